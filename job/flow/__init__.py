@@ -1,0 +1,1 @@
+"""What happens in which order: one pass, and one source within it."""

@@ -1,0 +1,1 @@
+"""Where results live: a folder on disk and a branch in git."""
