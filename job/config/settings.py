@@ -1,0 +1,169 @@
+"""The `JOB_` settings. Each description says what is allowed, and is quoted when a value is not."""
+
+import difflib
+import os
+import re
+from base64 import b64encode
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import unquote, urlsplit
+
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from job import __version__, urls
+from job.faults import BadConfig
+from job.models import Terms
+
+_SECRET = ("git_token", "proxy", "results_remote")
+
+
+def _split(value: object) -> object:
+    return tuple(filter(None, map(str.strip, re.split(r"[,\n]", value)))) if isinstance(value, str) else value
+
+
+Words = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
+Count = Annotated[int, Field(ge=1, le=10_000, description="a whole number from 1 to 10000")]
+Seconds = Annotated[float, Field(gt=0, description="a number of seconds above 0")]
+Amount = Annotated[float, Field(ge=0, le=100_000, description="a number from 0 to 100000, such as 3 or 0.5")]
+Switch = Annotated[bool, Field(description="true or false")]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="JOB_", frozen=True, allow_inf_nan=False)
+
+    sources: Path = Path("config/sources.toml")
+    data_dir: Path = Path("data")
+    only: Words = ()
+    workers: Count = 128
+    max_in_flight: Count = 8
+    host_delay_s: Amount = 1
+    request_timeout_s: Seconds = 40
+    source_timeout_s: Seconds = 180
+    time_budget_s: Seconds = 510
+    retries: int = Field(2, ge=0, le=10, description="a whole number from 0 to 10")
+    max_articles: Count = 50
+    max_age_days: Amount = 7
+    full_text: Switch = True
+    max_failed_share: float = Field(0.5, ge=0, le=1, description="a share from 0 to 1, such as 0.5")
+    alert_after_hours: Amount = 72
+    watch: Words = ()
+    user_agent: str = Field(f"newspool/{__version__}", pattern=r"^[ -~]+$", description="one line of ASCII text")
+    allow_private_hosts: Switch = False
+    proxy: SecretStr | None = Field(None, description="http://host:port or http://user:password@host:port")
+    dry_run: Switch = False
+    results_remote: str | None = Field(None, description="a git URL without credentials, which go in JOB_GIT_TOKEN")
+    results_branch: str = Field("results", description="a branch name, such as results or data/news")
+    git_token: SecretStr | None = None
+    checkpoint_s: Seconds = 120
+    shard: str = Field("1/1", description="i/n with i from 1 to n, such as 2/4")
+    started_at: float | None = Field(None, ge=1e9, lt=1e10, description="a Unix time in seconds, as from date +%s")
+    usd_per_minute: Amount = 0.006
+    runs_per_day: Amount = 7
+    included_usd: Amount = 12
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_default(cls, given: dict[str, Any]) -> dict[str, Any]:
+        trimmed = {name: value.strip() if isinstance(value, str) else value for name, value in given.items()}
+        return {name: value for name, value in trimmed.items() if value != ""}
+
+    @field_validator("proxy")
+    @classmethod
+    def _http_proxy(cls, proxy: SecretStr | None) -> SecretStr | None:
+        if proxy and not urls.origin(urls.absolute(proxy.get_secret_value()) or "").startswith("http"):
+            raise ValueError
+        # An unescaped / ? or # in the password would make part of it the host.
+        if proxy and not re.fullmatch(r"\w+://[^/?#]+/?", proxy.get_secret_value()):
+            raise ValueError
+        return proxy
+
+    @field_validator("results_remote")
+    @classmethod
+    def _no_credentials(cls, remote: str | None) -> str | None:
+        if remote and re.match(r"(?i)-|https?://[^/]*@|\w+://[^/@]*:[^/@]*@", remote):
+            raise ValueError
+        return remote
+
+    @field_validator("results_branch")
+    @classmethod
+    def _branch_name(cls, name: str) -> str:
+        if not re.fullmatch(r"\w+([-./]+\w+)*", name) or re.search(r"[./]{2}|\.lock\b", name):
+            raise ValueError
+        return name
+
+    @field_validator("shard")
+    @classmethod
+    def _one_of_n(cls, shard: str) -> str:
+        index, total = map(int, shard.split("/"))
+        if not 1 <= index <= total:
+            raise ValueError
+        return f"{index}/{total}"
+
+    def secrets(self) -> list[str]:
+        """Each secret, in every spelling in which it travels."""
+        logins = [("x-access-token", self.git_token.get_secret_value())] if self.git_token else []
+        if self.proxy and (proxy := urlsplit(self.proxy.get_secret_value())).password:
+            logins += [(proxy.username or "", proxy.password), (unquote(proxy.username or ""), unquote(proxy.password))]
+        return [form for user, word in logins for form in (b64encode(f"{user}:{word}".encode()).decode(), word)]
+
+    def terms(self, public: bool) -> Terms:
+        return Terms(
+            workers=self.workers,
+            max_in_flight=self.max_in_flight,
+            max_failed_share=self.max_failed_share,
+            usd_per_minute=self.usd_per_minute,
+            runs_per_day=self.runs_per_day,
+            included_usd=self.included_usd,
+            public=public,
+            dry_run=self.dry_run,
+            shard=self.shard,
+            some_sources_only=bool(self.only),
+            shown={variable(name): spell(value) for name, value in self if name != "started_at"},
+        )
+
+
+def variable(name: str) -> str:
+    return f"JOB_{name.upper()}"
+
+
+def spell(value: object) -> str:
+    """A value as one would set it."""
+    match value:
+        case SecretStr():
+            return "(set)"
+        case bool():
+            return str(value).lower()
+        case float():
+            return f"{value:g}"
+        case tuple():
+            return ", ".join(value)
+    return "" if value is None else str(value)
+
+
+def load_settings(*, public: bool = False, repository_url: str | None = None) -> Settings:
+    """Read the environment. The repository decides two defaults."""
+    try:
+        settings = Settings()
+    except ValidationError as invalid:
+        complaints = (_complaint(str(error["loc"][0]), error["input"]) for error in invalid.errors())
+        raise BadConfig("A setting is not valid", *complaints, cure="Correct it, or unset it.") from None
+    defaults: dict[str, object] = {"full_text": not public}
+    if repository_url:
+        defaults["user_agent"] = f"{settings.user_agent} (+{repository_url})"
+    return settings.model_copy(update={k: v for k, v in defaults.items() if k not in settings.model_fields_set})
+
+
+def unknown_names() -> list[str]:
+    """A warning for each `JOB_` variable that is no setting, since a misspelt one would silently do nothing."""
+    known = list(map(variable, Settings.model_fields))
+    return [
+        f"{name} is not a setting. Did you mean {difflib.get_close_matches(name.upper(), known, 1, 0)[0]}?"
+        for name in sorted(os.environ)
+        if name.upper().startswith("JOB_") and name.upper() not in known
+    ]
+
+
+def _complaint(name: str, value: object) -> str:
+    given = "" if name in _SECRET else f", not {value!r}"
+    return f"{variable(name)} must be {Settings.model_fields[name].description}{given}."

@@ -1,0 +1,155 @@
+"""The source list: checking its entries, and choosing this run's."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic_core import ErrorDetails
+
+from job import urls
+from job.config.lists import read_list
+from job.config.settings import Settings
+from job.faults import BadConfig
+from job.models import Source
+
+
+def _selector(selector: str) -> str:
+    from cssselect import HTMLTranslator, SelectorError  # Only a list with selectors pays for the import.
+
+    try:
+        HTMLTranslator().css_to_xpath(selector)
+    except SelectorError as error:
+        raise ValueError(f"is not a CSS selector ({error})") from None
+    return selector
+
+
+def _pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"is not a regular expression ({error})") from None
+    return pattern
+
+
+Selector = Annotated[str, AfterValidator(_selector)]
+Patterns = Annotated[
+    tuple[Annotated[str, AfterValidator(_pattern)], ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+]
+
+
+class SourceEntry(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", str_strip_whitespace=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+    url: str
+    id: str | None = None
+    name: str = ""
+    links: Selector | None = None
+    body: Selector | None = None
+    include: Patterns = ()
+    exclude: Patterns = ()
+    full_text: bool | None = None
+    delay_s: float | None = Field(None, ge=0)
+    timeout_s: float | None = Field(None, gt=0)
+    max_articles: int | None = Field(None, ge=1)
+    enabled: bool = True
+
+    @field_validator("url")
+    @classmethod
+    def _web_address(cls, given: str) -> str:
+        has_scheme = re.match(r"[a-zA-Z][a-zA-Z0-9+-]*:(?!\d+(/|$))", given)
+        full = given if has_scheme else f"https://{given.removeprefix('//')}"
+        if re.match(r"\w+://[^/?#]*@", full):
+            raise ValueError("holds a user name or password, which would be committed with the results")
+        if re.search(r"[\s,;](https?://|www\.)", given):
+            raise ValueError("holds more than one address")
+        url = urls.absolute(full)
+        if url is None or not (has_scheme or re.search(r"[.:]|localhost", urls.host(url))):
+            raise ValueError("is not an http or https address")
+        return url
+
+    @field_validator("id")
+    @classmethod
+    def _file_name(cls, given: str) -> str:
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", given):
+            raise ValueError("must be up to 100 of a-z, 0-9, '.', '_' and '-', and begin with a letter or digit")
+        return given
+
+    def resolve(self, settings: Settings, public: bool) -> Source:
+        full_text = settings.full_text if self.full_text is None else self.full_text
+        return Source(
+            id=self.id or default_id(self.url),
+            url=self.url,
+            name=self.name,
+            links=self.links,
+            body=self.body,
+            include=self.include,
+            exclude=self.exclude,
+            full_text=full_text,
+            feed_text=full_text or not public,  # A feed's full text is as much the publisher's as the page's.
+            delay_s=settings.host_delay_s if self.delay_s is None else self.delay_s,
+            timeout_s=self.timeout_s or settings.source_timeout_s,
+            max_articles=self.max_articles or settings.max_articles,
+            max_age_days=settings.max_age_days,
+        )
+
+
+def default_id(url: str) -> str:
+    """Readable, and with a hash so that it never depends on what else is in the list."""
+    slug = "-".join(re.findall(r"[a-z0-9]+", url.partition("://")[2].lower().removeprefix("www.")))
+    return f"{slug[:40].rstrip('-')}-{urls.digest(url, 6)}"
+
+
+def load_sources(settings: Settings, warnings: list[str], *, public: bool = False) -> list[Source]:
+    """The sources that are enabled, or those named in `JOB_ONLY`."""
+    path, complaints = settings.sources, []
+    sources: list[Source] = []
+    place_of_id: dict[str, str] = {}
+    place_of_url: dict[str, str] = {}
+    for place, keys in read_list(path):
+        try:
+            entry = SourceEntry.model_validate(keys)
+        except ValidationError as invalid:
+            complaints += [f"{path}, {place}: {_complaint(error)}." for error in invalid.errors()]
+            continue
+        source = entry.resolve(settings, public)
+        if not entry.enabled and source.id not in settings.only:
+            continue
+        if (first := place_of_url.setdefault(source.url, place)) != place:
+            warnings.append(f"{path}, {place}: {source.url} is also in {first}, and is fetched once.")
+        elif (first := place_of_id.setdefault(source.id.lower(), place)) != place:
+            complaints.append(f"{path}, {place}: the id {source.id!r} is also in {first}.")
+        else:
+            sources.append(source)
+    if not complaints and not sources:
+        complaints.append(f"{path} has no source that is enabled.")
+    if complaints:
+        raise BadConfig("The source list is not valid", *complaints)
+    return named(sources, settings.only, "JOB_ONLY") if settings.only else sources
+
+
+def named(sources: list[Source], ids: tuple[str, ...], asked_by: str) -> list[Source]:
+    known = [source.id for source in sources]
+    if unknown := [f"{asked_by} names {id!r}{_suggest(id, known)}" for id in ids if id not in known]:
+        raise BadConfig("No source has that id", *unknown, cure="`newspool check` lists the ids.")
+    return [source for source in sources if source.id in ids]
+
+
+def _complaint(error: ErrorDetails) -> str:
+    key = str(error["loc"][0])
+    if error["type"] == "missing":
+        return f"{key} is missing"
+    if error["type"] == "extra_forbidden":
+        return f"{key} is not a key{_suggest(key.lower(), SourceEntry.model_fields)}".rstrip(".")
+    value = re.sub(r"(^'|//)[^/]*@", r"\1…@", repr(error["input"]))
+    return f"{key} = {value} {error['msg'].removeprefix('Value error, ').removeprefix('Input ')}"
+
+
+def _suggest(word: str, known: Iterable[str]) -> str:
+    known = list(known)
+    near = [name for name in known if word in name] or difflib.get_close_matches(word, known, 1)
+    return f" (did you mean {near[0]}?)." if near else "."

@@ -1,0 +1,1 @@
+"""The polite client: every request of a pass goes through here."""

@@ -1,0 +1,218 @@
+"""Fetching politely: turns, pauses, robots.txt, redirects, retries and `Retry-After`."""
+
+import asyncio
+import re
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+
+from aiohttp import CookieJar
+from yarl import URL
+
+from job import urls
+from job.faults import Cause, Fault
+from job.models import HostState, Load, Reply, RobotsFile, Source
+from job.text import duration, when
+from job.web import robots
+from job.web.body import GZIP_MAGIC, too_large, unpack
+from job.web.gate import Host, Slots
+from job.web.transport import REDIRECTS, ROBOTS, Response, Transport, Wanted
+
+MAX_REDIRECTS = 10
+LONGEST_SLEEP_S = 60  # A longer Retry-After is remembered: a runner that sleeps is billed.
+FAULTS_BEFORE_NO_RETRIES = 9
+_PROPER_END = re.compile(rb"</(html|body|rss|feed|rdf:RDF|urlset|sitemapindex)>|}\s*$", re.IGNORECASE)
+
+
+@dataclass(kw_only=True)
+class Client:
+    """What the sources of one pass share."""
+
+    transport: Transport
+    slots: Slots
+    user_agent: str
+    request_timeout_s: float
+    retries: int
+    known: dict[str, HostState] = field(default_factory=dict)
+    on_learned: Callable[[HostState], object] = lambda _: None
+    usual_response_s: Callable[[str], float] = lambda _: 1
+    hosts: dict[str, Host] = field(default_factory=dict)
+    rules: dict[str, robots.Rules | Fault] = field(default_factory=dict)
+    rules_locks: defaultdict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
+
+    def host(self, name: str) -> Host:
+        if name not in self.hosts:
+            self.hosts[name] = Host(self.usual_response_s(name))
+        return self.hosts[name]
+
+    def state(self, name: str) -> HostState:
+        return self.known.get(name) or HostState(host=name)
+
+    def learn(self, state: HostState) -> None:
+        self.known[state.host] = state
+        self.on_learned(state)
+
+
+class Visit:
+    """One source's use of the client. Its clock runs only during its own requests and pauses."""
+
+    def __init__(self, client: Client, source: Source, loads: defaultdict[str, Load]) -> None:
+        self._client, self._source, self._loads = client, source, loads
+        self._left_s = source.timeout_s
+        self._expected: Counter[str] = Counter()
+        self.goes_first = False
+
+    def expect(self, addresses: Iterable[str]) -> None:
+        """Say what is still to be fetched, so that free slots can go to the hosts with the most work left."""
+        for name, count in self._expected.items():
+            self._client.host(name).expected -= count
+        self._expected = Counter(map(urls.host, addresses))
+        for name, count in self._expected.items():
+            self._client.host(name).expected += count
+            self._client.host(name).slow_to(self._source.delay_s)
+
+    async def get(self, url: str, wanted: Wanted, headers: dict[str, str] | None = None, retry: bool = True) -> Reply:
+        """Raises `Fault`. Every hop and every retry waits its host's turn."""
+        cookies, permanent = CookieJar(unsafe=True), []  # Some sites redirect until their cookie comes back.
+        for _ in range(MAX_REDIRECTS + 1):
+            if wanted is not ROBOTS and not (await self.rules(url)).allows(url):
+                raise Fault(Cause.ROBOTS, "robots.txt forbids it")
+            sent = "; ".join(f"{c.key}={c.coded_value}" for c in cookies.filter_cookies(URL(url, encoded=True)).values())
+            response = await self._persist(url, (headers or {}) | ({"Cookie": sent} if sent else {}), wanted, retry)
+            if response.status not in REDIRECTS:
+                return _reply(url, response, moved=bool(permanent) and all(permanent), conditional=bool(headers))
+            cookies.update_cookies(response.cookies, URL(url, encoded=True))
+            permanent.append(response.status in (301, 308))
+            if (target := urls.absolute(response.headers["Location"], url)) is None:
+                raise Fault(Cause.UNREADABLE, "redirects to something that is not an http or https address")
+            url = target
+        raise Fault(Cause.UNREADABLE, f"more than {MAX_REDIRECTS} redirects")
+
+    async def rules(self, url: str) -> robots.Rules:
+        """The robots.txt that governs this address, fetched by the first source that needs it."""
+        client, origin = self._client, urls.origin(url)
+        client.transport.check(url)
+        async with client.rules_locks[origin]:
+            if origin not in client.rules:
+                client.rules[origin] = await self._load_rules(origin)
+        if isinstance(rules := client.rules[origin], Fault):
+            raise Fault(rules.cause, rules.message)
+        return rules
+
+    async def _load_rules(self, origin: str) -> robots.Rules | Fault:
+        client, name, now = self._client, urls.host(origin), datetime.now(UTC)
+        kept = client.state(name).robots.get(origin)
+        if kept is None or now - kept.fetched_at >= robots.KEEP_FOR:
+            try:
+                kept = RobotsFile(robots.robots_text((await self.get(f"{origin}/robots.txt", ROBOTS)).body), now)
+            except Fault as fault:
+                if fault.cause in (Cause.OUT_OF_TIME, Cause.PRIVATE):
+                    raise
+                if fault.cause.passing:
+                    about_file = fault.cause in (Cause.BROKEN, Cause.SLOW)
+                    return Fault(fault.cause, f"robots.txt: {fault}") if about_file else fault
+                kept = RobotsFile("", now)  # The site says that it has none, and so forbids nothing.
+            client.learn(replace(client.state(name), robots=client.state(name).robots | {origin: kept}))
+        rules = await asyncio.to_thread(robots.Rules.parse, kept.text, client.user_agent)
+        client.host(name).slow_to(rules.delay_s)
+        return rules
+
+    async def _persist(self, url: str, headers: dict[str, str], wanted: Wanted, retry: bool) -> Response:
+        host, tries = self._client.host(urls.host(url)), 0
+        while True:
+            try:
+                response = await _unpacked(await self._request(url, headers, wanted), wanted)
+            except Fault as fault:
+                if not fault.cause.worth_retrying:
+                    raise
+                tries += 1
+                host.faults_in_a_row += 1
+                if not retry or tries > self._client.retries or host.faults_in_a_row > FAULTS_BEFORE_NO_RETRIES:
+                    raise
+                host.hold(min(host.delay_s * 2**tries, LONGEST_SLEEP_S))
+                if host.wait_s >= self._left_s:
+                    raise
+            else:
+                host.faults_in_a_row = 0
+                return response
+
+    async def _request(self, url: str, headers: dict[str, str], wanted: Wanted) -> Response:
+        client, name = self._client, urls.host(url)
+        host, load = client.host(name), self._loads[name]
+        host.slow_to(self._source.delay_s)
+        async with host.turn:
+            await self._pause(name)
+            async with client.slots.take(lambda: (self.goes_first, host.work_left_s)):
+                began, own_time_ends_first = time.monotonic(), self._left_s < client.request_timeout_s
+                try:
+                    async with asyncio.timeout(min(self._left_s, client.request_timeout_s)):
+                        response = await client.transport.send(url, headers, wanted)
+                except TimeoutError:
+                    if own_time_ends_first:
+                        raise self._out_of_time() from None
+                    raise Fault(Cause.SLOW, f"no complete reply in {duration(client.request_timeout_s)}") from None
+                finally:
+                    took = time.monotonic() - began
+                    host.replied(took)
+                    load.requests += 1
+                    load.response_s += took
+                    self._left_s -= took
+                    if self._expected[name] and wanted is not ROBOTS:
+                        self._expected[name] -= 1
+                        host.expected -= 1
+            if (seconds := response.retry_after_s) is not None:
+                host.hold(seconds)
+                client.learn(replace(client.state(name), held_until=datetime.now(UTC) + timedelta(seconds=seconds)))
+        if fault := response.fault:
+            raise fault
+        return response
+
+    async def _pause(self, name: str) -> None:
+        host, held_until = self._client.host(name), self._client.state(name).held_until
+        held_s = (held_until - datetime.now(UTC)).total_seconds()
+        if held_s > 0 and held_s >= min(LONGEST_SLEEP_S, self._left_s):
+            raise Fault(Cause.RATE_LIMITED, f"the host asked for no request before {when(held_until)} (Retry-After)")
+        host.hold(held_s)
+        if (wait_s := host.wait_s) >= self._left_s:
+            raise self._out_of_time(f", at {duration(host.delay_s)} between requests" if wait_s else "")
+        while host.wait_s:  # A Crawl-delay may arrive meanwhile.
+            nap_s = min(host.wait_s, LONGEST_SLEEP_S)
+            await asyncio.sleep(nap_s)
+            self._left_s -= nap_s
+            self._loads[name].pause_s += nap_s
+            if self._left_s <= 0:
+                raise self._out_of_time()
+
+    def _out_of_time(self, detail: str = "") -> Fault:
+        return Fault(Cause.OUT_OF_TIME, f"the source's {duration(self._source.timeout_s)} ran out{detail}")
+
+
+async def _unpacked(response: Response, wanted: Wanted) -> Response:
+    if response.body and (response.encoding or response.body.startswith(GZIP_MAGIC)):
+        response = replace(response, body=await asyncio.to_thread(unpack, response.body, response.encoding, wanted.limit))
+    if len(response.body) > wanted.limit and not wanted.cut_at_limit:
+        raise too_large(wanted.limit)
+    return response
+
+
+def _reply(url: str, response: Response, *, moved: bool, conditional: bool) -> Reply:
+    headers = response.headers
+    if response.status == 304 and not conditional:
+        raise Fault(Cause.BROKEN, "HTTP 304 Not Modified, though no copy is held")
+    framed = response.encoding or "Content-Length" in headers or "Transfer-Encoding" in headers
+
+    def validator(name: str) -> str | None:
+        return value if re.fullmatch(r"[ -~]{1,512}", value := headers.get(name, "")) else None
+
+    return Reply(
+        url=url,
+        body=response.body,
+        charset=response.charset,
+        etag=validator("ETag"),
+        last_modified=validator("Last-Modified"),
+        not_modified=response.status == 304,
+        moved=moved,
+        maybe_cut=not framed and not _PROPER_END.search(response.body[-4096:]),
+    )

@@ -1,0 +1,46 @@
+"""What a robots.txt allows (RFC 9309)."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+
+from protego import Protego
+
+from job import urls
+from job.web.transport import ROBOTS
+
+KEEP_FOR = timedelta(hours=24)
+_AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t]*:[ \t]*([\w*-]*).*", re.IGNORECASE | re.MULTILINE)
+
+
+def robots_text(body: bytes) -> str:
+    if len(body) > ROBOTS.limit:
+        body = body[: ROBOTS.limit].rpartition(b"\n")[0]  # Half a rule says something else than the whole.
+    return body.decode("utf-8-sig", errors="replace")
+
+
+@dataclass(frozen=True)
+class Rules:
+    _parsed: Protego
+    _token: str
+
+    @classmethod
+    def parse(cls, text: str, user_agent: str) -> "Rules":
+        token = re.split(r"[/ ]", user_agent)[0].lower()
+
+        def exact(line: re.Match[str]) -> str:
+            # Protego would apply a group for "news" to "newspool".
+            return f"User-agent: {line[1] if line[1].lower() in (token, '*') else '-'}"
+
+        return cls(Protego.parse(_AGENT_LINE.sub(exact, "\n".join(text.splitlines()))), token)
+
+    def allows(self, url: str) -> bool:
+        return self._parsed.can_fetch(url, self._token)
+
+    @property
+    def delay_s(self) -> float:
+        return self._parsed.crawl_delay(self._token) or 0
+
+    def news_sitemaps(self, base: str) -> list[str]:
+        found = filter(None, (urls.absolute(href, base) for href in self._parsed.sitemaps))
+        return sorted((url for url in found if "news" in url.removeprefix(urls.origin(url)).lower()), key=len)
