@@ -1,0 +1,63 @@
+"""Dates as publishers write them. One that is incomplete or ambiguous is no date."""
+
+import re
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from dateutil import parser
+
+_EARLIEST = datetime(1995, 1, 1, tzinfo=UTC)  # Anything before is a placeholder, such as the Unix epoch.
+_HOURS_EAST = {
+    **{"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2},
+    **{"EET": 2, "EEST": 3, "MSK": 3, "WAT": 1, "SAST": 2, "EAT": 3, "PKT": 5, "WIB": 7, "HKT": 8, "SGT": 8},
+    **{"JST": 9, "KST": 9, "AWST": 8, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "BRT": -3, "HST": -10},
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "AKST": -9, "AKDT": -8},
+}
+# A weekday adds nothing and is often in another language. In "GMT+2", dateutil would turn the sign round.
+_NOISE = re.compile(r"^[^\W\d]+\.?,|(?:GMT|UTC) ?(?=[+-]\d)|\(.*\)$")
+
+
+class Stamp(NamedTuple):
+    moment: datetime
+    exact: bool
+    """It gave a time and its zone. Otherwise it is taken as UTC, and may be hours out."""
+
+
+def read_date(value: object) -> datetime | None:
+    stamp = read_stamp(value)
+    return stamp.moment if stamp else None
+
+
+def read_stamp(value: object) -> Stamp | None:
+    if not isinstance(value, str) or len(text := value.strip()) > 80:
+        return None
+    try:
+        given = _parse(text)
+        moment = given.astimezone(UTC) if given.tzinfo else given.replace(tzinfo=UTC)
+    except (ValueError, ArithmeticError):
+        return None
+    return Stamp(moment.replace(microsecond=0), given.tzinfo is not None) if moment >= _EARLIEST else None
+
+
+def _parse(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        text = _NOISE.sub("", text).strip()
+    # dateutil fills in what is missing and picks an order, so ask twice with opposite assumptions.
+    dotted, year_first = bool(re.match(r"\d\d?\.\d\d?\.\d{4}", text)), bool(re.match(r"\d{4}", text))
+    one, other = (
+        parser.parse(text, default=default, dayfirst=dotted or (day_first and not year_first), tzinfos=_offset)
+        for default, day_first in ((datetime.min, False), (datetime.min.replace(4, 3, 2), True))  # noqa: DTZ901
+    )
+    if one != other:
+        raise ValueError(text)
+    return one
+
+
+def _offset(name: str | None, seconds: int | None) -> int | None:
+    if name is None or seconds is not None:
+        return seconds
+    if name not in _HOURS_EAST:
+        raise ValueError(name)
+    return _HOURS_EAST[name] * 3600

@@ -1,0 +1,68 @@
+"""Bytes to text, text to an HTML tree, and a tree back to plain text."""
+
+import re
+
+from bs4.dammit import UnicodeDammit
+from lxml import etree
+from lxml.html import HtmlElement, HTMLParser
+
+from job.faults import Cause, Fault
+from job.models import Reply
+from job.text import paragraphs
+
+MAX_ELEMENTS = 100_000
+MAX_DEPTH = 400
+_TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_BLOCKS = frozenset(
+    {"article", "blockquote", "br", "dd", "div", "dt", "figcaption", "footer", "header", "hr", "li", "p", "pre"}
+    | {"section", "tr", "h1", "h2", "h3", "h4", "h5", "h6"}
+)
+_UNSEEN = frozenset({"script", "style", "svg", "template", "noscript", "iframe"})
+
+
+def decode(reply: Reply) -> str:
+    """Valid UTF-8 is rarely an accident, so it outranks what the server declares."""
+    encodings = ["utf-8", reply.charset] if reply.charset else ["utf-8"]
+    # Pages that say Latin-1 mean windows-1252, whose quotes and dashes survive as character references.
+    dammit = UnicodeDammit(reply.body, user_encodings=encodings, is_html=True, smart_quotes_to="xml")
+    return _CONTROL.sub("", dammit.unicode_markup or "")
+
+
+def check_size(markup: str, limit: int) -> None:
+    """Count the start tags without parsing, since the parsing is what a huge document makes slow."""
+    if markup.count("<") - markup.count("</") > limit:
+        raise Fault(Cause.TOO_LARGE, f"more than the limit of {limit:,} elements")
+
+
+def too_deep() -> Fault:
+    return Fault(Cause.TOO_LARGE, f"nested deeper than the limit of {MAX_DEPTH} levels")
+
+
+def parse_html(markup: str) -> HtmlElement:
+    check_size(markup, MAX_ELEMENTS)
+    # Without `huge_tree`, libxml2 would silently stop at a depth that untidy pages do reach.
+    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False, huge_tree=True)
+    root = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
+    if root is None:
+        return parser.makeelement("html")
+    if _TOO_DEEP(root):
+        raise too_deep()
+    return root
+
+
+def text_of(element: HtmlElement) -> str:
+    """What a reader would see, one paragraph a line."""
+    pieces = []
+    walk = etree.iterwalk(element, events=("start", "end"))
+    for event, node in walk:
+        pieces.append("\n" if node.tag in _BLOCKS else " " if node.tag in ("td", "th") else "")
+        if event == "start" and node.tag in _UNSEEN:
+            walk.skip_subtree()
+        elif event == "start" or node is not element:
+            pieces.append(re.sub(r"\s+", " ", (node.text if event == "start" else node.tail) or ""))
+    return paragraphs("".join(pieces))
+
+
+def strip_tags(fragment: str) -> str:
+    return text_of(parse_html(f"<body>{fragment}"))
