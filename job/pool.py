@@ -20,7 +20,7 @@ async def run_pool(
 
     A worker takes the next item the moment it is free, so `items` may be lazy or endless. `on_done` gets each item
     with its result, or with the exception that it raised. Setting `stop` cancels the work under way, which is not
-    reported, and returns. An exception from `items` or `on_done` ends the pool and is raised. No task outlives the call.
+    reported, and returns. An exception from `items` or `on_done` ends the pool and is raised. No task outlives it.
     """
     if workers < 1:
         raise ValueError(f"workers must be at least 1, not {workers}")

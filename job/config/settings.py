@@ -13,7 +13,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from job import __version__, urls
 from job.faults import BadConfig
-from job.models import Terms
+from job.outcomes import Terms
 
 _SECRET = ("git_token", "proxy", "results_remote")
 

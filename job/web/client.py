@@ -13,7 +13,9 @@ from yarl import URL
 
 from job import urls
 from job.faults import Cause, Fault
-from job.models import HostState, Load, Reply, RobotsFile, Source
+from job.models import Reply, Source
+from job.outcomes import Load
+from job.state import HostState, RobotsFile
 from job.text import duration, when
 from job.web import robots
 from job.web.body import GZIP_MAGIC, too_large, unpack
@@ -75,11 +77,14 @@ class Visit:
 
     async def get(self, url: str, wanted: Wanted, headers: dict[str, str] | None = None, retry: bool = True) -> Reply:
         """Raises `Fault`. Every hop and every retry waits its host's turn."""
-        cookies, permanent = CookieJar(unsafe=True), []  # Some sites redirect until their cookie comes back.
+        cookies = CookieJar(unsafe=True)  # Some sites redirect until their cookie comes back.
+        permanent: list[bool] = []
         for _ in range(MAX_REDIRECTS + 1):
             if wanted is not ROBOTS and not (await self.rules(url)).allows(url):
                 raise Fault(Cause.ROBOTS, "robots.txt forbids it")
-            sent = "; ".join(f"{c.key}={c.coded_value}" for c in cookies.filter_cookies(URL(url, encoded=True)).values())
+            sent = "; ".join(
+                f"{c.key}={c.coded_value}" for c in cookies.filter_cookies(URL(url, encoded=True)).values()
+            )
             response = await self._persist(url, (headers or {}) | ({"Cookie": sent} if sent else {}), wanted, retry)
             if response.status not in REDIRECTS:
                 return _reply(url, response, moved=bool(permanent) and all(permanent), conditional=bool(headers))
@@ -191,7 +196,9 @@ class Visit:
 
 async def _unpacked(response: Response, wanted: Wanted) -> Response:
     if response.body and (response.encoding or response.body.startswith(GZIP_MAGIC)):
-        response = replace(response, body=await asyncio.to_thread(unpack, response.body, response.encoding, wanted.limit))
+        response = replace(
+            response, body=await asyncio.to_thread(unpack, response.body, response.encoding, wanted.limit)
+        )
     if len(response.body) > wanted.limit and not wanted.cut_at_limit:
         raise too_large(wanted.limit)
     return response

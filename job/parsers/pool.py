@@ -1,0 +1,150 @@
+"""Hands replies to the parser processes. Each has a thread that feeds it, and replaces it if it dies."""
+
+import asyncio
+import itertools
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from queue import PriorityQueue
+from typing import Any, Self, cast
+
+from job.faults import Cause, Fault
+from job.models import Article, Entry, Listing, Reply, Source
+
+PAGE_LIMIT_S = 20
+LISTING_LIMIT_S = 60
+MOST_PROCESSES = 4
+MOST_BACKLOG_BYTES = 32_000_000
+_CLOSE, _LISTING, _ARTICLE = range(3)  # Listings come before articles, since they reveal work.
+
+
+@dataclass(order=True)
+class _Job:
+    rank: tuple[int, int]
+    request: tuple[str, tuple[object, ...], int] | None = field(default=None, compare=False)
+    answer: Future[Any] = field(default_factory=Future, compare=False)
+
+
+class Parsers:
+    """Entering starts one process, which loads its libraries while this one loads its own."""
+
+    def __init__(self, page_limit_s: int = PAGE_LIMIT_S) -> None:
+        self._page_limit_s = page_limit_s
+        self._jobs: PriorityQueue[_Job] = PriorityQueue()
+        self._serial = itertools.count()
+        self._feeders: list[_Feeder] = []
+        self._backlog_bytes = 0
+        self._shrunk = asyncio.Event()
+
+    def __enter__(self) -> Self:
+        self._feeders.append(_Feeder(self._jobs))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for feeder in self._feeders:
+            self._jobs.put(_Job((_CLOSE, 0)))
+            feeder.kill()
+        for feeder in self._feeders:
+            feeder.join()
+
+    def use_every_core(self) -> None:
+        while len(self._feeders) < min(os.cpu_count() or 1, MOST_PROCESSES):
+            self._feeders.append(_Feeder(self._jobs))
+
+    async def listing(self, reply: Reply, source: Source) -> Listing:
+        return cast(Listing, await self._ask(_LISTING, "listing", LISTING_LIMIT_S, reply, source))
+
+    async def article(self, reply: Reply, entry: Entry, source: Source, now: datetime) -> Article:
+        return cast(Article, await self._ask(_ARTICLE, "article", self._page_limit_s, reply, entry, source, now))
+
+    async def room(self) -> None:
+        """Wait while fetching has run too far ahead of parsing."""
+        while self._backlog_bytes > MOST_BACKLOG_BYTES:
+            self._shrunk.clear()
+            await self._shrunk.wait()
+
+    async def _ask(self, rank: int, reader: str, limit_s: int, reply: Reply, *more: object) -> object:
+        job = _Job((rank, next(self._serial)), (reader, (reply, *more), limit_s))
+        self._backlog_bytes += len(reply.body)
+        self._jobs.put(job)
+        try:
+            answer = await asyncio.wrap_future(job.answer)
+        finally:
+            self._backlog_bytes -= len(reply.body)
+            self._shrunk.set()
+        if isinstance(answer, Fault):
+            raise answer
+        return answer
+
+
+class _Feeder(threading.Thread):
+    def __init__(self, jobs: PriorityQueue[_Job]) -> None:
+        super().__init__(daemon=True)
+        self._jobs, self._lock, self._killed = jobs, threading.Lock(), False
+        self._process = _spawn()
+        self.start()
+
+    def kill(self) -> None:
+        with self._lock:
+            self._killed = True
+            self._process.kill()
+
+    def run(self) -> None:
+        self._exchange(None)
+        while (job := self._jobs.get()).request:
+            if job.answer.set_running_or_notify_cancel():
+                self._revive()
+                answer = self._exchange(job.request)
+                job.answer.set_result(answer or _death(self._process.returncode, job.request[2]))
+                del job, answer  # Or the last page would stay in memory.
+        self._bury()
+
+    def _exchange(self, request: object) -> object:
+        """The process's next answer, or None if it has died."""
+        assert self._process.stdin
+        assert self._process.stdout
+        try:
+            if request:
+                pickle.dump(request, self._process.stdin)
+                self._process.stdin.flush()
+            return pickle.load(self._process.stdout)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            self._bury()
+            return None
+
+    def _revive(self) -> None:
+        with self._lock, suppress(OSError):
+            if self._killed or self._process.poll() is None:
+                return
+            self._bury()
+            self._process = _spawn()
+        self._exchange(None)
+
+    def _bury(self) -> None:
+        with suppress(OSError), self._process:
+            self._process.kill()
+
+
+def _spawn() -> subprocess.Popen[bytes]:
+    # The process that reads strangers' bytes is given no secret.
+    kept = {name: value for name, value in os.environ.items() if not name.upper().startswith(("JOB_", "GITHUB_"))}
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "job.parsers.worker"],
+        env=kept | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    )
+
+
+def _death(code: int, limit_s: int) -> Fault:
+    if code == -signal.SIGALRM:
+        return Fault(Cause.TOO_LARGE, f"takes more than {limit_s} s to parse")
+    return Fault(Cause.BUG, f"the parser process died (exit {code})")

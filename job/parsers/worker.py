@@ -1,0 +1,50 @@
+"""A parser process: pickled requests on standard input, pickled answers on standard output."""
+
+import gc
+import os
+import pickle
+import resource
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from job.faults import Cause, Fault
+from job.parse.article import read_article
+from job.parse.listing import read_listing
+
+MEMORY_LIMIT = 3 * 2**30
+READERS: dict[str, Callable[..., object]] = {"listing": read_listing, "article": read_article}
+
+
+def answer(reader: str, arguments: tuple[object, ...]) -> object:
+    try:
+        return READERS[reader](*arguments)
+    except Fault as fault:
+        return fault
+    except MemoryError:
+        return Fault(Cause.TOO_LARGE, "needs too much memory to parse")
+    except Exception as error:
+        return Fault(Cause.BUG, f"the parser failed: {error!r:.200}")
+
+
+def serve() -> None:
+    os.nice(5)  # The event loop comes first: a slot that it hands out late is time on the bill.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, MEMORY_LIMIT))
+    gc.freeze()
+    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr  # A library that prints must not garble the answers.
+    result: object = "ready"
+    with suppress(EOFError):
+        while True:
+            pickle.dump(result, answers)
+            answers.flush()
+            reader, arguments, limit_s = pickle.load(requests)
+            signal.alarm(limit_s)  # Unhandled on purpose: it ends the process even inside C code.
+            result = answer(reader, arguments)
+            signal.alarm(0)
+
+
+if __name__ == "__main__":
+    serve()

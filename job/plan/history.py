@@ -1,0 +1,38 @@
+"""The rolling history: recent runs for the trends, and each host's pace for the next pass's order."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import timedelta
+
+from job.outcomes import Load, Outcome
+from job.state import History, Pace, PastRun
+
+KEEP_RUNS_FOR = timedelta(days=35)  # A calendar month, whichever day it is.
+KEEP_PACES_FOR = timedelta(days=7)
+
+
+def extended(history: History, run: PastRun, outcomes: Iterable[Outcome]) -> History:
+    now = run.started_at
+    old = [past for past in history.runs if now - past.started_at > KEEP_RUNS_FOR]
+    uncounted = [past for past in old if past.started_at > history.counted_to]
+    return History(
+        runs=(*(past for past in history.runs if past not in old), run),
+        paces=_paces(history, run, outcomes),
+        archive_bytes=history.archive_bytes + sum(past.archive_bytes for past in uncounted),
+        counted_to=max((past.started_at for past in uncounted), default=history.counted_to),
+    )
+
+
+def _paces(history: History, run: PastRun, outcomes: Iterable[Outcome]) -> dict[str, Pace]:
+    now = run.started_at
+    paces = {host: pace for host, pace in history.paces.items() if now - pace.measured_at < KEEP_PACES_FOR}
+    loads: defaultdict[str, list[Load]] = defaultdict(list)
+    for outcome in outcomes:
+        for host, load in outcome.loads.items():
+            loads[host].append(load)
+    for host, shares in loads.items():
+        if requests := sum(load.requests for load in shares):
+            measured = sum(load.response_s for load in shares) / requests
+            before = paces[host].response_s if host in paces else measured
+            paces[host] = Pace(round((measured + before) / 2, 3), now.replace(microsecond=0))
+    return paces
