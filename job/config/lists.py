@@ -1,21 +1,44 @@
 """The file formats of a source list. Each gives its entries' keys, with their place for error messages."""
 
+import csv
+import re
 import tomllib
 from collections.abc import Iterator
+from io import StringIO
 from pathlib import Path
 
 from job.faults import BadConfig
+from job.text import one_line, words
 
 Row = tuple[str, dict[str, object]]
 
+COLUMNS = frozenset(
+    {"url", "id", "name", "links", "body", "include", "exclude"}
+    | {"full_text", "delay_s", "timeout_s", "max_articles", "enabled"}
+)
+
 
 def read_list(path: Path) -> list[Row]:
+    formats = {".toml": _toml, ".txt": _txt, ".csv": _csv, ".tsv": _csv, ".opml": _opml, ".xml": _opml}
     try:
-        return list(_toml(path.read_text(encoding="utf-8-sig")))
+        data = path.read_bytes()
+        if path.suffix.lower() not in formats:
+            raise ValueError("its name must end in .toml, .txt, .csv or .opml")
+        return list(formats[path.suffix.lower()](re.sub(r"\r+\n?", "\n", _decode(data))))
     except OSError as error:
-        raise BadConfig("The source list cannot be read", f"{path}: {error.strerror}.", cure="Check JOB_SOURCES.") from None
-    except ValueError as error:
+        raise BadConfig(
+            "The source list cannot be read", f"{path}: {error.strerror}.", cure="Check JOB_SOURCES."
+        ) from None
+    except (ValueError, csv.Error) as error:
         raise BadConfig("The source list is not valid", f"{path}: {error}.") from None
+
+
+def _decode(data: bytes) -> str:
+    if data.isascii():  # Every pass reads the list, and bs4 is slow to import.
+        return data.decode()
+    from bs4.dammit import UnicodeDammit
+
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def _toml(text: str) -> Iterator[Row]:
@@ -25,3 +48,59 @@ def _toml(text: str) -> Iterator[Row]:
         raise ValueError(f"each entry must begin with [[source]], but there is {next(iter(document), 'source')!r}")
     for number, table in enumerate(tables, 1):
         yield f"source {number}", table
+
+
+def _txt(text: str) -> Iterator[Row]:
+    for number, line in enumerate(text.split("\n"), 1):
+        url = f" {one_line(line)}".partition(" #")[0].strip()
+        if " " in url:
+            raise ValueError(f"line {number} must hold one address, and anything else after a #")
+        if url:
+            yield f"line {number}", {"url": url}
+
+
+def _csv(text: str) -> Iterator[Row]:
+    # A delimiter is right if it sets a `url` column apart. With only that column, a comma belongs to the address.
+    delimiters = re.findall(r'(?i)\A"?sep=(.)', text) or "\t,;|"
+    delimiter, header = max(((one, _header(text, one)) for one in delimiters), key=lambda pair: len(pair[1]))
+    if not header:
+        raise ValueError("no row names a url column; add a header row such as name,url")
+    if twice := sorted(key for key in COLUMNS if header.count(key) > 1):
+        raise ValueError(f"there is more than one {twice[0]} column")
+    reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    rows = enumerate(reader, 1)
+    next(row for row in rows if _keys(row[1]) == header)
+    for number, raw in rows:
+        cells = list(map(one_line, raw))
+        if not any(cells) or _keys(cells) == header or (cells[0].startswith("#") and not any(cells[1:])):
+            continue
+        if any(re.search(r"\n.*://", cell) and cell.count(delimiter) >= len(header) - 1 for cell in raw):
+            raise ValueError(f"row {number} runs on into the next address; a quote may not be closed")
+        if any(cells[len(header) :]):
+            raise ValueError(f"row {number} has more cells than the header; quote any that holds {delimiter!r}")
+        yield f"row {number}", {key: cell for key, cell in zip(header, cells, strict=False) if key in COLUMNS and cell}
+
+
+def _header(text: str, delimiter: str) -> list[str]:
+    rows = map(_keys, csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True))
+    return next((row for row in rows if "url" in row), [])
+
+
+def _keys(cells: list[str]) -> list[str]:
+    return ["_".join(words(cell)) for cell in cells]
+
+
+def _opml(text: str) -> Iterator[Row]:
+    from lxml import etree
+
+    # Exports are often not well-formed. The HTML parser forgives that, and lowers the case of names.
+    text = re.sub(r"(?is)<!--.*?-->|<head>.*?</head>", "", text)
+    root = etree.fromstring(f"<body>{text}".encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))
+    outlines = list(root.iter("outline"))
+    if sum("xmlurl" in outline.attrib for outline in outlines) < len(re.findall(r"(?i)xmlurl\s*=", text)):
+        raise ValueError("an outline's xmlUrl cannot be read; look for a stray or missing quote or >")
+    for number, outline in enumerate(outlines, 1):
+        url = outline.get("xmlurl") or outline.get("url") or outline.get("htmlurl")
+        if url or outline.get("type", "").lower() in ("rss", "atom"):  # Any other is a folder.
+            keys = {"url": url, "name": one_line(outline.get("title") or outline.get("text") or "")}
+            yield f"outline {number}", {key: value for key, value in keys.items() if value}

@@ -1,5 +1,6 @@
 """RSS, Atom and JSON Feed."""
 
+import html
 import json
 import re
 from collections.abc import Iterator
@@ -12,36 +13,42 @@ from job.faults import Cause, Fault
 from job.models import Entry
 from job.parse import fields
 from job.parse.dates import read_date
-from job.parse.markup import check_size, strip_tags
+from job.parse.markup import check_size, unreadable_as
+from job.text import one_line
 
-MAX_FEED_ELEMENTS = 300_000
+MAX_FEED_ELEMENTS = 200_000
+_AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)|&(?!(?:amp|lt|gt|quot|apos);)(#?\w{1,32};)?", re.S)
 
 
 def xml_entries(markup: str, url: str) -> Iterator[Entry]:
     check_size(markup, MAX_FEED_ELEMENTS)
     headers = {"content-location": url, "content-type": "application/xml; charset=utf-8"}
-    try:
-        feed = feedparser.parse(
-            BytesIO(markup.encode(errors="replace")),
-            response_headers=headers,
-            sanitize_html=False,  # Both are slow, and only plain text is kept.
-            resolve_relative_uris=False,
-        )
-    except Exception as error:  # Its lenient parser fails in many ways on what it cannot mend.
-        raise Fault(Cause.UNREADABLE, "the feed is too damaged to read") from error
+    with unreadable_as("the feed is too damaged to read"):
+        # The sanitizer and the link resolver are slow, and only plain text is kept.
+        stream = BytesIO(_AMPERSAND.sub(_mend, markup).encode(errors="replace"))
+        feed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
     for item in feed.entries:
         if link := _link(item, url):
+            teaser = _plain(item.get("summary_detail", {}))
             content = max(map(_plain, item.get("content", ())), key=len, default="")
+            # Some feeds have the whole story where the teaser belongs.
+            is_whole = len(teaser) > fields.MAX_SUMMARY_CHARS and not teaser.rstrip("]").endswith(("…", "..."))
             yield Entry(
                 url=link,
                 title=fields.line(item.get("title")),
+                # feedparser's own dates guess, and `dict.get` avoids its deprecated fallback.
                 published=read_date(item.get("published")) or read_date(dict.get(item, "updated")),
                 authors=fields.authors(author.get("name") for author in item.get("authors", ())),
-                summary=fields.summary(_plain(item.get("summary_detail", {}))),
-                text=fields.text(content),
+                summary=fields.summary(teaser),
+                text=fields.text(content or (teaser if is_whole else None)),
                 language=fields.language(item.get("language") or feed.feed.get("language")),
                 image=fields.link(next(_images(item), None), url),
             )
+
+
+def _mend(match: re.Match[str]) -> str:
+    """Make an ampersand valid XML: feedparser's lenient mode corrupts links that hold a bare one."""
+    return match[0] if match[0].startswith("<") else html.escape(one_line(html.unescape(match[0])) or " ")
 
 
 def _link(item: Any, base: str) -> str | None:
@@ -52,7 +59,7 @@ def _link(item: Any, base: str) -> str | None:
 
 def _plain(detail: Any) -> str:
     value: str = detail.get("value", "")
-    return strip_tags(value) if "html" in detail.get("type", "") else value
+    return fields.plain(value) if "html" in detail.get("type", "") else value
 
 
 def _images(item: Any) -> Iterator[object]:
@@ -74,7 +81,6 @@ def json_entries(text: str, url: str) -> Iterator[Entry]:
     for item in _objects(feed["items"]):
         guid = item.get("id") if re.match("https?://", str(item.get("id"))) else None
         if link := fields.link(item.get("url") or item.get("external_url") or guid, url):
-            markup = item.get("content_html")
             people = item.get("authors") or item.get("author") or feed.get("authors") or feed.get("author")
             yield Entry(
                 url=link,
@@ -82,7 +88,7 @@ def json_entries(text: str, url: str) -> Iterator[Entry]:
                 published=read_date(item.get("date_published")) or read_date(item.get("date_modified")),
                 authors=fields.authors(person.get("name") for person in _objects(people)),
                 summary=fields.summary(item.get("summary")),
-                text=fields.text(item.get("content_text") or (isinstance(markup, str) and strip_tags(markup))),
+                text=fields.text(item.get("content_text") or fields.plain(item.get("content_html"))),
                 language=fields.language(item.get("language") or feed.get("language")),
                 image=fields.link(item.get("image") or item.get("banner_image"), url),
             )

@@ -5,27 +5,42 @@ import re
 from collections.abc import Iterable
 
 from job import urls
-from job.parse.markup import strip_tags
+from job.faults import Fault
+from job.parse.markup import parse_html, text_of
 from job.text import one_line, paragraphs, shorten
 
 MAX_TITLE_CHARS = 500
-MAX_SUMMARY_CHARS = 2_000
+MAX_SUMMARY_CHARS = 1_000
 MAX_TEXT_CHARS = 500_000
 MAX_NAME_CHARS = 100
 MAX_AUTHORS = 30
 
 _TAG = re.compile(r"</[a-zA-Z]\w*>|<(?:br|img|p)\b")
+_REFERENCE = re.compile(r"&#?\w{1,32};")  # Without the semicolon, "&section=" would become "§ion=".
 _BY = re.compile(r"^(?:written by|by|von|par|por|door|av|af)[:\s]+", re.I)
 _BETWEEN_NAMES = re.compile(r" ?[,;|] ?| (?:and|und|et|og|och|&|/) ")
-_NO_NAME = re.compile(r"https?:|www\.|@|^[\W\d]*$")
+_NO_NAME = re.compile(r"https?:|www\.|@|^[\W\d]*$|^(?:\w+ ){0,3}(?:reporter|correspondent|editor|writer)$", re.I)
+_ASIDE = re.compile(r" ?\([^()]*\)")
+
+
+def unescape(text: str) -> str:
+    return _REFERENCE.sub(lambda match: html.unescape(match[0]), text)
+
+
+def plain(markup: object) -> str:
+    """The text in a field of HTML. One that is past the limits costs that field alone."""
+    try:
+        return text_of(parse_html(f"<body>{markup}")) if isinstance(markup, str) else ""
+    except Fault:
+        return ""
 
 
 def line(value: object, limit: int = MAX_TITLE_CHARS) -> str | None:
     """Short fields are often escaped twice or hold markup, whatever their format says."""
     if not isinstance(value, str):
         return None
-    text = html.unescape(re.sub(r"&#\d{8,};?", "", value[: limit * 10]))
-    return shorten(one_line(strip_tags(text) if _TAG.search(text) else text), limit) or None
+    text = unescape(value[: limit * 10])
+    return shorten(one_line(plain(text) if _TAG.search(text) else text), limit) or None
 
 
 def summary(value: object) -> str | None:
@@ -49,7 +64,7 @@ def authors(bylines: Iterable[object]) -> tuple[str, ...]:
     """Each name once. One byline may hold several, as in "By Ann Lee and Bo Chen"."""
     names: dict[str, str] = {}
     for byline in bylines:
-        for name in _names(_BY.sub("", summary(byline) or "")):
+        for name in _names(_BY.sub("", _ASIDE.sub("", summary(byline) or ""))):
             if len(name) <= MAX_NAME_CHARS and not _NO_NAME.search(name):
                 names.setdefault(name.casefold(), name)
         if len(names) >= MAX_AUTHORS:
@@ -59,5 +74,5 @@ def authors(bylines: Iterable[object]) -> tuple[str, ...]:
 
 def _names(byline: str) -> list[str]:
     parts = [part.strip() for part in _BETWEEN_NAMES.split(byline) if part.strip()]
-    # "Lee, Ann" and "Food and Drink" are one name each.
-    return parts if any(" " in part for part in parts) else [byline]
+    # "Lee, Ann" and "Ann Lee, Jr." are one name each.
+    return parts if sum(" " in part for part in parts) > 1 else [byline]

@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
 from job import urls
 from job.models import Entry
 from job.parse import fields
-from job.parse.markup import text_of
+from job.parse.markup import base_of, text_of
 from job.parse.stories import is_story
 
 _FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json", re.I)
 _COMMENTS = re.compile(r"\b(?:comments?|kommentare|commentaires|comentarios)(?:\b.?feed|/|\.\w+$|$)|comments-", re.I)
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
-def base_of(tree: HtmlElement, url: str) -> str:
-    return urls.absolute(tree.xpath("string(//base/@href)"), url) or url
+class _Mention(NamedTuple):
+    prominence: int
+    label: str
 
 
 def announced_feeds(tree: HtmlElement, url: str) -> tuple[str, ...]:
@@ -35,24 +38,31 @@ def announced_feeds(tree: HtmlElement, url: str) -> tuple[str, ...]:
 
 def story_links(tree: HtmlElement, url: str, selector: str | None) -> Iterator[Entry]:
     base = base_of(tree, url)
-    labels: dict[str, list[str]] = {}
-    for anchor in _selected(tree, selector) if selector else tree.iter("a"):
+    mentions: dict[str, list[_Mention]] = {}
+    for anchor in dict.fromkeys(_selected(tree, selector)) if selector else tree.iter("a"):
         link = fields.link(anchor.get("href", "").partition("#")[0], base)
         if link and (selector or urls.same_site(link, url)):
-            labels.setdefault(link, []).append(_label(anchor))
+            mentions.setdefault(link, []).append(_mention(anchor))
     own = urls.identity(url)
-    for link, texts in labels.items():
-        entry = Entry(url=link, title=fields.line(max(texts, key=len)))
-        if entry.id != own and (selector or is_story(link, entry.title or "")):
+    for link, found in mentions.items():
+        # A story is often linked from its picture, its headline and its count of comments.
+        prominence, label = max(found, key=lambda one: (bool(one.label), one.prominence, len(one.label)))
+        entry = Entry(url=link, title=label or None)
+        if entry.id != own and (selector or is_story(link, label, prominence)):
             yield entry
 
 
 def _selected(tree: HtmlElement, selector: str) -> Iterator[HtmlElement]:
+    """A selector may match a link, what holds links, or the headline inside one."""
     for match in tree.cssselect(selector):
         yield from match.xpath("descendant-or-self::*[@href]") or match.iterancestors("a")
 
 
-def _label(anchor: HtmlElement) -> str:
-    """A link round a whole card holds a kicker and a teaser too, so its heading is preferred."""
-    heading = next(anchor.iter("h1", "h2", "h3", "h4", "h5", "h6"), anchor)
-    return text_of(heading) or anchor.get("aria-label") or anchor.get("title") or ""
+def _mention(anchor: HtmlElement) -> _Mention:
+    # A link round a whole card holds a kicker and a teaser as well as the heading.
+    heading = next(anchor.iter(*_HEADINGS), anchor)
+    label = fields.line(text_of(heading) or anchor.get("aria-label") or anchor.get("title")) or ""
+    around = {heading.tag, *(ancestor.tag for ancestor in anchor.iterancestors())}
+    in_menu = bool(around & {"nav", "footer"}) and "article" not in around
+    is_headline = not around.isdisjoint(_HEADINGS) and len(label) > 25
+    return _Mention(-2 if in_menu else int(is_headline), label)

@@ -7,28 +7,25 @@ from job.faults import Cause, Fault
 from job.models import Entry, Listing, Reply, Source
 from job.parse.feeds import json_entries, xml_entries
 from job.parse.fronts import announced_feeds, story_links
-from job.parse.markup import decode, parse_html
+from job.parse.markup import decode, find_root, parse_html
 from job.parse.sitemaps import sitemap_entries
-from job.parse.walls import is_bot_check
+from job.parse.walls import BOT_CHECK, is_bot_check
 
 MAX_ENTRIES = 100_000
-_ROOT = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(?:\w{1,20}:)?(rss|rdf|feed|urlset|sitemapindex|html|head|body)[\s>/]", re.I | re.S
-)
 
 
 def read_listing(reply: Reply, source: Source) -> Listing:
     if is_bot_check(reply.body):
-        raise Fault(Cause.WALL, "a bot check stands in front of it")
+        raise Fault(Cause.WALL, BOT_CHECK.note)
     text = decode(reply)
     if re.match(r"\s*[{\[]", text):
         return Listing(kind="JSON Feed", entries=_distinct(json_entries(text, reply.url)))
-    root = next((match for match in _ROOT.finditer(text, 0, 2**16) if match[1]), None)
-    name = root[1].lower() if root else "html"
-    if name in ("html", "head", "body"):
+    name, start = find_root(text)
+    if name is None:
+        raise Fault(Cause.UNREADABLE, "not a feed, a sitemap or an HTML page" if text.strip() else "the reply is empty")
+    if name == "html":
         return _read_page(text, reply.url, source)
-    # What stands before the root goes: stray output, and the DOCTYPE with every entity that it declares.
-    text = text[root.start() if root else 0 :]
+    text = text[start:]  # With the DOCTYPE goes every entity that it declares.
     if name == "sitemapindex":
         return Listing(kind="sitemap index", sitemaps=_distinct(sitemap_entries(text, reply.url, index=True)))
     if name == "urlset":

@@ -1,11 +1,15 @@
 """Bytes to text, text to an HTML tree, and a tree back to plain text."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from bs4.dammit import UnicodeDammit
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
+from job import urls
 from job.faults import Cause, Fault
 from job.models import Reply
 from job.text import paragraphs
@@ -19,6 +23,16 @@ _BLOCKS = frozenset(
     | {"section", "tr", "h1", "h2", "h3", "h4", "h5", "h6"}
 )
 _UNSEEN = frozenset({"script", "style", "svg", "template", "noscript", "iframe"})
+_ROOT = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(?:\w{1,20}:)?(rss|rdf|feed|urlset|sitemapindex)[\s>/]|<(?:!doctype )?(html|head|body)[\s>]",
+    re.I | re.S,
+)
+_HTML_FRAGMENT = re.compile(r"\s*<(?:a|article|div|h\d|link|main|meta|p|script|section|table|title|ul)[\s>]", re.I)
+
+
+class Root(NamedTuple):
+    name: str | None
+    start: int
 
 
 def decode(reply: Reply) -> str:
@@ -27,6 +41,25 @@ def decode(reply: Reply) -> str:
     # Pages that say Latin-1 mean windows-1252, whose quotes and dashes survive as character references.
     dammit = UnicodeDammit(reply.body, user_encodings=encodings, is_html=True, smart_quotes_to="xml")
     return _CONTROL.sub("", dammit.unicode_markup or "")
+
+
+def find_root(text: str) -> Root:
+    """The element that says what a document is, past any comments, declarations and stray output."""
+    for match in _ROOT.finditer(text, 0, 2**16):
+        if match.lastindex:
+            return Root((match[1] or "html").lower(), match.start())
+    return Root("html" if _HTML_FRAGMENT.match(text) else None, 0)
+
+
+@contextmanager
+def unreadable_as(message: str) -> Iterator[None]:
+    """For the lenient parsers, which fail in many undocumented ways on what they cannot mend."""
+    try:
+        yield
+    except (Fault, MemoryError):
+        raise
+    except Exception as error:
+        raise Fault(Cause.UNREADABLE, message) from error
 
 
 def check_size(markup: str, limit: int) -> None:
@@ -64,5 +97,5 @@ def text_of(element: HtmlElement) -> str:
     return paragraphs("".join(pieces))
 
 
-def strip_tags(fragment: str) -> str:
-    return text_of(parse_html(f"<body>{fragment}"))
+def base_of(tree: HtmlElement, url: str) -> str:
+    return urls.absolute(tree.xpath("string(//base/@href)"), url) or url

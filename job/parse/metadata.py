@@ -1,20 +1,26 @@
-"""What a page says about itself, in JSON-LD and in meta tags."""
+"""What a page says about itself: in JSON-LD first, then in Open Graph and other meta tags."""
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
 from lxml.html import HtmlElement
 
 from job.parse import fields
 from job.parse.dates import Stamp, read_stamp
+from job.parse.linked_data import LinkedData
+from job.parse.markup import text_of
+from job.text import words
 
-Node = dict[str, Any]
+T = TypeVar("T")
 
-_ARTICLE = re.compile(r"article|posting|report", re.I)
-_DATE_TAGS = ("article:published_time", "og:article:published_time", "datepublished", "pubdate", "publishdate", "date")
+_DATE_TAGS = (
+    *("article:published_time", "og:article:published_time", "og:published_time", "datepublished", "pubdate"),
+    *("publishdate", "publish-date", "parsely-pub-date", "dcterms.issued", "dc.date.issued", "dc.date", "date"),
+)
+_AUTHOR_TAGS = ("author", "article:author", "parsely-author", "dc.creator", "byl")
+_LAST_PART = re.compile(r"(.+) [-–—|·•] (.+)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,57 +29,60 @@ class Metadata:
     published: Stamp | None
     authors: tuple[str, ...]
     summary: str | None
+    text: str | None
     language: str | None
     image: str | None
     paywalled: bool
     canonical: str | None
     is_article: bool
+    """By its own account. `og:type` does not count, since sections and login pages claim it too."""
 
 
 def read_metadata(tree: HtmlElement, base: str) -> Metadata:
-    nodes = list(_nodes(tree))
-    by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str) and len(node) > 2}
-    articles = [node for node in nodes if _ARTICLE.search(str(node.get("@type")))]
+    linked = LinkedData(tree)
     tags: dict[str, list[str]] = {}
     for meta in tree.iter("meta"):
-        for key in {meta.get(attribute, "").lower() for attribute in ("property", "name", "itemprop")}:
+        for key in {meta.get(name, "").lower() for name in ("property", "name", "itemprop", "http-equiv")}:
             tags.setdefault(key, []).append(meta.get("content", ""))
-
-    def linked(key: str, inner: str = "@value") -> list[object]:
-        values = (value for node in articles for value in _each(node.get(key)))
-        return [by_id.get(str(v.get("@id")), v).get(inner) if isinstance(v, dict) else v for v in values]
 
     def tagged(*keys: str) -> list[str]:
         return [value for key in keys for value in tags.get(key, ())]
 
-    stamps = list(filter(None, map(read_stamp, linked("datePublished") + tagged(*_DATE_TAGS))))
+    def link(value: object) -> str | None:
+        return fields.link(value, base)
+
+    times = tree.xpath("//time[@itemprop='datePublished' or @pubdate]/@datetime")
+    stamps = filter(None, map(read_stamp, [*linked.values("datePublished"), *tagged(*_DATE_TAGS), *times]))
+    languages = [tree.get("lang"), *linked.values("inLanguage"), *tagged("og:locale", "content-language")]
+    is_free = [*linked.values("isAccessibleForFree"), *linked.values("hasPart", "isAccessibleForFree")]
     return Metadata(
-        title=next(filter(None, map(fields.line, linked("headline") + tagged("og:title"))), None),
+        title=_title(tree, [*linked.values("headline")[:1], *tagged("og:title")[:1]], tagged("og:site_name")),
         published=max(stamps, key=lambda stamp: stamp.exact, default=None),
-        authors=fields.authors(linked("author", "name")) or fields.authors(tagged("author", "article:author")),
-        summary=next(filter(None, map(fields.summary, tagged("og:description", "description"))), None),
-        language=fields.language(tree.get("lang")),
-        image=next(filter(None, (fields.link(v, base) for v in tagged("og:image") + linked("image", "url"))), None),
-        paywalled=any(str(free).lower() == "false" for free in linked("isAccessibleForFree")),
-        canonical=fields.link(tree.xpath("string(//link[@rel='canonical']/@href)"), base),
-        is_article=bool(articles),
+        authors=_authors([linked.values("author", "name"), *map(tagged, _AUTHOR_TAGS)]),
+        summary=_first(fields.summary, [*tagged("og:description", "description"), *linked.values("description")]),
+        text=_first(fields.text, map(fields.plain, linked.values("articleBody"))),
+        language=_first(fields.language, languages),
+        image=_first(link, [*tagged("og:image"), *linked.values("image", "url"), *tagged("twitter:image")]),
+        paywalled="locked" in tagged("article:content_tier") or any(str(v).lower().endswith("false") for v in is_free),
+        canonical=_first(link, tree.xpath("//link[@rel='canonical']/@href")),
+        is_article=linked.has_article or bool(tagged("article:published_time")),
     )
 
 
-def _nodes(tree: HtmlElement) -> Iterator[Node]:
-    for script in tree.xpath("//script[contains(@type, 'ld+json')]"):
-        try:
-            stack = [json.loads(script.text or "", strict=False)]
-        except (ValueError, RecursionError):
-            continue
-        while stack:
-            value = stack.pop()
-            if isinstance(value, list):
-                stack += reversed(value)
-            elif isinstance(value, dict):
-                yield value
-                stack += [value.get("mainEntity"), value.get("@graph")]
+def _title(tree: HtmlElement, claims: list[object], site_names: list[str]) -> str | None:
+    """Claims may be written for search engines or end in the site's name, so one that the reader sees goes first."""
+    headings = [words(text_of(heading)) for heading in tree.xpath("(//h1)[position() <= 5]")]
+    titles = []
+    for title in filter(None, map(fields.line, claims)):
+        parts = _LAST_PART.fullmatch(title)
+        is_signed = parts and (words(parts[1]) in headings or words(parts[2]) in map(words, site_names))
+        titles.append(parts[1] if parts and is_signed and words(title) not in headings else title)
+    return max(titles, key=lambda title: words(title) in headings, default=None)
 
 
-def _each(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+def _authors(bylines: Iterable[Iterable[object]]) -> tuple[str, ...]:
+    return next(filter(None, map(fields.authors, bylines)), ())
+
+
+def _first(read: Callable[[object], T | None], values: Iterable[object]) -> T | None:
+    return next(filter(None, map(read, values)), None)

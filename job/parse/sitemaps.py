@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from lxml import etree
 
@@ -14,7 +15,7 @@ from job.parse.stories import may_be_story
 
 MAX_SITEMAP_ELEMENTS = 1_500_000
 _CHUNK = 2**16
-_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)")
+_AMPERSAND = re.compile(r"&(?!amp;)")  # Other references are left for `fields`, which also knows HTML's.
 _FIELDS = {
     *(("url", "loc"), ("url", "lastmod"), ("sitemap", "loc"), ("sitemap", "lastmod")),
     *(("news", "title"), ("news", "publication_date"), ("publication", "language"), ("image", "loc")),
@@ -24,7 +25,7 @@ _FIELDS = {
 def sitemap_entries(markup: str, url: str, *, index: bool) -> Iterator[Entry]:
     parent = "sitemap" if index else "url"
     for record in _records(markup):
-        link = fields.link(record.get(f"{parent}/loc", "").replace("&amp;", "&"), url)  # In CDATA it stays escaped.
+        link = fields.link(fields.unescape(record.get(f"{parent}/loc", "")), url)  # In CDATA, it stays escaped.
         is_news = "news/title" in record or "news/publication_date" in record
         if link and (index or is_news or may_be_story(link)):
             yield Entry(
@@ -39,12 +40,13 @@ def sitemap_entries(markup: str, url: str, *, index: bool) -> Iterator[Entry]:
 def _records(markup: str) -> Iterator[dict[str, str]]:
     check_size(markup, MAX_SITEMAP_ELEMENTS)
     collector = _Collector()
-    parser = etree.XMLParser(target=collector, recover=True, resolve_entities=False, encoding="utf-8")
+    target: Any = collector  # The stubs ask for every optional callback.
+    parser = etree.XMLParser(target=target, recover=True, resolve_entities=False, encoding="utf-8")
     start = 0
     try:
         while start < len(markup):
             end = markup.find(">", start + _CHUNK) + 1 or len(markup)
-            parser.feed(_BARE_AMPERSAND.sub("&amp;", markup[start:end]).encode(errors="replace"))
+            parser.feed(_AMPERSAND.sub("&amp;", markup[start:end]).encode(errors="replace"))
             yield from collector.records
             collector.records.clear()
             start = end
@@ -81,4 +83,4 @@ class _Collector:
             self._record = {}
 
     def close(self) -> None:
-        pass
+        """lxml requires this."""

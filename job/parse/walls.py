@@ -1,38 +1,117 @@
 """Walls: bot checks, consent pages and subscription offers. The main process imports this, so it stays light."""
 
 import re
+from typing import NamedTuple
 
 _HTML = re.compile(rb"<(?:!doctype html|html|head|body|title)\b", re.I)
-_FEED = re.compile(rb"<(?:rss|feed|rdf:rdf|urlset|sitemapindex)\b|\A\W{0,9}[{\[]", re.I)
+_CONTENT = re.compile(rb"<(?:rss|feed|rdf:rdf|urlset)\b|\A\W{0,9}[{\[]|datepublished|published_time|rss\+xml", re.I)
 _CHECK_TITLE = re.compile(
-    rb"<title[^<>]{0,99}>\s{0,99}(?:just a moment|attention required! \| cloudflare|access denied|are you a (?:robot|human)"
-    rb"|pardon our interruption|checking your browser|access to this page has been denied|one moment, please"
-    rb"|(?:human|bot) verification|verif(?:y|ying) (?:that )?you are (?:a )?human|security checkpoint|client challenge"
-    rb"|ddos-guard|robot check|making sure you.{1,6}re not a bot)\W{0,9}</title",
+    rb"<title[^<>]{0,99}>\s{0,99}(?:just a moment|attention required! \| cloudflare|access denied|one moment, please"
+    rb"|pardon our interruption|checking your browser|access to this page has been denied|(?:human|bot) verification"
+    rb"|verif(?:y|ying) (?:that )?you are (?:a )?human|(?:\w+ )?security checkpoint|client challenge|robot check"
+    rb"|(?:\w+ - )?are you a (?:robot|human)|ddos-guard|making sure you.{1,6}re not a bot)\W{0,9}</title",
     re.I,
 )
 _CHECK_SCRIPT = re.compile(
-    rb"_cf_chl_opt|captcha-delivery\.com|px-captcha|_incapsula_resource\?[^s]|awswafintegration|/sgcaptcha/"
-    rb"|sucuri_cloudproxy_js|anubis_challenge|enable javascript and cookies to continue",
+    rb"_cf_chl_opt|captcha-delivery\.com|px-captcha|incapsula incident|gokuprops|/sgcaptcha/|sucuri_cloudproxy_js"
+    rb"|anubis_challenge|>\s{0,99}enable javascript and cookies to continue",
     re.I,
 )
-_MOST_CHECK_BYTES = 100_000
+_MOST_CHECK_BYTES = 200_000
 
 
 def is_bot_check(body: bytes) -> bool:
-    """Ordinary pages load the same vendors' scripts, so those count only on a page with next to no links."""
+    """Ordinary pages load the same vendors' scripts, so a sign counts only on a page with little else."""
     head = body[:_MOST_CHECK_BYTES]
-    if not _HTML.search(head) or _FEED.search(head, 0, 1000) or b"datePublished" in head:
+    if not _HTML.search(head, 0, 4096):
         return False
-    is_bare = len(re.findall(rb"<[ap][\s>]", head)) < 10
-    return is_bare and bool(_CHECK_TITLE.search(head) or (body == head and _CHECK_SCRIPT.search(head)))
+    content = len(re.findall(rb"<[ap][\s>]", head))
+    signs = (content < 30 and _CHECK_TITLE.search(head)) or (
+        content < 8 and body == head and _CHECK_SCRIPT.search(head)
+    )
+    return bool(signs) and not _CONTENT.search(head)
 
 
-CONSENT = "a consent page stands in front of it"
-OFFER = "a login or subscription offer stands in front of it"
+class Wall(NamedTuple):
+    note: str
+    title: re.Pattern[str]
+    speech: re.Pattern[str]
+    """How it addresses the reader, which is not how a report speaks of it."""
 
 
-def wall(title: str, text: str) -> str | None:
-    if re.match("before you continue", title, re.I):
-        return CONSENT
+def _wall(what: str, title: str, speech: str) -> Wall:
+    return Wall(f"{what} stands in its place", re.compile(title, re.I), re.compile(rf"\b(?:{speech})", re.I))
+
+
+BOT_CHECK = _wall(
+    "a bot check",
+    r"captcha|security check|verification required",
+    r"(?:verify|confirm|prove) (?:that )?you(?: are|.re) (?:a human|human|not a (?:ro)?bot)|checking your browser"
+    r"|unusual (?:traffic|activity) from your|complete the (?:captcha|security check)"
+    r"|(?:please|you need to) (?:enable|turn on) (?:javascript|js)\b",
+)
+CONSENT = _wall(
+    "a consent page",
+    r"before you continue.*|bevor sie .*|avant d.accéder .*|your privacy(?: choices)?|(?:\w+ )*privacy gate"
+    r"|(?:cookie |privacy )?consent|(?:cookie|privacy) (?:settings|notice|wall)|we value your privacy",
+    r"(?:we|(?:this|our) (?:web)?site)(?: and our [\w ]{0,20}partners)? (?:uses?|stores?) [\w /]{0,30}cookies"
+    r"|we and our [\w ]{0,20}partners|we (?:value|care about) your privacy|(?:accept|reject) all(?: cookies|\W*$| or )"
+    r"|(?:withdraw|change|manage) your (?:consent|cookie|privacy)|wir und unsere [\w ]{0,20}partner"
+    r"|(?:wir (?:verwenden|nutzen)|(?:verwenden|nutzen) wir|nous utilisons|utilizamos|usamos|utilizziamo"
+    r"|w(?:ij|e) gebruiken|vi (?:bruker|bruger|använder)|używamy) [\w ]{0,30}cookie|mit werbung (?:und tracking|lesen)"
+    r"|nos partenaires (?:et nous|utilisons)|nosotros y nuestros socios|noi e i nostri partner",
+)
+OFFER = _wall(
+    "a login or subscription offer",
+    r"(?:log|sign) ?(?:in|up)(?: to .*)?|subscribe(?: now| today| to .*)?|subscription required|register"
+    r"|anmeld(?:en|ung)|connexion|abonnez-vous|iniciar sesión|suscríbete",
+    r"(?:^|(?<=[.!?] )|please )(?:subscribe|(?:sign|log) ?(?:in|up)|register|become a|create (?:an?|your))"
+    r"[\w ,]{0,40} (?:to (?:continue|keep reading|unlock|read (?:th|on|more))|(?:unlimited|full) (?:\w+ )?access)"
+    r"|to (?:continue|keep) reading[\w ]{0,20},? (?:please|subscribe|log|sign|register|you)"
+    r"|already (?:an? (?:\w+ )?(?:subscriber|member)|have an account|subscribed|registered)\?"
+    r"|this (?:\w+ )?(?:article|story|content|post) is (?:only |available |reserved |exclusive(?:ly)? )*(?:for|to)"
+    r" (?:\w+ )?(?:subscribers|members)"
+    r"|you(?: have|.ve) (?:reached|read|used) [\w ]{0,30}(?:free (?:articles|stories)|limit)"
+    r"|(?:sie sind |schon |bereits )+(?:\w+-)?abonnent(?:in)?\?|jetzt (?:abonnieren und )?weiterlesen|weiterlesen mit "
+    r"|(?:article|suite|contenu) (?:est )?réservée? aux abonnés|déjà abonnée? ?\?|il vous reste [\d.,]+ ?% de"
+    r"|suscríbete para (?:seguir|continuar)|ya eres suscriptor|abbonati per (?:continuare|leggere)|sei già abbonato"
+    r"|já é assinante|allerede abonnent\?|redan prenumerant\?|al abonnee\?|この記事は(?:有料)?会員限定",
+)
+_QUOTED = re.compile(r'["“„«][^"“”„«»]{0,400}["“”»]')
+_MOST_SPEECH_CHARS = 1_000
+_MOST_OFFER_CHARS = 1_500
+
+
+def wall_in(title: str, text: str, *, is_article: bool) -> Wall | None:
+    """The wall that a page is, if any. One that presents itself as an article gets the benefit of the doubt."""
+    titles = [] if is_article else re.split(r" [-–—|·] ", title.rstrip(".…"))
+    for wall in (BOT_CHECK, CONSENT, OFFER):
+        if any(map(wall.title.fullmatch, titles)):
+            return wall
+        if wall is OFFER and is_article:
+            continue  # Its teaser is worth keeping.
+        spoken = sum(len(line) for line in text.splitlines() if _speaks(wall, line))
+        if spoken > len(text) * (0.5 if is_article else 0.25):
+            return wall
     return None
+
+
+def before_offer(text: str) -> str | None:
+    """What precedes a subscription offer that ends the text, or None if there is no such offer."""
+    lines = text.splitlines()
+    start, left = None, _MOST_OFFER_CHARS
+    for number in reversed(range(len(lines))):
+        if (left := left - len(lines[number])) < 0:
+            break
+        if _speaks(OFFER, lines[number]):
+            start = number
+    if start is None:
+        return None
+    # An offer opens with slogans, and those are not sentences.
+    while start and len(lines[start - 1]) < 60 and lines[start - 1][-1].isalnum():
+        start -= 1
+    return "\n".join(lines[:start])
+
+
+def _speaks(wall: Wall, line: str) -> bool:
+    return len(line) <= _MOST_SPEECH_CHARS and bool(wall.speech.search(_QUOTED.sub("", line)))

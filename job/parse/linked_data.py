@@ -1,0 +1,63 @@
+"""A page's JSON-LD, where any value may be missing, a list, an object or a reference to one."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lxml.html import HtmlElement
+
+Node = dict[str, Any]
+
+_ARTICLE = re.compile(r"article|posting|report|review", re.I)
+_PAGE = re.compile(r"(?:web|item)page", re.I)
+_TRAILING_COMMA = re.compile(r",(?=\s*[}\]])")
+
+
+class LinkedData:
+    def __init__(self, tree: HtmlElement) -> None:
+        scripts = (script for script in tree.iter("script") if "ld+json" in script.get("type", "").lower())
+        nodes = [node for script in scripts for node in _nodes(script.text or "")]
+        self._by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str)}
+        articles = [node for node in nodes if _is_a(node, _ARTICLE)]
+        self._subjects = articles + [node for node in nodes if _is_a(node, _PAGE)]
+        self.has_article = bool(articles)
+
+    def values(self, key: str, inner: str = "@value") -> list[object]:
+        """From the first node that has any, since later ones may be other stories. Of an object, take `inner`."""
+        for node in self._subjects:
+            values = (v for value in _each(node.get(key)) for v in _each(self._open(value, inner)))
+            if found := [value for value in values if isinstance(value, str | bool) and value != ""]:
+                return list(found)
+        return []
+
+    def _open(self, value: object, inner: str) -> object:
+        reference = value.get("@id") if isinstance(value, dict) else value
+        named = self._by_id.get(reference, {}) if isinstance(reference, str) else {}
+        return value.get(inner, named.get(inner)) if isinstance(value, dict) else named.get(inner, value)
+
+
+def _nodes(script: str) -> Iterator[Node]:
+    start = re.search(r"\{|\[\s*[{n]", script)  # Past any comment or CDATA mark.
+    if not start:
+        return
+    try:
+        document, _ = json.JSONDecoder(strict=False).raw_decode(_TRAILING_COMMA.sub("", script[start.start() :]))
+    except (ValueError, RecursionError):
+        return
+    stack = [document]
+    while stack:
+        value = stack.pop()
+        if isinstance(value, list):
+            stack += reversed(value)
+        elif isinstance(value, dict):
+            yield value
+            stack += [value.get("mainEntity"), value.get("@graph")]
+
+
+def _is_a(node: Node, kind: re.Pattern[str]) -> bool:
+    return any(isinstance(name, str) and kind.search(name) for name in _each(node.get("@type")))
+
+
+def _each(value: object) -> list[Any]:
+    return value[:100] if isinstance(value, list) else [value]
