@@ -27,6 +27,13 @@ class Source:
     max_age_days: float = 7
 
 
+@dataclass(frozen=True)
+class Remote:
+    """Where results are committed."""
+
+    url: str
+    branch: str = "results"
+    token: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,5 +115,3 @@ class Article:
             fetched_at=now.replace(microsecond=0),
             note=note,
         )
-
-

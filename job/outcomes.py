@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
@@ -56,10 +56,11 @@ class Outcome:
     found: int = 0
     new_articles: int = 0
     without_text: int = 0
+    with_note: int = 0
     waiting: int = 0
     given_up: int = 0
     note: str | None = None
-    """Why the last article without text has none."""
+    """The last note among this pass's articles."""
     moved_to: str | None = None
     rolled_over: bool = False
     silent_since: datetime | None = None
@@ -140,12 +141,16 @@ class Run:
     terms: Terms = field(default_factory=Terms)
     wall_s: float = 0
     scrape_s: float = 0
+    """From the first source's opening to the last one's close."""
     stopped_by: Literal["budget", "signal"] | None = None
     outcomes: list[Outcome] = field(default_factory=list)
     headlines: list[Headline] = field(default_factory=list)
+    watched: int = 0
+    """New articles that mention a watched word."""
     history: History = field(default_factory=History)
     """As it was before this run."""
     archive_bytes: int = 0
+    """What this run added."""
     catching_up: bool = False
     articles_dir: str = ""
     unpushed: bool = False
@@ -155,6 +160,14 @@ class Run:
     @property
     def new_articles(self) -> int:
         return sum(outcome.new_articles for outcome in self.outcomes)
+
+    @property
+    def long_gap(self) -> timedelta | None:
+        """The time since the last run, if at least two scheduled runs, and half a day, have gone by."""
+        if not self.history.runs or not self.terms.runs_per_day:
+            return None
+        gap = self.started_at - self.history.runs[-1].started_at
+        return gap if gap > timedelta(hours=max(12, 3 * 24 / self.terms.runs_per_day)) else None
 
     @property
     def too_many_failed(self) -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -41,8 +41,9 @@ async def run_pool(
 
     tasks = [asyncio.create_task(drain()) for _ in range(workers)]
     drained, halted = asyncio.gather(*tasks), asyncio.create_task(halt.wait())
+    either: list[asyncio.Future[Any]] = [drained, halted]
     try:
-        await asyncio.wait([drained, halted], return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if drained.done():
             drained.result()
     finally:

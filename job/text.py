@@ -46,3 +46,8 @@ def timestamp(moment: datetime) -> str:
 
 def when(moment: datetime) -> str:
     return f"{moment.day} {moment:%b %H:%M} UTC"
+
+
+def size(number: float) -> str:
+    unit, scale = ("GB", 1e9) if number >= 1e9 else ("MB", 1e6) if number >= 1e6 else ("kB", 1e3)
+    return f"{number / scale:.{1 if number < 10 * scale else 0}f} {unit}"

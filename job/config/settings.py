@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from job import __version__, urls
 from job.faults import BadConfig
+from job.models import Remote
 from job.outcomes import Terms
 
 _SECRET = ("git_token", "proxy", "results_remote")
@@ -99,6 +100,11 @@ class Settings(BaseSettings):
         if not 1 <= index <= total:
             raise ValueError
         return f"{index}/{total}"
+
+    @property
+    def remote(self) -> Remote | None:
+        token = self.git_token.get_secret_value() if self.git_token else None
+        return Remote(self.results_remote, self.results_branch, token) if self.results_remote else None
 
     def secrets(self) -> list[str]:
         """Each secret, in every spelling in which it travels."""

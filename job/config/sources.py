@@ -129,13 +129,22 @@ def load_sources(settings: Settings, warnings: list[str], *, public: bool = Fals
         complaints.append(f"{path} has no source that is enabled.")
     if complaints:
         raise BadConfig("The source list is not valid", *complaints)
-    return named(sources, settings.only, "JOB_ONLY") if settings.only else sources
+    return _named(sources, settings.only) if settings.only else sources
 
 
-def named(sources: list[Source], ids: tuple[str, ...], asked_by: str) -> list[Source]:
+def source_at(address: str, settings: Settings) -> Source:
+    try:
+        return SourceEntry(url=address).resolve(settings, public=False)
+    except ValidationError as invalid:
+        raise BadConfig("That is no source", *(f"{_complaint(error)}." for error in invalid.errors())) from None
+
+
+def _named(sources: list[Source], ids: tuple[str, ...]) -> list[Source]:
     known = [source.id for source in sources]
-    if unknown := [f"{asked_by} names {id!r}{_suggest(id, known)}" for id in ids if id not in known]:
-        raise BadConfig("No source has that id", *unknown, cure="`newspool check` lists the ids.")
+    if unknown := [f"{id!r} is not in the source list{_suggest(id, known)}" for id in ids if id not in known]:
+        raise BadConfig(
+            "No source has that id", *unknown, cure="`newspool check` lists the ids, for it and for JOB_ONLY."
+        )
     return [source for source in sources if source.id in ids]
 
 

@@ -8,8 +8,9 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from queue import PriorityQueue
@@ -64,6 +65,16 @@ class Parsers:
     async def article(self, reply: Reply, entry: Entry, source: Source, now: datetime) -> Article:
         return cast(Article, await self._ask(_ARTICLE, "article", self._page_limit_s, reply, entry, source, now))
 
+    @contextmanager
+    def holding(self, reply: Reply) -> Iterator[None]:
+        """Count a reply into the backlog."""
+        self._backlog_bytes += len(reply.body)
+        try:
+            yield
+        finally:
+            self._backlog_bytes -= len(reply.body)
+            self._shrunk.set()
+
     async def room(self) -> None:
         """Wait while fetching has run too far ahead of parsing."""
         while self._backlog_bytes > MOST_BACKLOG_BYTES:
@@ -72,13 +83,8 @@ class Parsers:
 
     async def _ask(self, rank: int, reader: str, limit_s: int, reply: Reply, *more: object) -> object:
         job = _Job((rank, next(self._serial)), (reader, (reply, *more), limit_s))
-        self._backlog_bytes += len(reply.body)
         self._jobs.put(job)
-        try:
-            answer = await asyncio.wrap_future(job.answer)
-        finally:
-            self._backlog_bytes -= len(reply.body)
-            self._shrunk.set()
+        answer = await asyncio.wrap_future(job.answer)
         if isinstance(answer, Fault):
             raise answer
         return answer

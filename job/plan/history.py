@@ -1,14 +1,20 @@
 """The rolling history: recent runs for the trends, and each host's pace for the next pass's order."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
-from job.outcomes import Load, Outcome
-from job.state import History, Pace, PastRun
+from job.outcomes import Load, Outcome, Run
+from job.state import NEVER, History, Pace, PastRun, SourceState
 
 KEEP_RUNS_FOR = timedelta(days=35)  # A calendar month, whichever day it is.
 KEEP_PACES_FOR = timedelta(days=7)
+
+
+def is_catching_up(run: Run, states: Sequence[SourceState]) -> bool:
+    """Whether this pass has more to do than a usual one: it is the first, or late, or much was left over."""
+    behind = sum(state.changed_at == NEVER or bool(state.waiting or state.missed_since) for state in states)
+    return not run.history.runs or run.long_gap is not None or behind > len(states) / 4
 
 
 def extended(history: History, run: PastRun, outcomes: Iterable[Outcome]) -> History:

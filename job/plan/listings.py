@@ -59,3 +59,12 @@ def sitemaps_to_read(children: Iterable[Entry], read: dict[str, datetime], cutof
 def tells_changes(modified: datetime, now: datetime) -> bool:
     """A date without a time stays the same all day, whatever is added."""
     return modified.time() != time.min or now - modified > 2 * _DAY
+
+
+def ends_search(last: Sequence[Entry], so_far: Iterable[Entry], cutoff: datetime) -> bool:
+    """Whether undated sitemaps have gone from recent stories to old ones, so that the rest will be older still."""
+
+    def is_old(entry: Entry) -> bool:
+        return entry.published is not None and entry.published < cutoff
+
+    return bool(last) and all(map(is_old, last)) and not all(map(is_old, so_far))

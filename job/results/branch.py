@@ -14,14 +14,14 @@ from job import urls
 from job.faults import Fatal
 from job.results import layout
 from job.results.folder import Folder
-from job.results.git import Content, Git, GitError, blob_id
+from job.results.git import Content, Git, GitError, GitStalled, blob_id
 from job.results.join import join
 
 T = TypeVar("T")
 
 TRIES = 3
 MOST_RACES_LOST = 30
-_AGREED_FILE = ".pushed"
+AGREED_FILE = ".pushed"
 
 
 @dataclass(frozen=True)
@@ -42,30 +42,21 @@ class Branch:
 
     def restore(self) -> None:
         """Bring `state/` up to date. What a used folder never pushed is kept, and joined with it."""
-        fetch_tip(self.git)
+        persist(self.git.fetch)
         layout.refuse_newer(self._folder.read(layout.FORMAT_FILE))
         with suppress(ValueError, KeyError):
-            self._agreed = json.loads(self._folder.read(_AGREED_FILE))[self._name] if self.git.tip else {}
+            self._agreed = json.loads(self._folder.read(AGREED_FILE))[self._name] if self.git.tip else {}
         unpushed = self.snapshot().state
         wanted = sorted((path for path in self.git.files if path.startswith("state/")), key=layout.FORMAT_FILE.__ne__)
         for path in set(self._folder.paths("state")).difference(wanted, unpushed):
             self._folder.delete(path)
         self._agreed = {path: mark for path, mark in self._agreed.items() if not path.startswith("state/")}
-        try:
-            for path, theirs in self.git.read(wanted):
-                if path == layout.FORMAT_FILE:
-                    layout.refuse_newer(theirs)
-                self._folder.write(path, join(path, unpushed.get(path) or theirs, theirs))
-                self._agreed[path] = self.git.files[path]
-        except GitError as error:
-            raise unreadable(error) from None
+        for path, theirs in self.git.read(wanted):
+            if path == layout.FORMAT_FILE:
+                layout.refuse_newer(theirs)
+            self._folder.write(path, join(path, unpushed.get(path) or theirs, theirs))
+            self._agreed[path] = self.git.files[path]
         self._remember()
-
-    def fetch_file(self, path: str) -> bytes:
-        try:
-            return dict(self.git.read([path]))[path]
-        except GitError as error:
-            raise unreadable(error) from None
 
     def snapshot(self) -> Snapshot:
         state: dict[str, bytes | None] = {path: None for path in self._agreed if path.startswith("state/")}
@@ -80,7 +71,7 @@ class Branch:
         if not snapshot.state and not snapshot.sizes:
             return
         try:
-            _persist(lambda: self._land(snapshot, message))
+            persist(lambda: self._land(snapshot, message))
         except GitError as error:
             raise Fatal("The results could not be pushed", f"Git said: {error}", cure=_cure(str(error))) from None
         self._agreed |= snapshot.sizes | {path: blob_id(data) for path, data in snapshot.state.items() if data}
@@ -92,6 +83,8 @@ class Branch:
             parent, commit = self.git.tip, self.git.commit(self._changes(snapshot), message)
             try:
                 return self.git.push(commit)
+            except GitStalled:
+                raise
             except GitError as refusal:
                 time.sleep(random.uniform(0, min(0.1 * race, 1)))
                 with suppress(GitError):
@@ -121,14 +114,7 @@ class Branch:
 
     def _remember(self) -> None:
         with suppress(OSError):  # Without it, files are pushed once more, which harms nothing.
-            self._folder.write(_AGREED_FILE, json.dumps({self._name: self._agreed}).encode())
-
-
-def fetch_tip(git: Git) -> None:
-    try:
-        _persist(git.fetch)
-    except GitError as error:
-        raise unreadable(error) from None
+            self._folder.write(AGREED_FILE, json.dumps({self._name: self._agreed}).encode())
 
 
 def unreadable(error: GitError) -> Fatal:
@@ -139,13 +125,13 @@ def unreadable(error: GitError) -> Fatal:
     )
 
 
-def _persist(action: Callable[[], T]) -> T:
+def persist(action: Callable[[], T]) -> T:
     for tried in range(1, TRIES):
         try:
             return action()
-        except GitError as error:
-            if "in time" in str(error):
-                raise
+        except GitStalled:
+            raise
+        except GitError:
             time.sleep(0.2 * tried)
     return action()
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -12,19 +13,28 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from job.models import Remote
 from job.text import one_line, shorten
 
 LONGEST_SILENCE_S = 20
 COMMITTER = "github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>"
 # These would point git at the user's checkout, or make it print the token.
-_WITHHELD = ("JOB_", "GIT_TRACE", "GIT_CURL_VERBOSE", "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
-_WITHHELD += ("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT", "GIT_NAMESPACE", "GIT_DEFAULT_HASH", "SSH_ASKPASS")
+_WITHHELD = re.compile(
+    r"JOB_|SSH_ASKPASS|GIT_(TRACE|CURL_VERBOSE|DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|.*OBJECT_DIR|NAMESPACE|DEFAULT_HASH)",
+    re.IGNORECASE,
+)
 
 Content = bytes | Callable[[], bytes] | None
+GiveUp = Callable[[float], bool]
+"""Is told for how many seconds a command has run."""
 
 
 class GitError(Exception):
     """Git's own reason."""
+
+
+class GitStalled(GitError):
+    """Another try would only wait as long again."""
 
 
 def blob_id(data: bytes) -> str:
@@ -32,13 +42,13 @@ def blob_id(data: bytes) -> str:
 
 
 class Git:
-    def __init__(self, directory: Path, url: str, branch: str, token: str | None, give_up: Callable[[], bool]) -> None:
-        self.url, self.branch = url, branch
+    def __init__(self, directory: Path, remote: Remote, give_up: GiveUp) -> None:
+        self.url, self.branch = remote.url, remote.branch
         self.tip: str | None = None
         self.files: dict[str, str] = {}
         """The blob id of each path at the tip."""
-        self._directory, self._give_up = directory, give_up
-        self._environment = _environment(directory, url, token)
+        self._give_up, self._environment = give_up, _environment(directory, remote.url, remote.token)
+        self._run("init", "--bare", "--template=")
 
     def fetch(self) -> None:
         """Learn the tip and the names of its files, but download none of them."""
@@ -86,9 +96,10 @@ class Git:
         return self._run("rev-parse", "refs/draft").decode().strip()
 
     def push(self, commit: str, *, replace_tip: bool = False) -> None:
-        lease = [f"--force-with-lease=refs/heads/{self.branch}:{self.tip}"] if replace_tip else []
-        # A thin pack would download old files to make deltas against.
-        self._run("push", "--no-thin", "--no-verify", *lease, "origin", f"{commit}:refs/heads/{self.branch}")
+        # A thin pack may download old files to make deltas against. But for a commit without parents, only a thin
+        # one leaves out the files that the remote has.
+        how = f"--force-with-lease=refs/heads/{self.branch}:{self.tip}" if replace_tip else "--no-thin"
+        self._run("push", "--no-verify", how, "origin", f"{commit}:refs/heads/{self.branch}")
         self._look_at(commit)
 
     def _look_at(self, commit: str) -> None:
@@ -121,15 +132,17 @@ class Git:
             self._wait(process)
             if process.returncode:
                 errors.seek(0)
-                raise GitError(_reason(errors.read().decode(errors="replace")))
+                reason = _reason(errors.read().decode(errors="replace"))
+                raise GitStalled(reason) if "too slow" in reason else GitError(reason)
             output.seek(0)
             yield output
 
     def _wait(self, process: subprocess.Popen[bytes]) -> None:
+        began = time.monotonic()
         try:
             while process.poll() is None:
-                if self._give_up():
-                    raise GitError("git did not finish in time")
+                if self._give_up(time.monotonic() - began):
+                    raise GitStalled("no answer from the remote in time")
                 time.sleep(0.002)
         finally:
             if process.poll() is None:
@@ -142,11 +155,9 @@ class Git:
 
 
 @contextmanager
-def open_git(url: str, branch: str, token: str | None, give_up: Callable[[], bool]) -> Iterator[Git]:
+def open_git(remote: Remote, give_up: GiveUp = lambda _: False) -> Iterator[Git]:
     with tempfile.TemporaryDirectory(prefix="newspool-git-", ignore_cleanup_errors=True) as directory:
-        git = Git(Path(directory), url, branch, token, give_up)
-        git._run("init", "--bare", "--template=")
-        yield git
+        yield Git(Path(directory), remote, give_up)
 
 
 def _environment(directory: Path, url: str, token: str | None) -> dict[str, str]:
@@ -166,7 +177,7 @@ def _environment(directory: Path, url: str, token: str | None) -> dict[str, str]
         login = b64encode(f"x-access-token:{token}".encode()).decode()
         # Git would carry the header along a redirect, to whichever host that names.
         settings |= {f"http.{url}.extraHeader": f"Authorization: Basic {login}", "http.followRedirects": "false"}
-    environment = {name: value for name, value in os.environ.items() if not name.upper().startswith(_WITHHELD)}
+    environment = {name: value for name, value in os.environ.items() if not _WITHHELD.match(name)}
     first = int(environment.get("GIT_CONFIG_COUNT") or 0)
     for number, (key, value) in enumerate(settings.items(), first):
         environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from datetime import date, datetime
 from functools import cache
 from typing import Any, TypeVar
@@ -18,6 +19,7 @@ FORMAT_FILE = "state/format.json"
 HISTORY_FILE = "state/history.json"
 SOURCES, HOSTS, SEEN = "state/sources/", "state/hosts/", "state/seen/"
 _DAY = re.compile(r"(?:articles|state/seen)/(\d{4})[/-](\d\d)[/-](\d\d)/")
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def day_folder(top: str, day: date) -> str:
@@ -71,6 +73,11 @@ def decode(kind: type[T], data: bytes) -> T:
     return value
 
 
+def convert(kind: type[T], fields: dict[str, Any]) -> T:
+    value: T = _adapter(kind).validate_python(fields)
+    return value
+
+
 def format_marker() -> bytes:
     return json.dumps({"format": FORMAT}).encode() + b"\n"
 
@@ -83,8 +90,3 @@ def refuse_newer(marker: bytes) -> None:
             f"It has format {int(found[1])}, and this version reads up to {FORMAT}.",
             cure="Upgrade newspool. Nothing was changed.",
         )
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)

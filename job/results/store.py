@@ -18,6 +18,7 @@ from job.results.folder import Folder
 from job.state import NEVER, History, HostState, Index, SourceState
 
 T = TypeVar("T")
+Fetch = Callable[[list[str]], Iterable[tuple[str, bytes]]]
 
 MOST_FILE_BYTES = 25_000_000
 KEEP_SOURCES_FOR = timedelta(days=60)
@@ -31,13 +32,13 @@ class Store:
         self.sources: dict[str, SourceState] = {}
         self.hosts: dict[str, HostState] = {}
         self.history = History()
-        self.damaged: list[str] = []
+        self.damaged: set[str] = set()
         self._part, self._size = 1, 0
         self._ids: dict[str, str] = {}
         self._packer, self._packed_bytes = zlib.compressobj(), 0
 
-    def load(self, archived: Iterable[str] = (), fetch: Callable[[str], bytes] = lambda _: b"") -> None:
-        """Read the state, and mend it. `fetch` gets one of the `archived` article files if its index is lost."""
+    def load(self, archived: Iterable[str] = (), fetch: Fetch = lambda _: ()) -> None:
+        """Read the state, and mend it. `fetch` gets those of the `archived` article files whose index is lost."""
         marker = self.folder.read(layout.FORMAT_FILE)
         layout.refuse_newer(marker)
         if marker != layout.format_marker():
@@ -113,17 +114,17 @@ class Store:
     def _read(self, kind: type[T], path: str) -> T | None:
         with suppress(ValueError):
             return layout.decode(kind, self.folder.read(path))
-        self.damaged.append(path)
+        self.damaged.add(path)
         self.folder.delete(path)
         return None
 
-    def _load_indexes(self, archived: Iterable[str], fetch: Callable[[str], bytes]) -> None:
+    def _load_indexes(self, archived: Iterable[str], fetch: Fetch) -> None:
         covered: dict[str, int] = {}
         for path in self.folder.paths(layout.SEEN):
             if index := self._read(Index, path):
                 covered[path] = index.size
                 self.seen |= index.ids
-        on_disk = set(self.folder.paths("articles"))
+        on_disk, lost = set(self.folder.paths("articles")), []
         for path in sorted(filter(layout.is_article_file, on_disk.union(archived))):
             if not seen.is_recent(path, self._now):
                 continue
@@ -131,8 +132,10 @@ class Store:
             if path in on_disk and (size is None or size < self.folder.size(path)):
                 self._index_again(path, self._cut_torn_line(path))
             elif size is None:
-                self.damaged.append(layout.index_file(path))
-                self._index_again(path, fetch(path))
+                lost.append(path)
+        for path, lines in fetch(lost):
+            self.damaged.add(layout.index_file(path))
+            self._index_again(path, lines)
 
     def _cut_torn_line(self, path: str) -> bytes:
         lines = self.folder.read(path)

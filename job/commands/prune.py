@@ -1,0 +1,37 @@
+"""`newspool prune`: save articles to a file, then replace the results branch by one commit without them."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from job import console
+from job.commands.configure import configure
+from job.faults import BadConfig, Fatal
+from job.plan.filter import Filter
+from job.results import pruning
+from job.results.archive import open_archive
+from job.text import count
+
+
+def prune(wanted: Filter, target: Path | None, *, confirmed: bool) -> int:
+    settings, now = configure(), datetime.now(UTC)
+    if not settings.remote:
+        raise BadConfig("There is no results branch to prune", cure="Set JOB_RESULTS_REMOTE to the repository's URL.")
+    target = target or Path(f"pruned-{now:%Y%m%dT%H%M%SZ}.jsonl")
+    with open_archive(settings.remote) as git:
+        if any(path.startswith(".github/") for path in git.files):
+            raise BadConfig(f"The branch {git.branch!r} holds code, whose history a prune would erase")
+        try:
+            leaving = pruning.save(git, wanted, target)
+        except OSError as error:
+            raise Fatal(f"{target} could not be saved", f"{error.strerror}.", cure="Nothing was deleted.") from None
+        if not leaving.articles:
+            console.say("No article matches, so the branch is as it was.")
+            return 0
+        console.say(f"Saved {count(leaving.articles, 'article')} to {target}, and read them back.")
+        if not confirmed or settings.dry_run:
+            again = "without JOB_DRY_RUN" if confirmed else "with --yes"
+            console.say(f"The branch is as it was. To remove them from it, and erase its history, run this {again}.")
+            return 0
+        pruning.replace_branch(git, leaving, now)
+    console.say(f"The branch {git.branch} is now one commit without them. Keep {target}: it is their only copy.")
+    return 0

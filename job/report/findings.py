@@ -1,0 +1,158 @@
+"""What needs attention, worst first, each with its cause and what to do. One cause makes one finding."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from job.faults import Cause
+from job.outcomes import Outcome, Run, Status
+from job.report import cost
+from job.report.advice import floor
+from job.report.troubles import BACKING_OFF, TROUBLES, Complaint
+from job.text import count, duration, when
+
+PRUNE_NOTICE_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["error", "warning", "notice"]
+    title: str
+    details: tuple[str, ...] = ()
+    """Like the title, plain text that may quote a stranger."""
+    cure: str = ""
+    """Our own words, with code in backticks."""
+
+
+def findings(run: Run) -> list[Finding]:
+    found = [Finding("error", error.title, error.details, error.cure) for error in run.errors]
+    found += [*_stops(run), *_unhealthy(run), *_quiet_losses(run), *_limits(run)]
+    if run.warnings:
+        found.append(Finding("warning", count(len(run.warnings), "warning"), tuple(run.warnings)))
+    return sorted(found, key=lambda finding: ("error", "warning", "notice").index(finding.level))
+
+
+def _stops(run: Run) -> Iterator[Finding]:
+    missed = sum(not outcome.reached for outcome in run.outcomes)
+    left = f"{count(missed, 'source')} not reached and {count(sum(o.waiting for o in run.outcomes), 'article')} waiting"
+    if run.stopped_by == "signal":
+        yield Finding("warning", f"The run was cancelled, with {left}", cure="The next run carries on from here.")
+    elif run.stopped_by:
+        bound = floor(run.outcomes, run.terms.max_in_flight, run.terms.workers).bound_by
+        remedy = {
+            "in flight": "raise `JOB_MAX_IN_FLIGHT`",
+            "workers": "raise `JOB_WORKERS`",
+            "host": "set `max_articles` on the slowest source",
+        }[bound]
+        cure = f"The next run starts with those. If this recurs, {remedy}, or raise `JOB_TIME_BUDGET_S`."
+        yield Finding("warning", f"The time budget ended the pass, with {left}", cure=cure)
+
+
+def _unhealthy(run: Run) -> Iterator[Finding]:
+    unhealthy = [outcome for outcome in run.outcomes if outcome.unhealthy]
+    tried = [outcome for outcome in run.outcomes if outcome.reached and not outcome.backing_off]
+    if tried and all(outcome.fault and outcome.fault.cause is Cause.UNREACHABLE for outcome in tried):
+        cure = "Check the network and `JOB_PROXY`. To see a pass without a network, run `newspool demo`."
+        yield Finding(
+            "error" if run.too_many_failed else "warning", "No host could be reached", _lines(tried[:1]), cure
+        )
+        unhealthy = [outcome for outcome in unhealthy if outcome.backing_off]
+    elif run.too_many_failed:
+        share = f"more than the {run.terms.max_failed_share:.0%} allowed"
+        title = f"{len(unhealthy)} of {count(sum(o.reached for o in run.outcomes), 'source')} unhealthy, {share}"
+        yield Finding("error", title, cure="`JOB_MAX_FAILED_SHARE` sets that limit.")
+    if alerts := [outcome for outcome in unhealthy if outcome.alert] or [o for o in run.outcomes if o.alert]:
+        cure = "Mend or remove it. This turns one run red, once; `JOB_ALERT_AFTER_HOURS` sets when."
+        yield Finding("error", f"{count(len(alerts), 'source')} stayed unhealthy for too long", _lines(alerts), cure)
+    groups: dict[Complaint, list[Outcome]] = {}
+    for outcome in unhealthy:
+        fault = outcome.fault or outcome.setback
+        if not outcome.alert:
+            groups.setdefault(TROUBLES[fault.cause] if fault else BACKING_OFF, []).append(outcome)
+    for (what, cure), outcomes in sorted(groups.items(), key=lambda group: -len(group[1])):
+        yield Finding("warning", f"{count(len(outcomes), 'source')} {what}", _lines(outcomes), cure)
+
+
+def _quiet_losses(run: Run) -> Iterator[Finding]:
+    def each(level: Literal["warning", "notice"], title: str, say: Callable[[Outcome], object], cure: str) -> Finding:
+        lines = tuple(f"{outcome.source.id}: {said}" for outcome in run.outcomes if (said := say(outcome)))
+        return Finding(level, title.format(sources=count(len(lines), "source")), lines, cure)
+
+    waiting, given_up = sum(o.waiting for o in run.outcomes), sum(o.given_up for o in run.outcomes)
+    found = (
+        each(
+            "warning",
+            f"{count(given_up, 'article')} had to be given up",
+            lambda o: o.given_up and f"{o.given_up:,} given up",
+            "What the listing said is stored, with a `note`. Raise `max_articles` if the source cannot keep up.",
+        ),
+        each(
+            "warning",
+            "{sources} rolled over, so stories were probably missed",
+            lambda o: o.rolled_over and "nothing that it listed last time is left",
+            "Run more often, or follow a longer listing, such as the site's news sitemap.",
+        ),
+        each(
+            "warning",
+            "{sources} fell silent",
+            lambda o: o.silent_since and f"nothing new since {when(o.silent_since)}",
+            "The feed may be abandoned. Try the site's home page with `newspool check URL`.",
+        ),
+        each(
+            "warning",
+            "{sources} gave articles mostly without text",
+            _lacks_text,
+            "Set a `body` selector, or `full_text = false` to stop asking for pages that are refused.",
+        ),
+        each(
+            "notice",
+            "{sources} moved for good",
+            lambda o: o.moved_to and f"now at {o.moved_to}",
+            "Change its `url` to save a request a pass. Keep its `id`.",
+        ),
+        each(
+            "notice",
+            f"{count(waiting, 'article')} left waiting for a later pass" if waiting else "{sources} read only in part",
+            lambda o: not run.stopped_by and _left_undone(o),
+            "Nothing is lost: an article may wait for 7 days.",
+        ),
+    )
+    yield from (finding for finding in found if finding.details)
+    if gap := run.long_gap:
+        cure = "Stories may have come and gone meanwhile. GitHub delays and drops scheduled runs: see the Actions tab."
+        yield Finding("warning", f"The last run was {duration(gap.total_seconds())} ago", cure=cure)
+
+
+def _limits(run: Run) -> Iterator[Finding]:
+    ahead, days = cost.outlook(run), cost.days_until_archive_is_large(run)
+    if ahead.settled and ahead.usd > run.terms.included_usd:
+        title = f"At this rate a month costs {cost.dollars(ahead.usd)}, more than the allowance"
+        yield Finding("warning", title, cure="Run less often, or lower `JOB_TIME_BUDGET_S`, which caps the bill.")
+    if days is not None and days < PRUNE_NOTICE_DAYS:
+        soon = f"will pass GitHub's advised 1 GB in about {count(round(days) or 1, 'day')}"
+        title = f"The archive {soon}" if days else "The archive has passed GitHub's advised 1 GB"
+        yield Finding("warning", title, cure="Move old articles out with `newspool prune --until DATE`.")
+
+
+def _lacks_text(outcome: Outcome) -> str | None:
+    fetched = outcome.new_articles - outcome.given_up
+    lacking = outcome.with_note if outcome.source.body else outcome.without_text
+    if outcome.source.full_text and lacking > max(1, fetched / 2):
+        return f"{lacking} of {fetched} ({outcome.note})"
+    return None
+
+
+def _left_undone(outcome: Outcome) -> str | None:
+    if outcome.waiting:
+        return f"{outcome.waiting:,} waiting ({outcome.error or f'over its cap of {outcome.source.max_articles}'})"
+    return outcome.error if outcome.status is Status.PARTIAL else None
+
+
+def _lines(outcomes: Iterable[Outcome]) -> tuple[str, ...]:
+    def line(outcome: Outcome) -> str:
+        trouble, said = outcome.trouble, f"{outcome.source.id}: {outcome.error}"
+        if trouble and trouble.passes > 1:
+            said += f", since {when(trouble.since)}"
+        return f"{said}; next try after {when(trouble.retry_at)}" if trouble and outcome.backing_off else said
+
+    return tuple(map(line, outcomes))

@@ -1,0 +1,33 @@
+"""Writing Markdown in which a stranger's text stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote
+
+from job.text import one_line, shorten
+
+_SPECIAL = re.compile(
+    r"[\\`*\[\]|~$!#&@]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)", re.I
+)
+
+
+def escape(text: str, limit: int = 600) -> str:
+    escaped = _SPECIAL.sub(r"\\\g<0>", shorten(one_line(text), limit))
+    return escaped.replace("<", "&lt;").replace(">", "&gt;")
+
+
+def link(text: str, url: str, limit: int = 200) -> str:
+    if not url.startswith(("http://", "https://")):
+        return escape(text, limit)
+    return f"[{escape(text, limit)}]({quote(url, safe='%/:?=&@+,;~').replace('&', '&amp;')})"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A heading that ends in a colon makes a column of figures."""
+    rule = ["--:" if name.endswith(":") else ":--" for name in header]
+    lines = ([name.removesuffix(":") for name in header], rule, *rows)
+    return "\n".join(f"| {' | '.join(map(str, cells))} |" for cells in lines)
+
+
+def folded(title: str, body: str) -> str:
+    return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"

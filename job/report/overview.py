@@ -1,0 +1,50 @@
+"""The sentences and figures that open both the Markdown and the plain summary."""
+
+from collections.abc import Iterator, Sequence
+
+from job.outcomes import Run
+from job.report import cost
+from job.report.findings import Finding
+from job.text import count, duration
+
+
+def verdict(run: Run, found: Sequence[Finding]) -> str:
+    if run.errors:
+        return run.errors[0].title
+    articles = count(run.new_articles, "new article") if run.new_articles else "No new articles"
+    issues = sum(finding.level != "notice" for finding in found)
+    return f"{articles}, " + (f"{count(issues, 'thing needs', 'things need')} attention" if issues else "all is well")
+
+
+def figures(run: Run) -> dict[str, str]:
+    healthy, ahead = sum(outcome.status.healthy for outcome in run.outcomes), cost.outlook(run)
+    shown = {
+        "New articles": f"{run.new_articles:,}",
+        "Sources healthy": f"{healthy:,} of {len(run.outcomes):,}",
+        "Run time": duration(run.wall_s),
+        "Billed": f"{cost.billed_minutes(run.wall_s)} min",
+        "Cost": cost.dollars(cost.cost_usd(run)),
+    }
+    if not run.outcomes:
+        return {name: shown[name] for name in ("Run time", "Billed", "Cost")}
+    if run.terms.public:
+        return shown | {"Next 30 days": f"{ahead.minutes:,} min, free"}
+    allowance = cost.dollars(run.terms.included_usd).removesuffix(".00")
+    return shown | {"Next 30 days": f"{cost.dollars(ahead.usd)} of the {allowance} allowance"}
+
+
+def remarks(run: Run) -> Iterator[str]:
+    if run.terms.dry_run:
+        yield "This was a dry run: nothing was stored or pushed."
+    if run.terms.public:
+        yield "A public repository pays nothing for standard runners."
+    if run.terms.shard != "1/1":
+        yield f"This is shard {run.terms.shard}; the 30 days count all shards."
+    if run.outcomes and not run.terms.public and not cost.outlook(run).settled:
+        yield "The 30 days assume that every run is like this one, until there is a usual run to go by."
+    one_at_a_time = sum(outcome.seconds for outcome in run.outcomes)
+    if one_at_a_time > run.scrape_s + 1:
+        yield (
+            f"Fetching took {duration(run.scrape_s)}. One source at a time it would have taken "
+            f"{duration(one_at_a_time)}, so {duration(one_at_a_time - run.scrape_s)} was saved."
+        )

@@ -1,0 +1,49 @@
+"""What a run leaves for programs: its run file, its commit message and its workflow outputs."""
+
+from job.outcomes import Run
+from job.report.cost import billed_minutes, cost_usd
+from job.text import count, timestamp
+
+
+def run_record(run: Run) -> dict[str, object]:
+    return {
+        "run_id": run.id,
+        "started_at": timestamp(run.started_at),
+        "wall_s": round(run.wall_s, 1),
+        "billed_minutes": billed_minutes(run.wall_s),
+        "cost_usd": cost_usd(run),
+        "new_articles": run.new_articles,
+        "stopped_by": run.stopped_by,
+        "sources": [
+            {
+                "id": outcome.source.id,
+                "url": outcome.source.url,
+                "status": outcome.status.value,
+                "found": outcome.found,
+                "new_articles": outcome.new_articles,
+                "waiting": outcome.waiting,
+                "given_up": outcome.given_up,
+                "requests": outcome.requests,
+                "seconds": round(outcome.seconds, 2),
+                "error": outcome.error,
+            }
+            for outcome in run.outcomes
+        ],
+    }
+
+
+def commit_message(run: Run) -> str:
+    return f"Add {count(run.new_articles, 'article')} from run {run.id}"
+
+
+def outputs(run: Run) -> dict[str, object]:
+    return {
+        "run_id": run.id,
+        "new_articles": run.new_articles,
+        "healthy_sources": sum(outcome.status.healthy for outcome in run.outcomes),
+        "unhealthy_sources": sum(outcome.unhealthy for outcome in run.outcomes),
+        "billed_minutes": billed_minutes(run.wall_s),
+        "cost_usd": cost_usd(run),
+        "articles_dir": run.articles_dir,
+        "unpushed": str(run.unpushed).lower(),
+    }

@@ -1,0 +1,110 @@
+"""The summary: Markdown for the run's page, and a short plain version for a terminal."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from job.outcomes import Headline, Outcome, Run
+from job.report import overview
+from job.report.advice import advise
+from job.report.findings import Finding, findings
+from job.report.markdown import escape, folded, link, table
+from job.report.trends import trends
+from job.text import count, duration
+
+MOST_DETAILS = 5
+MOST_ERROR_DETAILS = 30
+MOST_TABLE_BYTES = 600_000  # GitHub drops the whole of a summary that passes 1 MiB.
+_ICONS = {"error": "❌", "warning": "⚠️", "notice": "ℹ️"}
+
+
+def as_markdown(run: Run) -> str:
+    return "\n\n".join(filter(None, _blocks(run))) + "\n"
+
+
+def as_text(run: Run) -> list[str]:
+    found = findings(run)
+    if not run.outcomes:
+        lines = []
+    else:
+        figures = "  ".join(f"{name}: {figure}." for name, figure in list(overview.figures(run).items())[1:])
+        lines = [f"{overview.verdict(run, found)}.", figures, *overview.remarks(run)]
+    for finding in found:
+        lines += ["", f"{finding.level.capitalize()}: {finding.title}."]
+        lines += [f"  {line}" for line in (*details(finding), finding.cure) if line]
+    if advice := advise(run):
+        lines += ["", f"To save time: {advice.change} {advice.why} {advice.saving(run)}"]
+    return lines if run.outcomes else lines[1:]
+
+
+def details(finding: Finding) -> list[str]:
+    most = MOST_ERROR_DETAILS if finding.level == "error" else MOST_DETAILS
+    if len(finding.details) <= most + 1:
+        return list(finding.details)
+    return [*finding.details[:most], f"and {len(finding.details) - most:,} more"]
+
+
+def _blocks(run: Run) -> Iterator[str]:
+    found, figures = findings(run), overview.figures(run)
+    icon = _ICONS[found[0].level] if found and found[0].level != "notice" else "✅"
+    yield f"## {icon} {escape(overview.verdict(run, found))}"
+    yield table([f"{name}:" for name in figures], [list(figures.values())])
+    yield " ".join(overview.remarks(run))
+    for finding in found:
+        yield f"{_ICONS[finding.level]} **{escape(finding.title)}.** {finding.cure}".rstrip()
+        yield "\n".join(f"- {escape(line)}" for line in details(finding))
+    if advice := advise(run):
+        yield f"💡 **{advice.change}** {escape(advice.why)} {advice.saving(run)}"
+    if watched := [headline for headline in run.headlines if headline.watched]:
+        yield f"### Watched words: {count(run.watched, 'article')}\n\n{_headlines(watched)}"
+    if run.outcomes:
+        yield "### Trends"
+        yield from trends(run)
+        yield _slowest(run.outcomes)
+    if newest := [headline for headline in run.headlines if not headline.watched]:
+        yield f"### Newest headlines\n\n{_headlines(newest)}"
+    if run.outcomes:
+        yield folded(f"Every source ({len(run.outcomes):,})", _every_source(run))
+    if run.terms.shown:
+        rows = ((f"`{name}`", escape(value)) for name, value in run.terms.shown.items() if value)
+        yield folded("Limits in force", table(("Setting", "Value"), rows))
+
+
+def _headlines(headlines: Sequence[Headline]) -> str:
+    return "\n".join(
+        f"- {link(headline.title, headline.url)} · {escape(headline.source)}"
+        + "".join(f" · **{escape(word)}**" for word in headline.watched[:5])
+        for headline in headlines
+    )
+
+
+def _slowest(outcomes: Sequence[Outcome]) -> str:
+    slowest = sorted((outcome for outcome in outcomes if outcome.requests), key=lambda outcome: -outcome.seconds)[:3]
+    said = (f"{escape(o.source.id)} ({duration(o.seconds)}, {count(o.requests, 'request')})" for o in slowest)
+    return f"Slowest sources: {', '.join(said)}." if slowest else ""
+
+
+def _every_source(run: Run) -> str:
+    def row(outcome: Outcome) -> tuple[object, ...]:
+        source = outcome.source
+        name = f"{source.name} ({source.id})" if source.name else source.id
+        figures = (outcome.found, outcome.new_articles, outcome.waiting, outcome.requests, duration(outcome.seconds))
+        return link(name, source.url), outcome.status.value, *figures, escape(_remark(outcome), 200)
+
+    rows = list(map(row, sorted(run.outcomes, key=lambda o: (not o.unhealthy, not _remark(o), -o.seconds))))
+    fitting = sum(total < MOST_TABLE_BYTES for total in accumulate(len(str(cells).encode()) for cells in rows))
+    header = ("Source", "Status", "Found:", "New:", "Waiting:", "Requests:", "Time:", "Remark")
+    rest = f"\n\nThe other {len(rows) - fitting:,} are in the run's file in `runs/`." if fitting < len(rows) else ""
+    return table(header, rows[:fitting]) + rest
+
+
+def _remark(outcome: Outcome) -> str:
+    """So that a source which a finding had no room to name can be found."""
+    remarks = {
+        outcome.error: True,
+        f"{outcome.given_up} given up": outcome.given_up,
+        f"{outcome.without_text} without text ({outcome.note})": outcome.without_text and outcome.note,
+        "rolled over": outcome.rolled_over,
+        "fell silent": outcome.silent_since,
+        f"moved to {outcome.moved_to}": outcome.moved_to,
+    }
+    return "; ".join(remark for remark, applies in remarks.items() if remark and applies)

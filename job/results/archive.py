@@ -1,0 +1,80 @@
+"""Reading stored articles back, one file at a time, from a folder or from the branch."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+
+from job.faults import Fatal
+from job.models import Article, Remote
+from job.plan.filter import Filter
+from job.results import layout
+from job.results.branch import persist, unreadable
+from job.results.folder import Folder
+from job.results.git import Git, GitError, open_git
+
+FILES_PER_REQUEST = 100
+_BLANK = dict.fromkeys(field.name for field in fields(Article)) | {"source": "", "url": "", "authors": ()}
+
+
+@dataclass(frozen=True)
+class Line:
+    raw: bytes
+    article: Article | None
+    """None if the line is damaged."""
+
+
+@contextmanager
+def open_archive(remote: Remote) -> Iterator[Git]:
+    try:
+        with open_git(remote) as git:
+            persist(git.fetch)
+            if git.tip is None:
+                raise Fatal(f"The remote has no branch {remote.branch!r}", cure="Check JOB_RESULTS_BRANCH.")
+            for _, marker in git.read({layout.FORMAT_FILE} & git.files.keys()):
+                layout.refuse_newer(marker)
+            yield git
+    except GitError as error:
+        raise unreadable(error) from None
+
+
+def files_on_branch(git: Git, wanted: Filter) -> Iterator[tuple[str, bytes]]:
+    """Only the days asked for are downloaded."""
+    paths = _chosen(git.files, wanted)
+    for start in range(0, len(paths), FILES_PER_REQUEST):
+        yield from git.read(paths[start : start + FILES_PER_REQUEST])
+
+
+def files_in_folder(folder: Folder, wanted: Filter) -> Iterator[tuple[str, bytes]]:
+    if not folder.root.is_dir():
+        cure = "Set JOB_RESULTS_REMOTE to the repository's git URL, or JOB_DATA_DIR to a results folder."
+        raise Fatal(f"There are no results in {folder.root}", cure=cure)
+    layout.refuse_newer(folder.read(layout.FORMAT_FILE))
+    return ((path, folder.read(path)) for path in _chosen(folder.paths("articles"), wanted))
+
+
+def lines_of(path: str, content: bytes) -> Iterator[Line]:
+    blank = _BLANK | {"paywalled": False, "fetched_at": f"{layout.day_of(path)}T00:00:00Z"}
+    for raw in filter(bytes.strip, content.splitlines()):
+        try:
+            yield Line(raw + b"\n", layout.convert(Article, blank | json.loads(raw)))
+        except (ValueError, TypeError):
+            yield Line(raw + b"\n", None)
+
+
+def each_once(
+    files: Iterable[tuple[str, bytes]], wanted: Filter, on_damage: Callable[[str], object]
+) -> Iterator[tuple[Article, bytes]]:
+    """Runs that race may each have stored an article."""
+    given: set[str] = set()
+    for path, content in files:
+        for number, line in enumerate(lines_of(path, content), 1):
+            if line.article is None:
+                on_damage(f"{path}, line {number}")
+            elif line.article.id not in given and wanted.matches(line.article):
+                given.add(line.article.id)
+                yield line.article, line.raw
+
+
+def _chosen(paths: Iterable[str], wanted: Filter) -> list[str]:
+    return sorted(path for path in paths if layout.is_article_file(path) and wanted.may_match(layout.day_of(path)))

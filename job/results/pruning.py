@@ -1,0 +1,81 @@
+"""Taking articles out of the results branch. Their ids stay in `state/`, so they are not fetched again."""
+
+import hashlib
+import os
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from job.faults import Fatal
+from job.plan.filter import Filter
+from job.results import archive, layout
+from job.results.git import Content, Git, GitError
+from job.state import History
+
+
+@dataclass
+class Pruning:
+    """What leaves the branch, and the files that remain in its place."""
+
+    articles: int = 0
+    packed_bytes: int = 0
+    changes: dict[str, Content] = field(default_factory=dict)
+
+
+def save(git: Git, wanted: Filter, target: Path) -> Pruning:
+    """Copy the matching lines to `target`, and read them back from the disk. Raises `OSError` or `Fatal`."""
+    pruning, written = Pruning(), hashlib.sha256()
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        with draft.open("xb") as file:
+            for path, content in archive.files_on_branch(git, wanted):
+                leaving, staying = _split(path, content, wanted)
+                if leaving:
+                    file.write(leaving)
+                    written.update(leaving)
+                    pruning.articles += leaving.count(b"\n")
+                    pruning.packed_bytes += len(zlib.compress(leaving))
+                    pruning.changes[path] = partial(_what_stays, git, path, wanted) if staying else None
+            file.flush()
+            os.fsync(file.fileno())
+        if pruning.articles and not target.exists():
+            draft.rename(target)
+    finally:
+        draft.unlink(missing_ok=True)
+    if pruning.articles:
+        with target.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").digest() != written.digest():
+                raise Fatal(f"{target} does not hold these articles", cure="Name a new file. Nothing was deleted.")
+    return pruning
+
+
+def replace_branch(git: Git, pruning: Pruning, now: datetime) -> None:
+    """The only force-push. Its lease fails if a run has pushed since the articles were read."""
+    changes = dict(pruning.changes)
+    for path, content in git.read({layout.HISTORY_FILE} & git.files.keys()):
+        with suppress(ValueError):
+            history = layout.decode(History, content)
+            left = max(0, history.archive_bytes_now - pruning.packed_bytes)
+            changes[path] = layout.encode(replace(history, archive_bytes=left, counted_to=now))
+    try:
+        git.push(git.commit(changes, f"Prune {pruning.articles:,} articles", parentless=True), replace_tip=True)
+    except GitError as error:
+        moved = "stale info" in str(error)
+        cure = "A run has pushed meanwhile: prune again." if moved else "Allow force-pushes to the results branch."
+        raise Fatal("The branch was not replaced", f"Git said: {error}", cure=cure) from None
+
+
+def _split(path: str, content: bytes, wanted: Filter) -> tuple[bytes, bytes]:
+    leaving: list[bytes] = []
+    staying: list[bytes] = []
+    for line in archive.lines_of(path, content):
+        (leaving if line.article and wanted.matches(line.article) else staying).append(line.raw)
+    return b"".join(leaving), b"".join(staying)
+
+
+def _what_stays(git: Git, path: str, wanted: Filter) -> bytes:
+    """Read once more when it is committed, since a year's files do not fit in memory."""
+    return _split(path, dict(git.read([path]))[path], wanted)[1]
