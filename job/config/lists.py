@@ -42,7 +42,7 @@ def _decode(data: bytes) -> str:
 
 
 def _toml(text: str) -> Iterator[Row]:
-    document = tomllib.loads(text)
+    document = tomllib.loads(text.replace("\xa0", " "))  # No-break spaces come with text copied from a web page.
     tables = document.pop("source", [])
     if document or not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise ValueError(f"each entry must begin with [[source]], but there is {next(iter(document), 'source')!r}")
@@ -78,7 +78,10 @@ def _csv(text: str) -> Iterator[Row]:
             raise ValueError(f"row {number} runs on into the next address; a quote may not be closed")
         if any(cells[len(header) :]):
             raise ValueError(f"row {number} has more cells than the header; quote any that holds {delimiter!r}")
-        yield f"row {number}", {key: cell for key, cell in zip(header, cells, strict=False) if key in COLUMNS and cell}
+        keys = {key: cell for key, cell in zip(header, cells, strict=False) if key in COLUMNS and cell}
+        # Seconds may have a decimal comma. With three digits after it, it could as well mark thousands.
+        seconds = {key: re.sub(r",(?=\d\d?$)", ".", cell) for key, cell in keys.items() if key.endswith("_s")}
+        yield f"row {number}", {**keys, **seconds}
 
 
 def _header(text: str, delimiter: str) -> list[str]:

@@ -40,15 +40,17 @@ def read_article(reply: Reply, entry: Entry, source: Source, now: datetime) -> A
     if not is_listed_story and _led_away(entry, url, page):
         return as_listed("it redirects to the home page or a section")
 
-    note = "the body selector matches nothing, so the text was detected" if source.body and not selected else None
-    if (teaser := walls.before_offer(text)) is not None:
-        page = replace(page, paywalled=True)
-        text, note = teaser, "the rest is for subscribers" if teaser else walls.OFFER.note
-    if not text:
-        note = note if teaser == "" else "no text was found on the page"
+    teaser = walls.before_offer(text)
+    paywalled = page.paywalled or teaser is not None
+    if teaser is not None:
+        text, note = teaser, "the rest of the page is for subscribers" if teaser else walls.OFFER.note
+    elif not text:
+        note = "no text was found on the page"
+    else:
+        note = "the body selector matches nothing, so the text was detected" if source.body and not selected else None
     if not (selected and text):
-        # What a publisher keeps behind its paywall is not taken from its markup either.
-        text = fuller(text if page.paywalled else fuller(text, page.text), entry.text)
+        # What a publisher keeps behind its paywall is not taken from its JSON-LD either.
+        text = fuller(text if paywalled else fuller(text, page.text), entry.text)
 
     canonical = page.canonical if page.canonical and stories.plausible_canonical(page.canonical, url) else url
     stamp = page.published
@@ -63,7 +65,7 @@ def read_article(reply: Reply, entry: Entry, source: Source, now: datetime) -> A
         text=text or None,
         language=page.language or entry.language,
         image=page.image or entry.image,
-        paywalled=page.paywalled,
+        paywalled=paywalled,
         fetched_at=now.replace(microsecond=0),
         note=note,
     )

@@ -13,22 +13,27 @@ from job.faults import Cause, Fault
 from job.models import Entry
 from job.parse import fields
 from job.parse.dates import read_date
-from job.parse.markup import check_size, unreadable_as
+from job.parse.markup import check_size, too_many, unreadable_as
 from job.text import one_line
 
-MAX_FEED_ELEMENTS = 200_000
-_AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)|&(?!(?:amp|lt|gt|quot|apos);)(#?\w{1,32};)?", re.S)
+MAX_TOKENS = 1_000_000
+_CDATA = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)", re.S)
+_GUID_LINK = re.compile(r"<(?:guid|id)\b[^<>]*>\s*(?:<!\[CDATA\[\s*)?(?:https?:|/)")
+_AMPERSAND = re.compile(_CDATA.pattern + r"|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?", re.S)
 
 
 def xml_entries(markup: str, url: str) -> Iterator[Entry]:
-    check_size(markup, MAX_FEED_ELEMENTS)
+    if markup.count("&") + markup.count("<![") > MAX_TOKENS:
+        raise too_many(MAX_TOKENS, "character references")
+    check_size(_CDATA.sub("", markup))
     headers = {"content-location": url, "content-type": "application/xml; charset=utf-8"}
     with unreadable_as("the feed is too damaged to read"):
         # The sanitizer and the link resolver are slow, and only plain text is kept.
         stream = BytesIO(_AMPERSAND.sub(_mend, markup).encode(errors="replace"))
         feed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
+    guids_are_links = bool(_GUID_LINK.search(markup))  # feedparser would make an address of "4711" too.
     for item in feed.entries:
-        if link := _link(item, url):
+        if link := _link(item, url, guids_are_links):
             teaser = _plain(item.get("summary_detail", {}))
             content = max(map(_plain, item.get("content", ())), key=len, default="")
             # Some feeds have the whole story where the teaser belongs.
@@ -51,9 +56,9 @@ def _mend(match: re.Match[str]) -> str:
     return match[0] if match[0].startswith("<") else html.escape(one_line(html.unescape(match[0])) or " ")
 
 
-def _link(item: Any, base: str) -> str | None:
+def _link(item: Any, base: str, guids_are_links: bool) -> str | None:
     links = (link.get("href") for link in item.get("links", ()) if link.get("rel") == "alternate")
-    guid = item.get("id") if item.get("guidislink") else None
+    guid = item.get("id") if guids_are_links and item.get("guidislink") else None
     return fields.link(item.get("feedburner_origlink") or next(links, None) or guid, base)
 
 
@@ -70,6 +75,8 @@ def _images(item: Any) -> Iterator[object]:
 
 
 def json_entries(text: str, url: str) -> Iterator[Entry]:
+    if text.count(",") + text.count("[") + text.count("{") > MAX_TOKENS:
+        raise too_many(MAX_TOKENS, "JSON values")
     try:
         feed = json.loads(text, strict=False)
     except RecursionError:

@@ -29,8 +29,10 @@ def unescape(text: str) -> str:
 
 def plain(markup: object) -> str:
     """The text in a field of HTML. One that is past the limits costs that field alone."""
+    if not isinstance(markup, str):
+        return ""
     try:
-        return text_of(parse_html(f"<body>{markup}")) if isinstance(markup, str) else ""
+        return text_of(parse_html(f"<body>{markup}")) if "<" in markup else unescape(markup)
     except Fault:
         return ""
 

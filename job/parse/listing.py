@@ -7,7 +7,7 @@ from job.faults import Cause, Fault
 from job.models import Entry, Listing, Reply, Source
 from job.parse.feeds import json_entries, xml_entries
 from job.parse.fronts import announced_feeds, story_links
-from job.parse.markup import decode, find_root, parse_html
+from job.parse.markup import decode, find_root, parse_html, too_many
 from job.parse.sitemaps import sitemap_entries
 from job.parse.walls import BOT_CHECK, is_bot_check
 
@@ -22,7 +22,7 @@ def read_listing(reply: Reply, source: Source) -> Listing:
         return Listing(kind="JSON Feed", entries=_distinct(json_entries(text, reply.url)))
     name, start = find_root(text)
     if name is None:
-        raise Fault(Cause.UNREADABLE, "not a feed, a sitemap or an HTML page" if text.strip() else "the reply is empty")
+        raise Fault(Cause.UNREADABLE, "not a feed, a sitemap or an HTML page" if reply.body else "the reply is empty")
     if name == "html":
         return _read_page(text, reply.url, source)
     text = text[start:]  # With the DOCTYPE goes every entity that it declares.
@@ -41,8 +41,8 @@ def _read_page(text: str, url: str, source: Source) -> Listing:
 
 def _distinct(entries: Iterable[Entry]) -> tuple[Entry, ...]:
     by_id: dict[str, Entry] = {}
-    for entry in entries:
+    for number, entry in enumerate(entries, 1):
         by_id.setdefault(entry.id, entry)
-        if len(by_id) > MAX_ENTRIES:
-            raise Fault(Cause.TOO_LARGE, f"more than the limit of {MAX_ENTRIES:,} entries")
+        if number > MAX_ENTRIES:
+            raise too_many(MAX_ENTRIES, "entries")
     return tuple(by_id.values())

@@ -1,6 +1,7 @@
 """Bytes to text, text to an HTML tree, and a tree back to plain text."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from job.text import paragraphs
 
 MAX_ELEMENTS = 100_000
 MAX_DEPTH = 400
+MAX_ATTRIBUTES = 2_000
+_CROWDED_TAG = re.compile(rf"""<\w++(?:\s++[\w:-]++(?:=(?:"[^"<]*+"|'[^'<]*+'|\w++))?){{{MAX_ATTRIBUTES + 1}}}""")
 _TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BLOCKS = frozenset(
@@ -37,10 +40,18 @@ class Root(NamedTuple):
 
 def decode(reply: Reply) -> str:
     """Valid UTF-8 is rarely an accident, so it outranks what the server declares."""
+    if _is_binary(reply.body):
+        return ""
     encodings = ["utf-8", reply.charset] if reply.charset else ["utf-8"]
     # Pages that say Latin-1 mean windows-1252, whose quotes and dashes survive as character references.
     dammit = UnicodeDammit(reply.body, user_encodings=encodings, is_html=True, smart_quotes_to="xml")
     return _CONTROL.sub("", dammit.unicode_markup or "")
+
+
+def _is_binary(body: bytes) -> bool:
+    """Looking for the encoding of a large picture or archive would take minutes."""
+    is_utf16 = body.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    return body.startswith(b"%PDF") or (not is_utf16 and len(re.findall(rb"[\x01-\x08\x0e-\x1a]", body[:1024])) > 30)
 
 
 def find_root(text: str) -> Root:
@@ -62,10 +73,16 @@ def unreadable_as(message: str) -> Iterator[None]:
         raise Fault(Cause.UNREADABLE, message) from error
 
 
-def check_size(markup: str, limit: int) -> None:
+def check_size(markup: str, limit: int = MAX_ELEMENTS) -> None:
     """Count the start tags without parsing, since the parsing is what a huge document makes slow."""
     if markup.count("<") - markup.count("</") > limit:
-        raise Fault(Cause.TOO_LARGE, f"more than the limit of {limit:,} elements")
+        raise too_many(limit, "elements")
+    if _CROWDED_TAG.search(markup):
+        raise too_many(MAX_ATTRIBUTES, "attributes in one tag")
+
+
+def too_many(limit: int, things: str) -> Fault:
+    return Fault(Cause.TOO_LARGE, f"more than the limit of {limit:,} {things}")
 
 
 def too_deep() -> Fault:
@@ -73,7 +90,7 @@ def too_deep() -> Fault:
 
 
 def parse_html(markup: str) -> HtmlElement:
-    check_size(markup, MAX_ELEMENTS)
+    check_size(markup)
     # Without `huge_tree`, libxml2 would silently stop at a depth that untidy pages do reach.
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False, huge_tree=True)
     root = etree.fromstring(markup.encode(errors="replace") or b" ", parser)

@@ -1,21 +1,18 @@
 """Sitemaps and their indexes, read as a stream: 50 MB of XML would be ten times that as a tree."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from lxml import etree
 
-from job.faults import Cause, Fault
 from job.models import Entry
 from job.parse import fields
 from job.parse.dates import read_date
 from job.parse.markup import MAX_DEPTH, check_size, too_deep
 from job.parse.stories import may_be_story
 
-MAX_SITEMAP_ELEMENTS = 1_500_000
+MAX_SITEMAP_ELEMENTS = 1_000_000
 _CHUNK = 2**16
-_AMPERSAND = re.compile(r"&(?!amp;)")  # Other references are left for `fields`, which also knows HTML's.
 _FIELDS = {
     *(("url", "loc"), ("url", "lastmod"), ("sitemap", "loc"), ("sitemap", "lastmod")),
     *(("news", "title"), ("news", "publication_date"), ("publication", "language"), ("image", "loc")),
@@ -25,7 +22,7 @@ _FIELDS = {
 def sitemap_entries(markup: str, url: str, *, index: bool) -> Iterator[Entry]:
     parent = "sitemap" if index else "url"
     for record in _records(markup):
-        link = fields.link(fields.unescape(record.get(f"{parent}/loc", "")), url)  # In CDATA, it stays escaped.
+        link = fields.link(fields.unescape(record.get(f"{parent}/loc", "")), url)
         is_news = "news/title" in record or "news/publication_date" in record
         if link and (index or is_news or may_be_story(link)):
             yield Entry(
@@ -41,18 +38,18 @@ def _records(markup: str) -> Iterator[dict[str, str]]:
     check_size(markup, MAX_SITEMAP_ELEMENTS)
     collector = _Collector()
     target: Any = collector  # The stubs ask for every optional callback.
-    parser = etree.XMLParser(target=target, recover=True, resolve_entities=False, encoding="utf-8")
+    # After one stray end tag, the XML parser would drop all that follows. This one goes on, and knows no entities.
+    parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
     start = 0
-    try:
-        while start < len(markup):
-            end = markup.find(">", start + _CHUNK) + 1 or len(markup)
-            parser.feed(_AMPERSAND.sub("&amp;", markup[start:end]).encode(errors="replace"))
-            yield from collector.records
-            collector.records.clear()
-            start = end
-        parser.close()
-    except etree.XMLSyntaxError as error:
-        raise Fault(Cause.UNREADABLE, "the sitemap is too damaged to read") from error
+    while start < len(markup):
+        end = markup.find(">", start + _CHUNK) + 1 or len(markup)
+        # References are left for `fields`, since HTML would read "&copy=1" in an address as "©=1".
+        chunk = markup[start:end].replace("<![CDATA[", "").replace("]]>", "").replace("&", "&amp;")
+        parser.feed(chunk.encode(errors="replace"))
+        yield from collector.records
+        collector.records.clear()
+        start = end
+    collector.close()  # Not the parser, which would pass an address that was cut off for a whole one.
     yield from collector.records
 
 
@@ -66,8 +63,12 @@ class _Collector:
         self._text: list[str] = []
 
     def start(self, tag: str, attrib: object) -> None:
-        self._path.append(tag.rpartition("}")[2].rpartition(":")[2].lower())
-        self._text.clear()
+        name = tag.rpartition(":")[2]
+        if name in ("url", "sitemap"):
+            self._flush()  # The one before may not have been closed.
+        elif (self._path[-1], name) in _FIELDS:
+            self._text.clear()
+        self._path.append(name)
         if len(self._path) > MAX_DEPTH:
             raise too_deep()
 
@@ -78,9 +79,11 @@ class _Collector:
         name = self._path.pop()
         if (self._path[-1], name) in _FIELDS:
             self._record.setdefault(f"{self._path[-1]}/{name}", "".join(self._text))
-        elif name in ("url", "sitemap"):
-            self.records.append(self._record)
-            self._record = {}
 
     def close(self) -> None:
-        """lxml requires this."""
+        self._flush()
+
+    def _flush(self) -> None:
+        if self._record:
+            self.records.append(self._record)
+            self._record = {}

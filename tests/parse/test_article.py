@@ -1,0 +1,157 @@
+import json
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+
+from job import urls
+from job.models import Article, Entry, Reply, Source
+from job.parse import walls
+from job.parse.article import read_article
+
+SITE = "https://example.org"
+NOW = datetime(2026, 3, 5, tzinfo=UTC)
+LISTED = Entry(url=f"{SITE}/city/harbour-wall-to-be-rebuilt", title="Harbour wall to be rebuilt", published=NOW)
+PROSE = [f"Engineers said on day {n} that the old wall would not survive another winter of storms." for n in range(8)]
+TEXT = "\n".join(PROSE)
+
+
+def page(head="", lines=PROSE, extra=""):
+    article = f"<article>{extra}{''.join(f'<p>{line}</p>' for line in lines)}</article>"
+    return f"<html><head>{head}</head><body><nav><a href='/'>Home</a></nav>{article}<footer>Imprint</footer></html>"
+
+
+def linked(**keys):
+    return f'<script type="application/ld+json">{json.dumps({"@type": "NewsArticle", **keys})}</script>'
+
+
+def read(body, entry=LISTED, *, url=None, selector=None, charset=None):
+    reply = Reply(url=url or entry.url, body=body.encode(charset or "utf-8"), charset=charset)
+    return read_article(reply, entry, Source(id="s", url=SITE, body=selector), NOW)
+
+
+def test_every_field():
+    head = linked(headline="Wall | Bugle", datePublished="2026-03-04T10:00+01:00", author="Ann Lee", inLanguage="en-GB")
+    head += '<meta property="og:image" content="/wall.jpg"><meta name="description" content="It goes.">'
+    furniture = "<h1>Wall</h1><figure><figcaption>The wall in May.</figcaption></figure>"
+    assert read(page(head, extra=furniture), url=f"{SITE}/2026/03/04/wall?utm_medium=x") == Article(
+        id=urls.identity(f"{SITE}/2026/03/04/wall"),
+        source="s",
+        url=f"{SITE}/2026/03/04/wall",
+        title="Wall",
+        published=datetime(2026, 3, 4, 9, tzinfo=UTC),
+        authors=("Ann Lee",),
+        summary="It goes.",
+        text=TEXT,
+        language="en",
+        image=f"{SITE}/wall.jpg",
+        paywalled=False,
+        fetched_at=NOW,
+        note=None,
+    )
+
+
+def test_odd_linked_data_gives_its_good_parts():
+    script = """//<![CDATA[
+        [{"@graph": [7, {"@type": ["Thing", "BlogPosting"], "headline": ["Wall &amp;\nquay"], "author": [{"@id": "#a"}],
+        "hasPart": {"isAccessibleForFree": false},}, {"@id": "#a", "name": "Ann Lee"},
+        {"@type": "NewsArticle", "author": "Of Another Story"}]}]; //]]>"""
+    article = read(page("".join(f'<script type="application/ld+json">{one}</script>' for one in ("{oops", script))))
+    assert (article.title, article.authors, article.paywalled) == ("Wall & quay", ("Ann Lee",), True)
+
+
+def test_a_page_without_metadata_is_searched():
+    extra = '<h1>Wall</h1><div class="byline">Ann Lee</div><time datetime="2026-03-04">Wednesday</time>'
+    article = read(page(extra=extra), Entry(url=LISTED.url))
+    assert (article.title, article.authors, article.published.day) == ("Wall", ("Ann Lee",), 4)
+
+
+@pytest.mark.parametrize(("written", "listed", "day"), [("T09:00Z", NOW, 4), ("T09:00", NOW, 5), ("", None, 4)])
+def test_only_an_exact_date_beats_the_listing(written, listed, day):
+    article = read(page(linked(datePublished=f"2026-03-04{written}")), replace(LISTED, published=listed))
+    assert article.published.day == day
+
+
+@pytest.mark.parametrize(
+    ("path", "canonical", "believed"),
+    [
+        ("/city/wall-to-go-88", "/city/88", True),
+        ("/city/wall-to-go/amp", "/city/wall-to-go", True),
+        ("/2026/03/04/wall?share=1", "/2026/03/04/wall", True),
+        ("/city/wall-to-go", "/", False),
+        ("/city/wall-to-go", "/world/middle-east", False),
+        ("/life-and-style/wall", "/life-and-style/", False),
+        ("/city/wall-to-go", "https://other.example/city/wall-to-go", False),
+        ("/show-news-item.php?key=7", "/show-news-item.php", False),
+        ("/2026/03/04/view?id=7", "/2026/03/04/view", False),
+    ],
+)
+def test_a_canonical_link_counts_only_if_plausible(path, canonical, believed):
+    article = read(page(f'<link rel="canonical" href="{canonical}">'), Entry(url=SITE + path))
+    assert (article.url, article.id) == (SITE + path, urls.identity(SITE + (canonical if believed else path)))
+
+
+@pytest.mark.parametrize(
+    ("body", "wall"),
+    [
+        ("<html><title>Just a moment…</title>", walls.BOT_CHECK),
+        (page(lines=["Please confirm that you are not a robot by ticking the box below."]), walls.BOT_CHECK),
+        (page("<title>Cookie consent | Bugle</title>"), walls.CONSENT),
+        (page(linked(), ["Wir und unsere 214 Partner speichern Daten auf Ihrem Gerät."]), walls.CONSENT),
+        (page("<title>Sign in - Bugle</title>", ["Enter your address and your password."]), walls.OFFER),
+        (page(lines=["Subscribe today for unlimited access.", "Cancel whenever you like."]), walls.OFFER),
+    ],
+)
+def test_a_wall_leaves_what_the_listing_said(body, wall):
+    entry = replace(LISTED, text="From the feed.")
+    expected = Article.of(entry, "s", NOW, note=wall.note, paywalled=wall is walls.OFFER)
+    assert read(body, entry, url="https://gate.example/?next=1") == expected
+
+
+def test_a_story_about_walls_is_a_story():
+    lines = [
+        "“We use cookies to improve your visit,” the banner says, and few readers ever refuse.",
+        'Next comes a captcha, then "Subscribe to continue reading", the regulator found.',
+        "People who subscribe to read the news dislike both, and want to enable JavaScript and cookies to continue.",
+    ]
+    article = read(page("<title>Cookie consent is broken</title>", lines))
+    assert (article.text, article.paywalled, article.note) == ("\n".join(lines), False, None)
+
+
+def test_a_teaser_is_kept_and_its_offer_is_not():
+    offer = ["Support local news", "Subscribe to keep reading.", "It costs less than a coffee a week."]
+    article = read(page(linked(articleBody=TEXT), PROSE[:2] + offer))
+    assert (article.text, article.paywalled) == ("\n".join(PROSE[:2]), True)
+
+
+@pytest.mark.parametrize("path", ["/", "/?missing=1", "/city/", "/latest"])
+def test_a_redirect_to_a_front_page_is_not_the_story(path):
+    note = "it redirects to the home page or a section"
+    assert read(page(), url=SITE + path) == Article.of(LISTED, "s", NOW, note=note)
+
+
+@pytest.mark.parametrize("body", ["%PDF-1.7 <html>", '{"a": 1}', "<rss></rss>", ""])
+def test_what_is_not_html(body):
+    assert read(body) == Article.of(LISTED, "s", NOW, note="not an HTML page")
+
+
+def test_a_page_without_text_keeps_its_metadata():
+    article = read(page(f"<title>Bugle</title>{linked(headline='Wall')}", []))
+    assert (article.title, article.text, article.note) == ("Wall", None, "no text was found on the page")
+
+
+def test_a_stub_gives_way_to_the_whole_text():
+    assert read(page(lines=PROSE[:1]), replace(LISTED, text=TEXT)).text == TEXT
+    assert read(page(linked(articleBody=TEXT), PROSE[:1])).text == TEXT
+    assert read(page(), replace(LISTED, text=PROSE[0])).text == TEXT
+
+
+def test_a_selector_overrides_detection_unless_it_matches_nothing():
+    body = page(extra="<div class=x>One<div class=x>Two</div></div>")
+    assert read(body, replace(LISTED, text=TEXT), selector=".x").text == "One\nTwo"
+    article = read(page(), selector=".x")
+    assert (article.text, "matches nothing" in article.note) == (TEXT, True)
+
+
+def test_an_older_encoding():
+    assert read(page(lines=["Το λιμάνι άνοιξε ξανά."]), charset="iso-8859-7").text == "Το λιμάνι άνοιξε ξανά."

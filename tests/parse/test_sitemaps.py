@@ -1,0 +1,58 @@
+from datetime import UTC, datetime
+
+from job.models import Entry, Reply, Source
+from job.parse.listing import read_listing
+
+SITE = "https://example.org"
+MARCH = datetime(2026, 3, 4, tzinfo=UTC)
+
+
+def read(markup):
+    return read_listing(Reply(url=f"{SITE}/sitemap.xml", body=markup.encode()), Source(id="s", url=SITE))
+
+
+def listed(*locations):
+    urls = "".join(f"<url><loc>{location}</loc></url>" for location in locations)
+    return [entry.url.removeprefix(SITE) for entry in read(f"<urlset>{urls}</urlset>").entries]
+
+
+def test_a_news_sitemap_with_undeclared_namespaces():
+    listing = read(f"""<urlset><url><image:image><image:loc>/p.jpg</image:loc><image:title>Photo</image:title>
+        </image:image><loc> {SITE}/tram </loc><lastmod>2026-03-09</lastmod><n:news><n:title>Caf&eacute; & tram</n:title>
+        <n:publication><n:language>fr</n:language></n:publication>
+        <n:publication_date>2026-03-04</n:publication_date></n:news></url></urlset>""")
+    story = Entry(url=f"{SITE}/tram", title="Café & tram", published=MARCH, language="fr", image=f"{SITE}/p.jpg")
+    assert (listing.kind, listing.entries) == ("sitemap", (story,))
+
+
+def test_an_index_gives_its_children_and_no_story():
+    listing = read("""<sitemapindex xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">
+        <sitemap><loc>/a.xml</loc><lastmod>2026-03-04</lastmod></sitemap><sitemap><loc>/b.xml</loc></sitemap>
+        </sitemapindex>""")
+    assert (listing.kind, listing.entries) == ("sitemap index", ())
+    assert listing.sitemaps == (Entry(url=f"{SITE}/a.xml", published=MARCH), Entry(url=f"{SITE}/b.xml"))
+
+
+def test_a_plain_sitemap_drops_what_is_plainly_no_story():
+    stories = ["/tram-line-opens", "/news/budget-vote", "/a/17", "/?p=9", "/2026/03/04/flood"]
+    others = ["/", "/world/", "/world/europe", "/tag/new-york-city", "/page/2", "/2026/03/", "/about-us", "/a-b-c.pdf"]
+    assert listed(*others, *stories) == stories
+
+
+def test_ampersands_however_they_are_written():
+    written = ["/?p=1&copy=x", "/?p=2&amp;copy=x", "/?p=3&#38;copy=x", "<![CDATA[/?p=4&copy=x]]>"]
+    assert listed(*written) == [f"/?p={n}&copy=x" for n in (1, 2, 3, 4)]
+
+
+def test_damage_costs_no_later_entry():
+    assert listed("/a/1</b>", "/a/2</loc><url><loc>/a/3", "/a/4") == ["/a/1", "/a/2", "/a/3", "/a/4"]
+
+
+def test_an_address_that_is_cut_off_is_no_entry():
+    entries = read("<urlset><url><loc>/a/1</loc></url><url><loc>/a/23").entries
+    assert entries == (Entry(url=f"{SITE}/a/1"),)
+
+
+def test_no_entry_is_lost_between_chunks():
+    paths = [f"/?p={n}&x={'y' * 200}" for n in range(1000)]
+    assert listed(*paths) == paths
