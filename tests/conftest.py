@@ -1,7 +1,12 @@
+import itertools
 import os
 
 import pytest
 from hypothesis import settings
+
+from job.parsers.pool import Parsers
+from job.simulated.web import SimulatedWeb
+from tests.support import BareRemote, Runner
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -13,3 +18,31 @@ def clean_environment(monkeypatch):
     for name in list(os.environ):
         if name.upper().startswith(("JOB_", "GITHUB_")):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def web():
+    with SimulatedWeb() as web:
+        yield web
+
+
+@pytest.fixture(scope="session")
+def parsers():
+    with Parsers() as parsers:
+        yield parsers
+
+
+@pytest.fixture
+def new_runner(tmp_path, parsers):
+    numbers = itertools.count()
+    return lambda: Runner(tmp_path / f"runner-{next(numbers)}", parsers)
+
+
+@pytest.fixture
+def runner(new_runner):
+    return new_runner()
+
+
+@pytest.fixture
+def remote(tmp_path):
+    return BareRemote(tmp_path / "remote.git")

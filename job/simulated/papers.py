@@ -104,7 +104,8 @@ def _sentence(draw: random.Random) -> str:
 _PAGE = (
     '<!doctype html><html lang="en"><head><title>{title} - {name}</title>'
     '<script type="application/ld+json">{facts}</script></head><body><nav><ul>{menu}</ul></nav>'
-    "<article><h1>{title}</h1>{body}</article><footer>{name} is made up.</footer><script>{script}</script></body></html>"
+    "<article><h1>{title}</h1>{body}</article><footer>{name} is made up.</footer>"
+    "<script>{script}</script></body></html>"
 )
 _TEMPLATES = {
     "/feed.xml": (

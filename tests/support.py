@@ -1,0 +1,118 @@
+"""Runs passes over simulated sites: in this process for speed, or as the command when the process itself matters."""
+
+import json
+import os
+import subprocess
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+from job import actions
+from job.config.settings import Settings
+from job.config.sources import load_sources
+from job.flow.one_pass import run_pass
+from job.outcomes import Run
+from job.simulated.web import Site
+from job.stop import Stop
+
+QUICK = {"allow_private_hosts": True, "host_delay_s": 0, "request_timeout_s": 10}
+
+
+def git(*arguments):
+    who = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    return subprocess.run(["git", *who, *map(str, arguments)], check=True, capture_output=True, text=True).stdout
+
+
+class BareRemote:
+    def __init__(self, path):
+        self.path, self.url = path, path.as_uri()
+        git("init", "--bare", path)
+        git("-C", path, "config", "uploadpack.allowFilter", "true")
+
+    def git(self, *arguments):
+        return git("-C", self.path, *arguments)
+
+    def files(self):
+        return self.git("ls-tree", "-r", "--name-only", "results").split()
+
+    def read(self, path):
+        return self.git("show", f"results:{path}")
+
+    def articles(self):
+        texts = (self.read(path) for path in self.files() if path.startswith("articles/"))
+        return [json.loads(line) for text in texts for line in text.splitlines()]
+
+    def before_receiving(self, script):
+        hook = self.path / "hooks" / "pre-receive"
+        hook.parent.mkdir(exist_ok=True)
+        hook.write_text(f"#!/bin/sh\n{script}\n")
+        hook.chmod(0o755)
+
+
+class Runner:
+    """One machine: a source list, a results folder and settings."""
+
+    def __init__(self, folder, parsers=None):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder, self.data, self._parsers = folder, folder / "data", parsers
+        self.settings = QUICK | {"sources": folder / "sources.toml", "data_dir": self.data}
+
+    def follow(self, *sources, **settings):
+        """Each source is a site, a URL or a table. Their ids are a, b, c and so on."""
+        tables = []
+        for number, source in enumerate(sources):
+            keys = source if isinstance(source, dict) else {"url": source.url() if isinstance(source, Site) else source}
+            keys = {"id": chr(ord("a") + number) if number < 26 else f"s{number}"} | keys
+            tables.append("[[source]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items()))
+        self.settings["sources"].write_text("\n".join(tables))
+        self.settings |= settings
+        return self
+
+    def run(self, stop=None, **changes):
+        settings, now, stop = Settings(**self.settings | changes), datetime.now(UTC), stop or Stop()
+        run = Run(id=actions.run_id(now, settings.shard), started_at=now, terms=settings.terms(public=False))
+        stop.set_budget(settings.time_budget_s, spent_s=0)
+        run_pass(run, settings, load_sources(settings, run.warnings), self._parsers, stop, lambda _: None)
+        return run
+
+    def start(self, *arguments, env=(), **changes):
+        own = {f"JOB_{name.upper()}": str(value) for name, value in (self.settings | changes).items()}
+        on_actions = {
+            "GITHUB_ACTIONS": "true",
+            "GITHUB_STEP_SUMMARY": str(self.folder / "summary.md"),
+            "GITHUB_OUTPUT": str(self.folder / "outputs.txt"),
+        }
+        return subprocess.Popen(
+            [sys.executable, "-m", "job", *map(str, arguments)],
+            cwd=self.folder,
+            env=os.environ | on_actions | own | dict(env),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def command(self, *arguments, env=(), **changes):
+        """The exit code, and all that was printed."""
+        process = self.start(*arguments, env=env, **changes)
+        output, _ = process.communicate(timeout=60)
+        return process.returncode, output
+
+    def summary(self):
+        return (self.folder / "summary.md").read_text(encoding="utf-8")
+
+    def articles(self):
+        files = sorted(Path(self.data).glob("articles/**/*.jsonl"))
+        return [json.loads(line) for path in files for line in path.read_bytes().splitlines()]
+
+
+def urls_of(articles):
+    return sorted(article["url"] for article in articles)
+
+
+def published_by(*sites):
+    return sorted(site.url(story.path) for site in sites for story in site.paper.stories)
+
+
+def statuses(run):
+    return {outcome.source.id: outcome.status.value for outcome in run.outcomes}
