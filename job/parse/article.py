@@ -42,12 +42,13 @@ def read_article(reply: Reply, entry: Entry, source: Source, now: datetime) -> A
 
     teaser = walls.before_offer(text)
     paywalled = page.paywalled or teaser is not None
+    note = None
     if teaser is not None:
         text, note = teaser, "the rest of the page is for subscribers" if teaser else walls.OFFER.note
     elif not text:
         note = "no text was found on the page"
-    else:
-        note = "the body selector matches nothing, so the text was detected" if source.body and not selected else None
+    elif source.body and not selected:
+        note = "the body selector matches nothing, so the text was detected"
     if not (selected and text):
         # What a publisher keeps behind its paywall is not taken from its JSON-LD either.
         text = fuller(text if paywalled else fuller(text, page.text), entry.text)
