@@ -1,0 +1,123 @@
+name: newspool
+description: >-
+  Collect new articles from a list of news sources, commit them to the results branch, and report the cost.
+  Every setting is a JOB_ variable in `env`.
+
+inputs:
+  sources:
+    description: The source list, as a path in the workspace. Without it, JOB_SOURCES or config/sources.toml.
+    required: false
+
+outputs:
+  run_id:
+    description: The id in the names of this run's files.
+    value: ${{ steps.pass.outputs.run_id }}
+  new_articles:
+    description: How many articles were new.
+    value: ${{ steps.pass.outputs.new_articles }}
+  articles_dir:
+    description: The folder with this run's .jsonl files. Empty in a dry run.
+    value: ${{ steps.pass.outputs.articles_dir }}
+  healthy_sources:
+    description: How many sources were read.
+    value: ${{ steps.pass.outputs.healthy_sources }}
+  unhealthy_sources:
+    description: How many sources failed, timed out, were blocked or empty, or are backing off.
+    value: ${{ steps.pass.outputs.unhealthy_sources }}
+  billed_minutes:
+    description: The run's time, rounded up to whole minutes.
+    value: ${{ steps.pass.outputs.billed_minutes }}
+  cost_usd:
+    description: What those minutes cost.
+    value: ${{ steps.pass.outputs.cost_usd }}
+  unpushed:
+    description: Whether the push failed, so that the results are in a workflow artifact instead.
+    value: ${{ steps.pass.outputs.unpushed }}
+
+runs:
+  using: composite
+  steps:
+    - name: Prepare
+      id: prepare
+      shell: bash
+      run: |
+        started_at=${JOB_STARTED_AT:-$(date +%s)}
+        project=$(cd "$GITHUB_ACTION_PATH/../../.." && pwd)
+        scratch=$(mktemp -d "$RUNNER_TEMP/newspool-XXXXXX")
+        cat >> "$GITHUB_OUTPUT" <<END
+        started_at=$started_at
+        project=$project
+        lock_hash=$(git hash-object --stdin < "$project/uv.lock")
+        scratch=$scratch
+        data_dir=${JOB_DATA_DIR:-$scratch/data}
+        artifact=${scratch##*/}-unpushed
+        END
+
+    - name: Set up uv
+      uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+      with:
+        version: 0.13.15
+        working-directory: ${{ steps.prepare.outputs.project }}
+        enable-cache: true
+        # A glob sees only the workspace, and in another repository the lock file is outside it.
+        cache-dependency-glob: ""
+        cache-suffix: newspool-${{ steps.prepare.outputs.lock_hash }}
+        add-problem-matchers: false
+
+    - name: Install
+      id: install
+      shell: bash
+      working-directory: ${{ steps.prepare.outputs.project }}
+      env:
+        UV_PROJECT_ENVIRONMENT: ${{ steps.prepare.outputs.scratch }}/venv
+      run: uv sync --locked --no-default-groups
+
+    - name: Collect
+      id: pass
+      shell: bash
+      # No JOB_ name is set here, where an empty value would hide the caller's.
+      env:
+        SCRATCH: ${{ steps.prepare.outputs.scratch }}
+        STARTED_AT: ${{ steps.prepare.outputs.started_at }}
+        DATA_DIR: ${{ steps.prepare.outputs.data_dir }}
+        SOURCES: ${{ inputs.sources }}
+        TOKEN: ${{ github.token }}
+        PRIVATE: ${{ toJSON(github.event.repository.private) }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+      run: |
+        export JOB_STARTED_AT=$STARTED_AT JOB_DATA_DIR=$DATA_DIR JOB_SOURCES=${SOURCES:-$JOB_SOURCES}
+        export JOB_RESULTS_REMOTE=${JOB_RESULTS_REMOTE:-$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git}
+
+        # The workflow's token goes to no other host.
+        if [[ $JOB_RESULTS_REMOTE == "$GITHUB_SERVER_URL"/* ]]; then
+          export JOB_GIT_TOKEN=${JOB_GIT_TOKEN:-$TOKEN}
+        fi
+
+        # A schedule runs only on the default branch, whether or not its event names that branch.
+        if [[ $GITHUB_EVENT_NAME != schedule && $GITHUB_REF != "refs/heads/$DEFAULT_BRANCH" ]]; then
+          echo "This is a dry run, since $GITHUB_REF is not the default branch."
+          export JOB_DRY_RUN=true
+        fi
+
+        # The job learns from the event whether it would republish full text. In doubt, it must not.
+        if [[ $PRIVATE != true && $PRIVATE != false ]]; then
+          if ! PRIVATE=$(GH_TOKEN=$TOKEN timeout 10 gh api "repos/$GITHUB_REPOSITORY" --jq .private); then
+            echo "::warning::GitHub did not say whether this repository is private, so this run takes it to be public."
+            PRIVATE=false
+          fi
+          export GITHUB_EVENT_PATH=$SCRATCH/event.json
+          echo "{\"repository\": {\"private\": $PRIVATE}}" > "$GITHUB_EVENT_PATH"
+        fi
+
+        unset TOKEN # The job keeps only JOB_GIT_TOKEN from the programs that it starts.
+        exec "$SCRATCH/venv/bin/newspool" # Without exec, a cancellation would stop bash and never reach Python.
+
+    - name: Keep what was not pushed
+      # A pass that was killed has no outputs at all.
+      if: always() && steps.install.outcome == 'success' && steps.pass.outputs.unpushed != 'false'
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+      with:
+        name: ${{ steps.prepare.outputs.artifact }}
+        path: ${{ steps.prepare.outputs.data_dir }}
+        if-no-files-found: ignore
+        retention-days: 14
