@@ -1,0 +1,60 @@
+"""What the workflows, the action and their manual repeat from the code, and so could get wrong after a change."""
+
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+from job.config.settings import Settings, variable
+from job.outcomes import Run
+from job.report import record
+
+ROOT = Path(__file__).parents[1]
+ACTION = (ROOT / ".github/actions/newspool/action.yml").read_text()
+SCRAPE = (ROOT / ".github/workflows/scrape.yml").read_text()
+MANUAL = (ROOT / "docs/setup.md").read_text()
+EVERYTHING = "\n".join([MANUAL, *(path.read_text() for path in ROOT.glob(".github/**/*.yml"))])
+SETTINGS = set(map(variable, Settings.model_fields))
+OUTPUTS = set(record.outputs(Run(id="run", started_at=datetime.now(UTC))))
+
+
+def found(pattern, text):
+    matches = set(re.findall(pattern, text))
+    assert matches, f"nothing matches {pattern}"
+    return matches
+
+
+def test_every_job_name_is_a_setting():
+    assert found(r"\bJOB_[A-Z_]+", EVERYTHING) <= SETTINGS
+
+
+def test_a_variable_or_secret_of_the_same_name_reaches_each_setting():
+    reached = found(r"(JOB_\w+): \$\{\{ (?:inputs\.\w+ \|\| )?(?:vars|secrets)\.\1 \}\}", SCRAPE)
+    assert SETTINGS - reached == {"JOB_DATA_DIR", "JOB_SHARD", "JOB_STARTED_AT"}
+
+
+def test_each_input_beats_the_variable_of_its_name():
+    inputs = found(r"(?m)^ +(\w+):\n +description:", SCRAPE)
+    assert found(r"inputs\.(\w+) \|\| vars\.(\w+)", SCRAPE) == {(name, variable(name)) for name in inputs}
+
+
+def test_the_schedule_and_the_timeout_know_the_defaults():
+    defaults = Settings()
+    assert SCRAPE.count("- cron:") == defaults.runs_per_day
+    assert f"s > 0 ? s : {defaults.time_budget_s:g})" in SCRAPE
+
+
+def test_the_action_passes_on_every_output():
+    assert found(r"(\w+):\n.*\n +value: \$\{\{ steps\.pass\.outputs\.\1 \}\}", ACTION) == OUTPUTS
+
+
+def test_the_manual_names_every_output():
+    assert found(r"`(\w+)`", MANUAL) >= OUTPUTS
+
+
+def test_other_peoples_actions_are_pinned_by_commit():
+    for action in found(r"uses: (?!\./|OWNER/)(.*)", EVERYTHING):
+        assert re.fullmatch(r"[\w/-]+@[0-9a-f]{40} # v[\d.]+", action)
+
+
+def test_a_pass_is_installed_by_the_uv_that_ci_uses():
+    assert found(r"version=(\S+)", (ROOT / ".ci/uv").read_text()) == found(r" version: (\S+)", ACTION)
