@@ -14,6 +14,7 @@ from job.simulated.papers import LISTINGS
 from job.simulated.web import SimulatedWeb, hang, reply
 
 SITES = 100
+PASSES = ((300, "everything is new"), (150, "only what is new"))
 # Twenty times the speed of life, where a reply takes 2 s and a pause 1 s.
 RESPONSE_S = 0.1
 SETTINGS = {"HOST_DELAY_S": "0.05", "REQUEST_TIMEOUT_S": "2", "RETRIES": "1", "ALLOW_PRIVATE_HOSTS": "true"}
@@ -27,7 +28,7 @@ def demo() -> int:
     console.say(f"{SITES} simulated news sites on 127.0.0.1, at 20 times the speed of life. A few are slow or broken.")
     with SimulatedWeb() as web:
         (folder / "sources.toml").write_text(_open_sites(web, draw), encoding="utf-8")
-        for number, (stories, about) in enumerate(((300, "everything is new"), (150, "only what is new")), 1):
+        for number, (stories, about) in enumerate(PASSES, 1):
             web.break_news(stories, draw)
             console.say("", f"Pass {number}, on a fresh runner: {about}", "")
             if code := _pass(folder, number):

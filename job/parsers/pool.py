@@ -36,8 +36,7 @@ class _Job:
 class Parsers:
     """Entering starts one process, which loads its libraries while this one loads its own."""
 
-    def __init__(self, page_limit_s: int = PAGE_LIMIT_S) -> None:
-        self._page_limit_s = page_limit_s
+    def __init__(self) -> None:
         self._jobs: PriorityQueue[_Job] = PriorityQueue()
         self._serial = itertools.count()
         self._feeders: list[_Feeder] = []
@@ -63,7 +62,7 @@ class Parsers:
         return cast(Listing, await self._ask(_LISTING, "listing", LISTING_LIMIT_S, reply, source))
 
     async def article(self, reply: Reply, entry: Entry, source: Source, now: datetime) -> Article:
-        return cast(Article, await self._ask(_ARTICLE, "article", self._page_limit_s, reply, entry, source, now))
+        return cast(Article, await self._ask(_ARTICLE, "article", PAGE_LIMIT_S, reply, entry, source, now))
 
     @contextmanager
     def holding(self, reply: Reply) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""Serves made-up newspapers on 127.0.0.1, one port each, and keeps a log of what was asked."""
+"""Serves made-up newspapers on loopback, one port each, and keeps a log of what was asked."""
 
 import asyncio
 import math
@@ -70,7 +70,8 @@ async def hang(_: web.BaseRequest) -> web.StreamResponse:
 class SimulatedWeb:
     """Runs in a thread of its own, so that whoever starts it may block."""
 
-    def __init__(self) -> None:
+    def __init__(self, address_of: Callable[[int], str] = lambda _: "127.0.0.1") -> None:
+        self._address_of = address_of
         self.sites: list[Site] = []
         self.hits: list[Hit] = []
         self._runners: list[web.ServerRunner] = []
@@ -89,7 +90,7 @@ class SimulatedWeb:
 
     def add(self, stories: int = 0, response_s: float = 0, *, window: int = 30, page_bytes: int = 0) -> Site:
         site = Site(Paper(len(self.sites), window, page_bytes), response_s)
-        site.paper.origin = f"http://127.0.0.1:{self._call(self._listen(site))}"
+        site.paper.origin = self._call(self._listen(site))
         site.paper.publish(stories)
         self.sites.append(site)
         return site
@@ -112,7 +113,7 @@ class SimulatedWeb:
     def _call(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
-    async def _listen(self, site: Site) -> int:
+    async def _listen(self, site: Site) -> str:
         async def handle(request: web.BaseRequest) -> web.StreamResponse:
             hit = Hit(site.paper.origin, request.path, time.monotonic())
             self.hits.append(hit)
@@ -126,8 +127,8 @@ class SimulatedWeb:
         runner = web.ServerRunner(web.Server(handle, handler_cancellation=True, access_log=None), shutdown_timeout=0.01)
         self._runners.append(runner)
         await runner.setup()
-        await web.TCPSite(runner, "127.0.0.1", 0).start()
-        return int(runner.addresses[0][1])
+        await web.TCPSite(runner, self._address_of(site.paper.number), 0).start()
+        return "http://{}:{}".format(*runner.addresses[0])
 
     async def _close(self) -> None:
         await asyncio.gather(*(runner.cleanup() for runner in self._runners))

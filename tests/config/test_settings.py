@@ -1,0 +1,65 @@
+import pytest
+
+from job.config.settings import Settings, load_settings, unknown_names
+from job.faults import BadConfig
+
+
+@pytest.mark.parametrize("blank", ["", "  "])
+def test_a_blank_value_means_the_default(monkeypatch, blank):
+    defaults = load_settings()
+    for name in Settings.model_fields:
+        monkeypatch.setenv(f"JOB_{name.upper()}", blank)
+    assert load_settings() == defaults
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "allowed"),
+    [
+        ("WORKERS", "0", "a whole number from 1 to 10000"),
+        ("HOST_DELAY_S", "1,5", "a number from 0"),
+        ("TIME_BUDGET_S", "nan", "a number of seconds above 0"),
+        ("DRY_RUN", "maybe", "true or false"),
+        ("MAX_FAILED_SHARE", "50", "a share from 0 to 1"),
+        ("SHARD", "3/2", "i/n with i from 1 to n"),
+        ("SHARD", "2", "i/n with i from 1 to n"),
+        ("RESULTS_BRANCH", "--force", "a branch name"),
+        ("STARTED_AT", "1767225600000", "a Unix time in seconds"),
+    ],
+)
+def test_a_bad_value_is_named_with_what_is_allowed(monkeypatch, name, value, allowed):
+    monkeypatch.setenv(f"JOB_{name}", value)
+    with pytest.raises(BadConfig, match=f"JOB_{name} must be {allowed}.*, not '{value}'"):
+        load_settings()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("PROXY", "socks5://me:hunter2@proxy.invalid"), ("RESULTS_REMOTE", "https://me:hunter2@git.invalid/r.git")],
+)
+def test_a_refused_secret_is_not_quoted(monkeypatch, name, value):
+    monkeypatch.setenv(f"JOB_{name}", value)
+    with pytest.raises(BadConfig, match=f"JOB_{name}") as refused:
+        load_settings()
+    assert "hunter2" not in str(refused.value)
+
+
+def test_lists_are_split_at_commas_and_line_ends(monkeypatch):
+    monkeypatch.setenv("JOB_WATCH", " wind farm,toll\r\nferry, ")
+    assert load_settings().watch == ("wind farm", "toll", "ferry")
+
+
+def test_a_misspelt_name_is_given_the_nearest(monkeypatch):
+    monkeypatch.setenv("JOB_WORKER", "4")
+    assert unknown_names() == ["JOB_WORKER is not a setting. Did you mean JOB_WORKERS?"]
+
+
+def test_a_public_repository_stores_full_text_only_when_asked(monkeypatch):
+    assert (load_settings().full_text, load_settings(public=True).full_text) == (True, False)
+    monkeypatch.setenv("JOB_FULL_TEXT", "true")
+    assert load_settings(public=True).full_text
+
+
+def test_the_user_agent_names_the_repository():
+    agent = load_settings(repository_url="https://git.invalid/me/news").user_agent
+    assert agent.startswith("newspool/")
+    assert agent.endswith(" (+https://git.invalid/me/news)")

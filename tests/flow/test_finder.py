@@ -1,0 +1,113 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from job.plan import listings
+from job.simulated.web import reply
+from tests.support import published_by, statuses, urls_of
+
+
+def announce(site, *, with_links=False):
+    """Make the home page announce the feed."""
+    page = site.paper.listing("/") if with_links else "<html><head></head><body></body></html>"
+    link = '<link rel="alternate" type="application/rss+xml" href="/feed.xml">'
+    site.overrides["/"] = reply(200, page.replace("<head>", f"<head>{link}"))
+
+
+def asked(web, runner):
+    web.hits = []
+    runner.run(full_text=False)
+    return [hit.path for hit in web.hits if hit.path != "/robots.txt"]
+
+
+def index(site, **children):
+    rows = (
+        f"<sitemap><loc>{site.url(path)}</loc><lastmod>{at.isoformat()}</lastmod></sitemap>"
+        for path, at in children.items()
+    )
+    site.overrides["/index.xml"] = reply(200, f"<sitemapindex>{''.join(rows)}</sitemapindex>")
+
+
+def test_an_announced_feed_is_remembered_and_looked_for_again_daily(web, runner, monkeypatch):
+    site = web.add(2)
+    announce(site)
+    runner.follow(site.url("/"))
+    assert (asked(web, runner), asked(web, runner)) == (["/", "/feed.xml"], ["/feed.xml"])
+    monkeypatch.setattr(listings, "READ_IN_FULL_EVERY", timedelta(0))
+    assert asked(web, runner) == ["/", "/feed.xml"]
+    assert [hit.status for hit in web.hits] == [200, 200]
+
+
+def test_a_discovered_feed_serves_while_the_home_page_is_down(web, runner, monkeypatch):
+    site = web.add(1)
+    announce(site)
+    runner.follow(site.url("/")).run()
+    monkeypatch.setattr(listings, "READ_IN_FULL_EVERY", timedelta(0))
+    site.overrides["/"] = reply(403)
+    site.paper.publish(1)
+    assert statuses(runner.run()) == {"a": "ok"}
+
+
+def test_a_discovered_feed_that_goes_away_yields_to_the_pages_own_links(web, runner):
+    site = web.add(1)
+    announce(site)
+    runner.follow(site.url("/")).run()
+    site.paper.publish(1)
+    announce(site, with_links=True)
+    site.overrides["/feed.xml"] = reply(404)
+    runner.run()
+    assert urls_of(runner.articles()) == published_by(site)
+
+
+def test_an_abandoned_feed_yields_to_the_pages_own_links(web, runner):
+    site = web.add(2)
+    announce(site, with_links=True)
+    item = "<item><link>/long-ago</link><pubDate>Mon, 01 Jan 2018 10:00:00 GMT</pubDate></item>"
+    site.overrides["/feed.xml"] = reply(200, f'<rss version="2.0"><channel>{item}</channel></rss>')
+    runner.follow(site.url("/")).run()
+    assert urls_of(runner.articles()) == published_by(site)
+
+
+def test_robots_txt_leads_to_the_news_sitemap(web, runner):
+    site = web.add(2)
+    site.overrides["/robots.txt"] = reply(200, "Sitemap: /all.xml\nSitemap: /news-sitemap.xml\n")
+    assert asked(web, runner.follow(site.url("/"))) == ["/", "/news-sitemap.xml"]
+    assert urls_of(runner.articles()) == published_by(site)
+
+
+def test_a_sitemap_index_is_read_only_as_far_as_needed(web, runner):
+    site, now = web.add(2), datetime.now(UTC).replace(microsecond=0, second=1)
+    index(site, **{"/2019.xml": now - timedelta(days=900), "/news-sitemap.xml": now})
+    runner.follow(site.url("/index.xml"))
+    assert (asked(web, runner), asked(web, runner)) == (["/index.xml", "/news-sitemap.xml"], ["/index.xml"])
+    assert urls_of(runner.articles()) == published_by(site)
+
+
+def test_a_sitemap_that_is_down_is_reported_and_read_later(web, runner):
+    site, now = web.add(1), datetime.now(UTC).replace(microsecond=0, second=1)
+    index(site, **{"/feed.xml": now, "/news-sitemap.xml": now})
+    site.overrides["/news-sitemap.xml"] = reply(500)
+    assert statuses(runner.follow(site.url("/index.xml")).run()) == {"a": "partial"}
+    del site.overrides["/news-sitemap.xml"]
+    assert asked(web, runner) == ["/index.xml", "/news-sitemap.xml"]
+
+
+@pytest.mark.parametrize(("status", "moved"), [(301, True), (302, False)])
+def test_only_a_permanent_redirect_is_a_move(web, runner, status, moved):
+    site = web.add(1)
+    site.overrides["/old"] = reply(status, headers={"Location": "/feed.xml"})
+    runner.follow(site.url("/old"))
+    assert [runner.run().outcomes[0].moved_to for _ in range(2)] == [site.url() if moved else None] * 2
+
+
+def test_an_edited_filter_applies_though_the_feed_is_unchanged(web, runner):
+    site = web.add(2)
+    runner.follow({"url": site.url(), "exclude": ["1001$"]}).run()
+    assert urls_of(runner.articles()) == [site.url(site.paper.stories[0].path)]
+    runner.follow(site).run()
+    assert urls_of(runner.articles()) == published_by(site)
+
+
+def test_a_filter_that_has_never_matched_is_reported(web, runner):
+    (outcome,) = runner.follow({"url": web.add(2).url(), "include": ["/typo/"]}).run().outcomes
+    assert (outcome.status, outcome.error) == ("empty", "the filters leave none of its 2 links")

@@ -1,0 +1,43 @@
+"""Runs that never happened, for the report to describe."""
+
+from collections import defaultdict
+from datetime import UTC, datetime, timedelta
+
+from job.faults import Fault
+from job.models import Source
+from job.outcomes import Load, Outcome, Run, Terms
+from job.state import History, PastRun
+
+NOW = datetime(2026, 3, 10, 12, tzinfo=UTC)
+
+
+def outcome(name, articles=3, response_s=2, cause=None, **more):
+    """One request for the listing and one for each article, with a pause of 1 s between."""
+    load = Load(articles + 1, (articles + 1) * response_s, articles)
+    return Outcome(
+        source=Source(id=str(name), url=f"https://{name}.example/feed"),
+        read=cause is None,
+        fault=cause and Fault(cause, cause.name.lower()),
+        new_articles=articles,
+        loads=defaultdict(Load, {f"{name}.example": load}),
+        **more,
+    )
+
+
+def past(hours_ago, minutes=4, typical=True, shard="1/1", archive_bytes=1000):
+    return PastRun(
+        run_id=f"{hours_ago}-{shard}",
+        started_at=NOW - timedelta(hours=hours_ago),
+        shard=shard,
+        wall_s=minutes * 60 - 20,
+        billed_minutes=minutes,
+        cost_usd=minutes * 0.006,
+        new_articles=600,
+        archive_bytes=archive_bytes,
+        typical=typical,
+    )
+
+
+def run(*outcomes, earlier=(), wall_s=220, terms=None, **more):
+    more = {"history": History(runs=tuple(earlier)), "scrape_s": max(0, wall_s - 15)} | more
+    return Run(id="now", started_at=NOW, wall_s=wall_s, outcomes=list(outcomes), terms=terms or Terms(), **more)

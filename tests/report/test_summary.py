@@ -1,0 +1,124 @@
+from dataclasses import replace
+from datetime import timedelta
+from html import unescape
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from job.faults import Cause, Fault
+from job.models import Article, Entry
+from job.outcomes import Outcome
+from job.report.findings import findings
+from job.report.headlines import Headlines
+from job.report.markdown import escape, link
+from job.report.summary import as_markdown, as_text
+from job.report.troubles import TROUBLES
+from job.state import History
+from job.text import one_line
+from tests.report.made_up import NOW, outcome, past, run
+
+render = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
+MARKUP = [*"\\`*_[]()<>|~$!#&+-=.:\n a1", "&amp;", "www.", "://", "1. ", "<b>"]
+
+
+def titles(made):
+    return [finding.title for finding in findings(made)]
+
+
+@given(st.lists(st.sampled_from(MARKUP), min_size=1).map("".join).filter(str.strip))
+def test_any_text_stays_text(text):
+    in_list = render(f"- {escape(text)}").removeprefix("<ul>\n<li>").removesuffix("</li>\n</ul>\n")
+    in_cell = render(f"| {escape(text)} |\n|-|").split("<th>")[1].split("</th>")[0]
+    assert "<" not in in_list + in_cell
+    assert unescape(in_list) == unescape(in_cell) == one_line(text)
+
+
+def test_only_web_addresses_are_linked_and_none_breaks_out():
+    assert link("a", "javascript:b") == "a"
+    assert render(link("a", "https://a.example/(b)|c?d&copy;")) == (
+        '<p><a href="https://a.example/%28b%29%7Cc?d&amp;copy;">a</a></p>\n'
+    )
+
+
+def test_a_healthy_run_opens_with_the_figures_and_nothing_else():
+    assert as_markdown(run(outcome("a"), wall_s=50, earlier=[past(3, 1)])).startswith(
+        "## ✅ 3 new articles, all is well\n\n"
+        "| New articles | Sources healthy | Run time | Billed | Cost | Next 30 days |\n"
+        "| --: | --: | --: | --: | --: | --: |\n"
+        "| 3 | 1 of 1 | 50 s | 1 min | $0.006 | $1.26 of the $12 allowance |\n\n"
+        "### Trends"
+    )
+
+
+def test_every_cause_has_a_cure():
+    assert set(TROUBLES) == set(Cause)
+
+
+def test_no_network_is_said_once():
+    made = run(*(outcome(n, 0, cause=Cause.UNREACHABLE) for n in range(100)))
+    assert titles(made) == ["No host could be reached"]
+    assert "newspool demo" in findings(made)[0].cure
+    assert len(as_text(made)) < 10
+
+
+def test_sources_are_grouped_by_cause_and_the_worst_comes_first():
+    made = run(*(outcome(n, 0, cause=cause) for n, cause in enumerate([Cause.GONE, Cause.WALL, Cause.REFUSED])))
+    assert titles(made) == [
+        "3 of 3 sources unhealthy, more than the 50% allowed",
+        "2 sources turned the job away",
+        "1 source could not be found",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("facts", "title"),
+    [
+        ({"given_up": 2}, "2 articles had to be given up"),
+        ({"waiting": 4}, "4 articles left waiting for a later pass"),
+        ({"rolled_over": True}, "1 source rolled over, so stories were probably missed"),
+        ({"silent_since": NOW - timedelta(days=9)}, "1 source fell silent"),
+        ({"without_text": 2, "note": "HTTP 403"}, "1 source gave articles mostly without text"),
+        ({"moved_to": "https://b.example/"}, "1 source moved for good"),
+        ({"setback": Fault(Cause.BROKEN, "a sitemap is down")}, "1 source read only in part"),
+    ],
+)
+def test_no_loss_is_quiet(facts, title):
+    assert titles(run(outcome("a", **facts))) == [title]
+
+
+def test_a_long_gap_is_pointed_out():
+    assert titles(run(outcome("a"), earlier=[past(9)])) == []
+    assert titles(run(outcome("a"), earlier=[past(30)])) == ["The last run was 30 hours ago"]
+
+
+def test_prune_is_advised_in_good_time():
+    made = run(outcome("a"), history=History(archive_bytes=859 * 10**6), archive_bytes=10**6)
+    assert titles(made) == ["The archive will pass GitHub's advised 1 GB in about 20 days"]
+
+
+def test_a_bill_past_the_allowance_is_pointed_out():
+    assert titles(run(outcome("a"), wall_s=590)) == ["At this rate a month costs $12.60, more than the allowance"]
+
+
+def test_sources_that_were_not_reached_do_not_make_a_run_red():
+    missed = [Outcome(source=outcome(n).source) for n in range(9)]
+    assert run(outcome("a"), *missed).exit_code == 0
+    assert run(outcome("a"), *(replace(each, backing_off=True) for each in missed)).exit_code == 1
+
+
+def test_watched_words_lead_and_match_whole_words():
+    made = run(outcome("a"))
+    headlines = Headlines(made, ["AI", "wind farm", "東京"])
+    for age, title in enumerate(["She said so", "Wind  farm opens", "東京都の朝", "An ai-made song"]):
+        entry = Entry(url=f"https://a.example/{age}", title=title, published=NOW - timedelta(hours=age))
+        headlines.add(Article.of(entry, "a", NOW))
+    assert [headline.watched for headline in made.headlines] == [("wind farm",), ("東京",), ("AI",), ()]
+
+
+def test_any_number_of_sources_fits_githubs_limit():
+    broken = [replace(outcome(n), fault=Fault(Cause.GONE, "<" * 500)) for n in range(1500)]
+    markdown = as_markdown(run(*broken))
+    assert len(markdown.encode()) < 2**20
+    assert "are in the run's file" in markdown
