@@ -70,7 +70,8 @@ runs:
       working-directory: ${{ steps.prepare.outputs.project }}
       env:
         UV_PROJECT_ENVIRONMENT: ${{ steps.prepare.outputs.scratch }}/venv
-      run: uv sync --locked --no-default-groups
+      # Without bytecode, each parser process would compile the libraries anew.
+      run: uv sync --locked --no-default-groups --compile-bytecode
 
     - name: Collect
       id: pass
