@@ -1,5 +1,7 @@
 """Unpacking a body within a limit. aiohttp would take a stream that was cut short for a whole one."""
 
+import io
+import re
 import sys
 import zlib
 
@@ -12,41 +14,43 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+ENCODINGS = ("gzip", "x-gzip", "deflate", "br", "zstd")
+MOST_FRAMES = 10_000  # Empty ones never reach a limit in bytes.
 GZIP_MAGIC = b"\x1f\x8b"
-
-
-def too_large(limit: int) -> Fault:
-    return Fault(Cause.TOO_LARGE, f"larger than the limit of {limit / 1e6:g} MB")
+_FRAME = re.compile(rb"\x1f\x8b|\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")  # gzip, zstd, or zstd's padding.
 
 
 def unpack(body: bytes, encoding: str, limit: int) -> bytes:
-    """At most `limit` + 1 bytes of the content, so that the caller can tell a body that is too large."""
+    """Stops at `limit` + 1 bytes of content, so that the caller can tell a body that is too large."""
     try:
-        body = _decode(body, encoding, limit + 1)
+        if encoding in ENCODINGS:
+            body = _brotli(body, limit + 1) if encoding == "br" else _frames(body, encoding, limit + 1)
         # A sitemap.xml.gz is a gzip file, whatever its transfer added on top.
-        return _decode(body, "gzip", limit + 1) if body.startswith(GZIP_MAGIC) and len(body) <= limit else body
+        return _frames(body, "gzip", limit + 1) if body.startswith(GZIP_MAGIC) and len(body) <= limit else body
     except (zlib.error, brotli.error, zstd.ZstdError, EOFError):
         raise Fault(Cause.BROKEN, "the compressed reply is damaged or cut off") from None
 
 
-def _decode(data: bytes, encoding: str, most: int) -> bytes:
-    if encoding == "br":
-        stream = brotli.Decompressor()
-        content: bytes = stream.process(data, output_buffer_limit=most)
-        if len(content) < most and not stream.is_finished():
-            raise EOFError
-        return content[:most]
-    if encoding not in ("gzip", "x-gzip", "deflate", "zstd"):
-        return data
-    parts = bytearray()
-    while True:
-        # Some servers send deflate without its header, whose first byte ends in 8.
-        bare = encoding == "deflate" and data[:1] != GZIP_MAGIC[:1] and int.from_bytes(data[:1]) & 0x0F != 8
+def _brotli(data: bytes, most: int) -> bytes:
+    stream = brotli.Decompressor()
+    content: bytes = stream.process(data, output_buffer_limit=most)
+    if len(content) < most and not stream.is_finished():
+        raise EOFError
+    return content[:most]
+
+
+def _frames(data: bytes, encoding: str, most: int) -> bytes:
+    """A gzip or zstd stream may be several, end to end. Anything else after its end is ignored, as browsers do."""
+    # Some servers send deflate without its header, whose first byte ends in 8.
+    bare = encoding == "deflate" and not data.startswith(GZIP_MAGIC) and int.from_bytes(data[:1]) & 0x0F != 8
+    packed, content = io.BytesIO(data), io.BytesIO()
+    for _ in range(MOST_FRAMES):
         frame = zstd.ZstdDecompressor() if encoding == "zstd" else zlib.decompressobj(-15 if bare else 47)
-        parts += frame.decompress(data, most - len(parts))
-        if len(parts) < most and not frame.eof:
-            raise EOFError
-        another = frame.unused_data[:2] == data[:2]
-        if len(parts) >= most or not another:
-            return bytes(parts)
-        data = frame.unused_data
+        while not frame.eof and content.tell() < most:
+            if not (piece := packed.read(16_384)):  # In pieces, since each frame copies all that follows it.
+                raise EOFError
+            content.write(frame.decompress(piece, most - content.tell()))
+        end = packed.seek(-len(frame.unused_data), io.SEEK_CUR)
+        if content.tell() >= most or not _FRAME.match(data, end):
+            return content.getvalue()
+    raise Fault(Cause.TOO_LARGE, f"compressed in more than {MOST_FRAMES:,} pieces")

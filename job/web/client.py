@@ -1,7 +1,6 @@
 """Fetching politely: turns, pauses, robots.txt, redirects, retries and `Retry-After`."""
 
 import asyncio
-import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -18,14 +17,14 @@ from job.outcomes import Load
 from job.state import HostState, RobotsFile
 from job.text import duration, when
 from job.web import robots
-from job.web.body import GZIP_MAGIC, too_large, unpack
 from job.web.gate import Host, Slots
-from job.web.transport import REDIRECTS, ROBOTS, Response, Transport, Wanted
+from job.web.response import Response
+from job.web.transport import ROBOTS, Transport, Wanted
 
 MAX_REDIRECTS = 10
 LONGEST_SLEEP_S = 60  # A longer Retry-After is remembered: a runner that sleeps is billed.
 FAULTS_BEFORE_NO_RETRIES = 9
-_PROPER_END = re.compile(rb"</(html|body|rss|feed|rdf:RDF|urlset|sitemapindex)>|}\s*$", re.IGNORECASE)
+REST_AFTER_429S_S = 15 * 60
 
 
 @dataclass(kw_only=True)
@@ -56,6 +55,12 @@ class Client:
         self.known[state.host] = state
         self.on_learned(state)
 
+    def hold(self, name: str, seconds: float) -> None:
+        """Keep every source away from a host, in later passes too."""
+        state, until = self.state(name), datetime.now(UTC) + timedelta(seconds=seconds)
+        self.host(name).hold(seconds)
+        self.learn(replace(state, held_until=max(state.held_until, until)))
+
 
 class Visit:
     """One source's use of the client. Its clock runs only during its own requests and pauses."""
@@ -77,20 +82,19 @@ class Visit:
 
     async def get(self, url: str, wanted: Wanted, headers: dict[str, str] | None = None, retry: bool = True) -> Reply:
         """Raises `Fault`. Every hop and every retry waits its host's turn."""
-        cookies = CookieJar(unsafe=True)  # Some sites redirect until their cookie comes back.
+        jar = CookieJar(unsafe=True)  # Some sites redirect until their cookie comes back.
         permanent: list[bool] = []
         for _ in range(MAX_REDIRECTS + 1):
             if wanted is not ROBOTS and not (await self.rules(url)).allows(url):
                 raise Fault(Cause.ROBOTS, "robots.txt forbids it")
-            sent = "; ".join(
-                f"{c.key}={c.coded_value}" for c in cookies.filter_cookies(URL(url, encoded=True)).values()
-            )
-            response = await self._persist(url, (headers or {}) | ({"Cookie": sent} if sent else {}), wanted, retry)
-            if response.status not in REDIRECTS:
-                return _reply(url, response, moved=bool(permanent) and all(permanent), conditional=bool(headers))
-            cookies.update_cookies(response.cookies, URL(url, encoded=True))
+            response = await self._persist(url, (headers or {}) | _cookie_header(jar, url), wanted, retry)
+            if response.status == 304 and not headers:
+                raise Fault(Cause.BROKEN, "HTTP 304 Not Modified, though no copy is held")
+            if response.location is None:
+                return response.reply(url, moved=bool(permanent) and all(permanent))
+            jar.update_cookies(response.cookies, URL(url, encoded=True))
             permanent.append(response.status in (301, 308))
-            if (target := urls.absolute(response.headers["Location"], url)) is None:
+            if (target := urls.absolute(response.location, url)) is None:
                 raise Fault(Cause.UNREADABLE, "redirects to something that is not an http or https address")
             url = target
         raise Fault(Cause.UNREADABLE, f"more than {MAX_REDIRECTS} redirects")
@@ -113,9 +117,9 @@ class Visit:
             try:
                 kept = RobotsFile(robots.robots_text((await self.get(f"{origin}/robots.txt", ROBOTS)).body), now)
             except Fault as fault:
-                if fault.cause in (Cause.OUT_OF_TIME, Cause.PRIVATE):
-                    raise
-                if fault.cause.passing:
+                if fault.cause is Cause.OUT_OF_TIME:
+                    raise  # The next source may have the time.
+                if fault.cause.passing or fault.cause is Cause.PRIVATE:
                     about_file = fault.cause in (Cause.BROKEN, Cause.SLOW)
                     return Fault(fault.cause, f"robots.txt: {fault}") if about_file else fault
                 kept = RobotsFile("", now)  # The site says that it has none, and so forbids nothing.
@@ -125,60 +129,65 @@ class Visit:
         return rules
 
     async def _persist(self, url: str, headers: dict[str, str], wanted: Wanted, retry: bool) -> Response:
-        host, tries = self._client.host(urls.host(url)), 0
+        name, tries = urls.host(url), 0
+        host, retries = self._client.host(name), self._client.retries if retry else 0
+        host.slow_to(self._source.delay_s)
         while True:
-            try:
-                response = await _unpacked(await self._request(url, headers, wanted), wanted)
-            except Fault as fault:
-                if not fault.cause.worth_retrying:
-                    raise
-                tries += 1
-                host.faults_in_a_row += 1
-                if not retry or tries > self._client.retries or host.faults_in_a_row > FAULTS_BEFORE_NO_RETRIES:
-                    raise
-                host.hold(min(host.delay_s * 2**tries, LONGEST_SLEEP_S))
-                if host.wait_s >= self._left_s:
-                    raise
-            else:
-                host.faults_in_a_row = 0
-                return response
+            async with host.turn:
+                await self._pause(name)
+                try:
+                    response = await self._request(url, headers, wanted)
+                except Fault as fault:
+                    host.faults_in_a_row = host.faults_in_a_row + 1 if fault.cause.worth_retrying else 0
+                    tries, ailing = tries + 1, host.faults_in_a_row > FAULTS_BEFORE_NO_RETRIES
+                    if ailing and fault.cause is Cause.RATE_LIMITED:
+                        self._client.hold(name, REST_AFTER_429S_S)
+                    if ailing or tries > retries or not fault.cause.worth_retrying:
+                        raise
+                    host.hold(min(host.delay_s * 2**tries, LONGEST_SLEEP_S))
+                    if host.wait_s >= self._left_s:
+                        raise
+                else:
+                    host.faults_in_a_row = 0
+                    return response
 
     async def _request(self, url: str, headers: dict[str, str], wanted: Wanted) -> Response:
         client, name = self._client, urls.host(url)
-        host, load = client.host(name), self._loads[name]
-        host.slow_to(self._source.delay_s)
-        async with host.turn:
-            await self._pause(name)
-            async with client.slots.take(lambda: (self.goes_first, host.work_left_s)):
-                began, own_time_ends_first = time.monotonic(), self._left_s < client.request_timeout_s
-                try:
-                    async with asyncio.timeout(min(self._left_s, client.request_timeout_s)):
-                        response = await client.transport.send(url, headers, wanted)
-                except TimeoutError:
-                    if own_time_ends_first:
-                        raise self._out_of_time() from None
-                    raise Fault(Cause.SLOW, f"no complete reply in {duration(client.request_timeout_s)}") from None
-                finally:
-                    took = time.monotonic() - began
-                    host.replied(took)
-                    load.requests += 1
-                    load.response_s += took
-                    self._left_s -= took
-                    if self._expected[name] and wanted is not ROBOTS:
-                        self._expected[name] -= 1
-                        host.expected -= 1
-            if (seconds := response.retry_after_s) is not None:
-                host.hold(seconds)
-                client.learn(replace(client.state(name), held_until=datetime.now(UTC) + timedelta(seconds=seconds)))
+        host = client.host(name)
+        async with client.slots.take(lambda: (self.goes_first, host.work_left_s)):
+            began, own_time_ends_first = time.monotonic(), self._left_s < client.request_timeout_s
+            try:
+                async with asyncio.timeout(min(self._left_s, client.request_timeout_s)):
+                    response = await client.transport.send(url, headers, wanted)
+            except TimeoutError:
+                if own_time_ends_first:
+                    raise self._out_of_time() from None
+                raise Fault(Cause.SLOW, f"no complete reply in {duration(client.request_timeout_s)}") from None
+            finally:
+                self._count(name, time.monotonic() - began, expected=wanted is not ROBOTS)
+        if (seconds := response.retry_after_s) is not None:
+            client.hold(name, seconds)
+        if response.is_wall and wanted is not ROBOTS:  # For robots.txt the status alone decides.
+            raise Fault(Cause.WALL, f"a bot check (HTTP {response.status})")
         if fault := response.fault:
             raise fault
         return response
+
+    def _count(self, name: str, took_s: float, *, expected: bool) -> None:
+        host, load = self._client.host(name), self._loads[name]
+        host.replied(took_s)
+        load.requests += 1
+        load.response_s += took_s
+        self._left_s -= took_s
+        if expected and self._expected[name]:
+            self._expected[name] -= 1
+            host.expected -= 1
 
     async def _pause(self, name: str) -> None:
         host, held_until = self._client.host(name), self._client.state(name).held_until
         held_s = (held_until - datetime.now(UTC)).total_seconds()
         if held_s > 0 and held_s >= min(LONGEST_SLEEP_S, self._left_s):
-            raise Fault(Cause.RATE_LIMITED, f"the host asked for no request before {when(held_until)} (Retry-After)")
+            raise Fault(Cause.RATE_LIMITED, f"the host asked for a rest (429 or Retry-After) until {when(held_until)}")
         host.hold(held_s)
         if (wait_s := host.wait_s) >= self._left_s:
             raise self._out_of_time(f", at {duration(host.delay_s)} between requests" if wait_s else "")
@@ -194,32 +203,8 @@ class Visit:
         return Fault(Cause.OUT_OF_TIME, f"the source's {duration(self._source.timeout_s)} ran out{detail}")
 
 
-async def _unpacked(response: Response, wanted: Wanted) -> Response:
-    if response.body and (response.encoding or response.body.startswith(GZIP_MAGIC)):
-        response = replace(
-            response, body=await asyncio.to_thread(unpack, response.body, response.encoding, wanted.limit)
-        )
-    if len(response.body) > wanted.limit and not wanted.cut_at_limit:
-        raise too_large(wanted.limit)
-    return response
-
-
-def _reply(url: str, response: Response, *, moved: bool, conditional: bool) -> Reply:
-    headers = response.headers
-    if response.status == 304 and not conditional:
-        raise Fault(Cause.BROKEN, "HTTP 304 Not Modified, though no copy is held")
-    framed = response.encoding or "Content-Length" in headers or "Transfer-Encoding" in headers
-
-    def validator(name: str) -> str | None:
-        return value if re.fullmatch(r"[ -~]{1,512}", value := headers.get(name, "")) else None
-
-    return Reply(
-        url=url,
-        body=response.body,
-        charset=response.charset,
-        etag=validator("ETag"),
-        last_modified=validator("Last-Modified"),
-        not_modified=response.status == 304,
-        moved=moved,
-        maybe_cut=not framed and not _PROPER_END.search(response.body[-4096:]),
-    )
+def _cookie_header(jar: CookieJar, url: str) -> dict[str, str]:
+    """Each cookie goes back as it was set. The jar would add quotes, and the server might not know it again."""
+    as_set = {cookie.value: cookie.coded_value for cookie in jar}
+    pairs = [f"{name}={as_set[cookie.value]}" for name, cookie in jar.filter_cookies(URL(url, encoded=True)).items()]
+    return {"Cookie": "; ".join(pairs)} if pairs else {}

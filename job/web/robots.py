@@ -10,12 +10,12 @@ from job import urls
 from job.web.transport import ROBOTS
 
 KEEP_FOR = timedelta(hours=24)
-_AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t]*:[ \t]*([\w*-]*).*", re.IGNORECASE | re.MULTILINE)
+_AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t]*:[ \t]*(\*(?!\w)|[\w-]*).*", re.IGNORECASE | re.MULTILINE)
 
 
 def robots_text(body: bytes) -> str:
     if len(body) > ROBOTS.limit:
-        body = body[: ROBOTS.limit].rpartition(b"\n")[0]  # Half a rule says something else than the whole.
+        body = b"\n".join(body[: ROBOTS.limit + 1].splitlines()[:-1])  # Half a rule means something else.
     return body.decode("utf-8-sig", errors="replace")
 
 
@@ -26,7 +26,7 @@ class Rules:
 
     @classmethod
     def parse(cls, text: str, user_agent: str) -> "Rules":
-        token = re.split(r"[/ ]", user_agent)[0].lower()
+        token = re.split(r"[^\w-]", user_agent)[0].lower()
 
         def exact(line: re.Match[str]) -> str:
             # Protego would apply a group for "news" to "newspool".

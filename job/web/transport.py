@@ -1,27 +1,22 @@
 """One HTTP request, and its trouble put into an operator's words. It knows nothing of politeness."""
 
 import asyncio
+import io
 import os
 import re
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
-from http import HTTPStatus
-from http.cookies import SimpleCookie
+from urllib.parse import unquote
 
 import aiohttp
 from yarl import URL
 
 from job.faults import Cause, Fault
-from job.parse.walls import is_bot_check
-from job.web.body import too_large
+from job.web.body import GZIP_MAGIC, unpack
 from job.web.guard import PublicResolver, refuse_private
+from job.web.response import Response
 
-REDIRECTS = (301, 302, 303, 307, 308)
-LONGEST_HOLD_S = 7 * 24 * 3600
-_ERROR_PAGE_BYTES = 65_536
 _NOT_HTML = re.compile(r"(image|audio|video|font)/|application/(?!xhtml|xml|octet-stream)")
 
 
@@ -33,56 +28,20 @@ class Wanted:
     html_only: bool = False
     cut_at_limit: bool = False
 
+    def check(self, size: int) -> None:
+        if size > self.limit and not self.cut_at_limit:
+            raise Fault(Cause.TOO_LARGE, f"larger than the limit of {self.limit / 1e6:g} MB")
+
 
 PAGE = Wanted(10_000_000, html_only=True)
 LISTING = Wanted(50_000_000)
 ROBOTS = Wanted(500 * 1024, cut_at_limit=True)
-
-
-@dataclass(frozen=True)
-class Response:
-    status: int
-    headers: Mapping[str, str]
-    cookies: SimpleCookie
-    charset: str | None
-    body: bytes
-
-    @property
-    def encoding(self) -> str:
-        return self.headers.get("Content-Encoding", "").strip().lower()
-
-    @property
-    def retry_after_s(self) -> float | None:
-        given = self.headers.get("Retry-After", "").strip()
-        if self.status not in (429, 503):
-            return None
-        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", given):
-            return min(float(given), LONGEST_HOLD_S)
-        with suppress(ValueError, OverflowError):
-            until = parsedate_to_datetime(given)
-            seconds = (until.replace(tzinfo=until.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
-            return min(max(seconds, 0), LONGEST_HOLD_S)
-        return None
-
-    @property
-    def fault(self) -> Fault | None:
-        if self.headers.get("cf-mitigated") == "challenge" or (self.status == 503 and is_bot_check(self.body)):
-            return Fault(Cause.WALL, f"a bot check (HTTP {self.status})")
-        if self.status < 300 or self.status == 304 or (self.status in REDIRECTS and "Location" in self.headers):
-            return None
-        message = f"HTTP {self.status}"
-        with suppress(ValueError):
-            message += f" {HTTPStatus(self.status).phrase}"
-        if self.status == 429:
-            return Fault(Cause.RATE_LIMITED, message)
-        if self.status >= 500 or self.status in (407, 408, 421, 425):
-            return Fault(Cause.BROKEN, message)
-        return Fault(Cause.REFUSED if self.status in (401, 402, 403, 451) else Cause.GONE, message)
+_ERROR_PAGE = Wanted(65_536, cut_at_limit=True)
 
 
 class Transport:
-    def __init__(self, session: aiohttp.ClientSession, allow_private: bool) -> None:
-        self._session, self._allow_private = session, allow_private
+    def __init__(self, session: aiohttp.ClientSession, *, allow_private: bool, proxied: bool) -> None:
+        self._session, self._allow_private, self._proxied = session, allow_private, proxied
 
     def check(self, url: str) -> None:
         if not self._allow_private:
@@ -92,8 +51,12 @@ class Transport:
         self.check(url)
         try:
             async with self._session.get(URL(url, encoded=True), headers=headers, allow_redirects=False) as reply:
-                body = await _read(reply, wanted)
-                return Response(reply.status, reply.headers, reply.cookies, reply.charset, body)
+                if self._proxied and url.startswith("http:") and reply.status in (401, 407):
+                    # Some proxies say 401 to a wrong password. Taken for the site's word, it would give stories up.
+                    raise Fault(Cause.UNREACHABLE, f"the proxy answered HTTP {reply.status}")
+                encoding = reply.headers.get("Content-Encoding", "").strip().lower()
+                body = await _read(reply, encoding, wanted)
+                return Response(reply.status, reply.headers, reply.cookies, reply.charset, encoding, body)
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise _explain(error) from None
 
@@ -107,7 +70,7 @@ async def open_transport(*, user_agent: str, allow_private: bool, proxy: str | N
         async with aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=600),
             headers={"User-Agent": user_agent},
-            proxy=proxy,
+            proxy=_login_as_given(URL(proxy)) if proxy else None,
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             auto_decompress=False,
@@ -116,9 +79,15 @@ async def open_transport(*, user_agent: str, allow_private: bool, proxy: str | N
             max_field_size=65_536,
             max_headers=256,
         ) as session:
-            yield Transport(session, allow_private)
+            yield Transport(session, allow_private=allow_private, proxied=bool(proxy))
     finally:
         await dns.close()
+
+
+def _login_as_given(proxy: URL) -> URL:
+    """aiohttp sends a login as Latin-1, which garbles ä and cannot spell €. This way it sends the bytes of the URL."""
+    user, password = (part and unquote(part, "latin-1") for part in (proxy.raw_user, proxy.raw_password))
+    return proxy.with_user(user).with_password(password)
 
 
 async def _no_hidden_retry(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
@@ -129,25 +98,24 @@ async def _no_hidden_retry(request: aiohttp.ClientRequest, send: aiohttp.ClientH
         raise _explain(error) from None
 
 
-async def _read(reply: aiohttp.ClientResponse, wanted: Wanted) -> bytes:
-    if reply.status == 503:
-        wanted = Wanted(_ERROR_PAGE_BYTES, cut_at_limit=True)
+async def _read(reply: aiohttp.ClientResponse, encoding: str, wanted: Wanted) -> bytes:
+    if reply.status == 503 and "Retry-After" not in reply.headers:
+        wanted = _ERROR_PAGE  # It may be a bot check.
     elif reply.status >= 300:
         return b""
     if wanted.html_only and _NOT_HTML.match(reply.content_type):
         raise Fault(Cause.UNREADABLE, f"not HTML but {reply.content_type[:60]}")
-    if (reply.content_length or 0) > wanted.limit and not wanted.cut_at_limit:
-        raise too_large(wanted.limit)
-    chunks, size = [], 0
-    async for chunk in reply.content.iter_any():
-        chunks.append(chunk)
-        size += len(chunk)
-        if size > wanted.limit:
-            if wanted.cut_at_limit:
-                break
-            raise too_large(wanted.limit)
+    wanted.check(reply.content_length or 0)
+    received = io.BytesIO()
+    while received.tell() <= wanted.limit and (chunk := await reply.content.readany()):
+        received.write(chunk)
         await asyncio.sleep(0)  # A fast sender must not starve the other requests.
-    return b"".join(chunks)
+    wanted.check(received.tell())
+    body = received.getvalue()
+    if body and (encoding or body.startswith(GZIP_MAGIC)):
+        body = await asyncio.to_thread(unpack, body, encoding, wanted.limit)
+        wanted.check(len(body))
+    return body
 
 
 def _explain(error: Exception) -> Fault:
@@ -165,7 +133,8 @@ def _explain(error: Exception) -> Fault:
         case aiohttp.ClientConnectorDNSError():
             return Fault(Cause.UNREACHABLE, "the host name was not found")
         case aiohttp.ClientConnectorError():
-            return Fault(Cause.UNREACHABLE, f"cannot connect ({os.strerror(error.errno or 0).lower()})")
+            reason = f" ({os.strerror(error.errno).lower()})" if error.errno else ""
+            return Fault(Cause.UNREACHABLE, f"cannot connect{reason}")
         case aiohttp.ClientPayloadError():
             return Fault(Cause.BROKEN, "the reply was cut off")
         case aiohttp.ClientResponseError():

@@ -1,0 +1,87 @@
+"""What a server's answer means."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+from http.cookies import SimpleCookie
+
+from job.faults import Cause, Fault
+from job.models import Reply
+from job.parse.walls import is_bot_check
+from job.web.body import ENCODINGS
+
+LONGEST_HOLD_S = 7 * 24 * 3600
+_LAST_TAG = re.compile(rb"</(html|body|rss|feed|rdf:RDF|urlset|sitemapindex)>", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: Mapping[str, str]
+    cookies: SimpleCookie
+    charset: str | None
+    encoding: str
+    body: bytes
+    """Unpacked."""
+
+    @property
+    def location(self) -> str | None:
+        return self.headers.get("Location") if self.status in (301, 302, 303, 307, 308) else None
+
+    @property
+    def retry_after_s(self) -> float | None:
+        given = self.headers.get("Retry-After", "").strip()
+        if self.status not in (429, 503):
+            return None
+        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", given):
+            return min(float(given), LONGEST_HOLD_S)
+        with suppress(ValueError, OverflowError):
+            until = parsedate_to_datetime(given)
+            seconds = (until.replace(tzinfo=until.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
+            return min(max(seconds, 0), LONGEST_HOLD_S)
+        return None
+
+    @property
+    def is_wall(self) -> bool:
+        return self.headers.get("cf-mitigated") == "challenge" or (self.status == 503 and is_bot_check(self.body))
+
+    @property
+    def fault(self) -> Fault | None:
+        if self.status < 300 or self.status == 304 or self.location is not None:
+            return None
+        message = f"HTTP {self.status}"
+        with suppress(ValueError):
+            message += f" {HTTPStatus(self.status).phrase}"
+        if self.status == 429:
+            return Fault(Cause.RATE_LIMITED, message)
+        if self.status >= 500 or self.status in (407, 408, 421, 425):
+            return Fault(Cause.BROKEN, message)
+        return Fault(Cause.REFUSED if self.status in (401, 402, 403, 451) else Cause.GONE, message)
+
+    def reply(self, url: str, *, moved: bool) -> Reply:
+        return Reply(
+            url=url,
+            body=self.body,
+            charset=self.charset,
+            etag=self._validator("ETag"),
+            last_modified=self._validator("Last-Modified"),
+            not_modified=self.status == 304,
+            moved=moved,
+            maybe_cut=not self._is_whole(),
+        )
+
+    def _validator(self, name: str) -> str | None:
+        return value if re.fullmatch(r"[ -~]{1,512}", value := self.headers.get(name, "")) else None
+
+    def _is_whole(self) -> bool:
+        """A body that ends when the connection does can be cut without an error, so its ending must vouch for it."""
+        if "Content-Length" in self.headers or "Transfer-Encoding" in self.headers:
+            return True
+        if self.body and self.encoding in ENCODINGS:
+            return True
+        start, end = self.body[:64].lstrip(), self.body[-4096:].rstrip()
+        return end.endswith(b"}") if start.startswith(b"{") else bool(_LAST_TAG.search(end))

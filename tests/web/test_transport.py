@@ -1,0 +1,85 @@
+"""Servers that misbehave below the level of statuses."""
+
+import gzip
+import json
+
+import pytest
+
+from job.faults import Cause
+from job.simulated.web import hang, reply
+from job.web.transport import LISTING, PAGE, ROBOTS, Wanted
+from tests.web.support import HTML, OK, endless, fault_of, get, in_turn, paths, raw, visit
+
+HEAD = b"HTTP/1.1 200 OK\r\n"
+GZIP = HTML | {"Content-Encoding": "gzip"}
+BROKEN = {
+    "reset": (raw(b""), "the connection was dropped"),
+    "not HTTP": (raw(b"220 ready\r\n\r\n"), "the reply is not valid HTTP"),
+    "short": (raw(HEAD + b"Content-Length: 99\r\n\r\n<html>"), "the reply was cut off"),
+    "cut chunk": (raw(HEAD + b"Transfer-Encoding: chunked\r\n\r\n6\r\n<html>\r\n"), "the reply was cut off"),
+    "cut gzip": (reply(200, gzip.compress(b"<html>")[:-4], GZIP), "the compressed reply is damaged or cut off"),
+}
+
+
+@pytest.mark.parametrize(("answer", "message"), BROKEN.values(), ids=BROKEN)
+async def test_a_broken_reply_costs_one_request_and_is_retried(web, site, client, answer, message):
+    site.overrides["/story"] = in_turn(answer, answer, OK)
+    assert await fault_of(visit(client).get(site.url("/story"), PAGE, retry=False)) == (Cause.BROKEN, message)
+    assert paths(web).count("/story") == 1
+    assert (await get(client, site.url("/story"))).body == b"<html>news</html>"
+
+
+@pytest.mark.parametrize("answer", [hang, endless(b".", every_s=0.01)], ids=["hang", "drip"])
+async def test_the_timeout_runs_to_the_last_byte(site, client, answer):
+    await visit(client).rules(site.url())
+    site.overrides["/story"], client.request_timeout_s, client.retries = answer, 0.1, 0
+    assert await fault_of(get(client, site.url("/story"))) == (Cause.SLOW, "no complete reply in 0.1 s")
+
+
+def test_the_stated_limits():
+    assert (PAGE.limit, LISTING.limit, ROBOTS.limit) == (10_000_000, 50_000_000, 512_000)
+
+
+@pytest.mark.parametrize(
+    "serve",
+    [
+        pytest.param(lambda body: reply(200, body, HTML), id="announced"),
+        pytest.param(lambda body: raw(HEAD + b"\r\n" + body), id="unannounced"),
+        pytest.param(lambda body: reply(200, gzip.compress(body, 1), GZIP), id="compressed"),
+    ],
+)
+@pytest.mark.parametrize(("wanted", "stated"), [(PAGE, "10 MB"), (Wanted(500_000), "0.5 MB")], ids=["page", "listing"])
+async def test_limits_hold_to_the_byte(web, site, client, serve, wanted, stated):
+    site.overrides |= {"/fits": serve(bytes(wanted.limit)), "/over": serve(bytes(wanted.limit + 1))}
+    assert len((await get(client, site.url("/fits"), wanted)).body) == wanted.limit
+    fault = await fault_of(get(client, site.url("/over"), wanted))
+    assert (fault, paths(web).count("/over")) == ((Cause.TOO_LARGE, f"larger than the limit of {stated}"), 1)
+
+
+async def test_an_endless_body_is_left_at_the_limit(site, client):
+    site.overrides["/story"] = endless(bytes(10_000), every_s=0.001)
+    assert (await fault_of(get(client, site.url("/story"), Wanted(50_000))))[0] is Cause.TOO_LARGE
+
+
+async def test_a_compressed_bot_check_is_a_wall_and_is_not_retried(web, site, client):
+    site.overrides["/story"] = reply(503, gzip.compress(b"<html><title>Just a moment...</title></html>"), GZIP)
+    assert await fault_of(get(client, site.url("/story"))) == (Cause.WALL, "a bot check (HTTP 503)")
+    assert paths(web).count("/story") == 1
+
+
+async def test_retry_after_counts_even_if_its_page_is_cut_off(web, site, client):
+    site.overrides["/story"] = raw(b"HTTP/1.1 503 Busy\r\nRetry-After: 3600\r\nContent-Length: 99\r\n\r\n<html>")
+    await fault_of(get(client, site.url("/story")))
+    assert paths(web).count("/story") == 1
+
+
+async def test_long_and_many_headers_are_no_fault(site, client):
+    headers = {f"X-{number}": "1" for number in range(200)} | {"Content-Security-Policy": "a" * 30_000}
+    site.overrides["/story"] = reply(200, "news", headers)
+    assert (await get(client, site.url("/story"))).body == b"news"
+
+
+async def test_a_request_says_who_asks_and_what_can_be_unpacked(site, new_client):
+    site.overrides["/echo"] = lambda request: reply(200, json.dumps(dict(request.headers)))(request)
+    sent = json.loads((await get(await new_client(user_agent="digest/2"), site.url("/echo"))).body)
+    assert (sent["User-Agent"], sent["Accept-Encoding"]) == ("digest/2", "gzip, deflate, br, zstd")
