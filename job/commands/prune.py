@@ -17,21 +17,20 @@ def prune(wanted: Filter, target: Path | None, *, confirmed: bool) -> int:
     if not settings.remote:
         raise BadConfig("There is no results branch to prune", cure="Set JOB_RESULTS_REMOTE to the repository's URL.")
     target = target or Path(f"pruned-{now:%Y%m%dT%H%M%SZ}.jsonl")
-    with open_archive(settings.remote) as git:
-        if any(path.startswith(".github/") for path in git.files):
-            raise BadConfig(f"The branch {git.branch!r} holds code, whose history a prune would erase")
-        try:
+    try:
+        with open_archive(settings.remote) as git:
             leaving = pruning.save(git, wanted, target)
-        except OSError as error:
-            raise Fatal(f"{target} could not be saved", f"{error.strerror}.", cure="Nothing was deleted.") from None
-        if not leaving.articles:
-            console.say("No article matches, so the branch is as it was.")
-            return 0
-        console.say(f"Saved {count(leaving.articles, 'article')} to {target}, and read them back.")
-        if not confirmed or settings.dry_run:
-            again = "without JOB_DRY_RUN" if confirmed else "with --yes"
-            console.say(f"The branch is as it was. To remove them from it, and erase its history, run this {again}.")
-            return 0
-        pruning.replace_branch(git, leaving, now)
+            if not leaving.articles:
+                console.say("No article matches, so the branch is as it was.")
+                return 0
+            console.say(f"Saved {count(leaving.articles, 'article')} to {target}, and read them back.")
+            if not confirmed or settings.dry_run:
+                how = "without JOB_DRY_RUN" if confirmed else "with --yes"
+                console.say(f"The branch is as it was. To remove them from it, and erase its history, run this {how}.")
+                return 0
+            pruning.replace_branch(git, leaving, now)
+    except OSError as error:
+        cure = f"No article is lost. Check that {target} can be written, and that TMPDIR has room."
+        raise Fatal("The prune was not finished", f"{error.strerror or error}.", cure=cure) from None
     console.say(f"The branch {git.branch} is now one commit without them. Keep {target}: it is their only copy.")
     return 0

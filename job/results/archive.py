@@ -9,11 +9,12 @@ from job.faults import Fatal
 from job.models import Article, Remote
 from job.plan.filter import Filter
 from job.results import layout
-from job.results.branch import persist, unreadable
+from job.results.branch import unreadable
 from job.results.folder import Folder
-from job.results.git import Git, GitError, open_git
+from job.results.git import Git, GitError, open_git, persist
 
 FILES_PER_REQUEST = 100
+LONGEST_GIT_COMMAND_S = 1800  # Long enough to move a gigabyte over a home line.
 _BLANK = dict.fromkeys(field.name for field in fields(Article)) | {"source": "", "url": "", "authors": ()}
 
 
@@ -27,12 +28,11 @@ class Line:
 @contextmanager
 def open_archive(remote: Remote) -> Iterator[Git]:
     try:
-        with open_git(remote) as git:
+        with open_git(remote, lambda seconds: seconds > LONGEST_GIT_COMMAND_S) as git:
             persist(git.fetch)
             if git.tip is None:
                 raise Fatal(f"The remote has no branch {remote.branch!r}", cure="Check JOB_RESULTS_BRANCH.")
-            for _, marker in git.read({layout.FORMAT_FILE} & git.files.keys()):
-                layout.refuse_newer(marker)
+            layout.refuse_newer(git.content(layout.FORMAT_FILE))
             yield git
     except GitError as error:
         raise unreadable(error) from None
@@ -58,7 +58,7 @@ def lines_of(path: str, content: bytes) -> Iterator[Line]:
     for raw in filter(bytes.strip, content.splitlines()):
         try:
             yield Line(raw + b"\n", layout.convert(Article, blank | json.loads(raw)))
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, RecursionError):
             yield Line(raw + b"\n", None)
 
 

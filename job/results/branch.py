@@ -1,27 +1,31 @@
 """Keeps a results folder and the results branch in step: restore before a pass, push during and after it."""
 
-import json
 import random
+import re
 import time
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from importlib.resources import files
-from typing import TypeVar
 
 from job import urls
 from job.faults import Fatal
 from job.results import layout
 from job.results.folder import Folder
-from job.results.git import Content, Git, GitError, GitStalled, blob_id
+from job.results.git import Content, Git, GitError, GitStalled, blob_id, persist
 from job.results.join import join
 
-T = TypeVar("T")
-
-TRIES = 3
 MOST_RACES_LOST = 30
 AGREED_FILE = ".pushed"
+_CURES = {
+    r"protected|\brules?\b|declined": (
+        "Exempt the results branch from branch protection and rulesets, or set JOB_RESULTS_BRANCH to a free one."
+    ),
+    r"\b40[13]\b|denied|authentication|username": (
+        "Give the job `permissions: contents: write`, and pass its token in JOB_GIT_TOKEN."
+    ),
+    r"no space left|TMPDIR": "Make room in TMPDIR.",
+}
 
 
 @dataclass(frozen=True)
@@ -33,39 +37,47 @@ class Snapshot:
     """Articles and runs only grow, so a size is as good as a copy."""
 
 
+@dataclass
+class _Agreed:
+    """The folder's files as they were when the branch last had them, so that what is pruned is not pushed again."""
+
+    remote: str
+    blobs: dict[str, str] = field(default_factory=dict)
+    sizes: dict[str, int] = field(default_factory=dict)
+
+
 class Branch:
     def __init__(self, git: Git, folder: Folder) -> None:
         self.git, self._folder = git, folder
-        self._name = urls.digest(f"{git.url} {git.branch}")
-        self._agreed: dict[str, str | int] = {}
-        """Each file's blob id or size when folder and branch last agreed. A pruned file is thus not pushed again."""
+        self._agreed = _Agreed(urls.digest(f"{git.url} {git.branch}"))
 
     def restore(self) -> None:
         """Bring `state/` up to date. What a used folder never pushed is kept, and joined with it."""
-        persist(self.git.fetch)
         layout.refuse_newer(self._folder.read(layout.FORMAT_FILE))
-        with suppress(ValueError, KeyError):
-            self._agreed = json.loads(self._folder.read(AGREED_FILE))[self._name] if self.git.tip else {}
+        persist(self.git.fetch)
+        state = dict(self.git.read(path for path in self.git.files if path.startswith("state/")))
+        layout.refuse_newer(state.get(layout.FORMAT_FILE, b""))
+        with suppress(ValueError):
+            remembered = layout.decode(_Agreed, self._folder.read(AGREED_FILE))
+            if self.git.tip and remembered.remote == self._agreed.remote:
+                self._agreed = remembered
         unpushed = self.snapshot().state
-        wanted = sorted((path for path in self.git.files if path.startswith("state/")), key=layout.FORMAT_FILE.__ne__)
-        for path in set(self._folder.paths("state")).difference(wanted, unpushed):
+        for path in set(self._folder.paths("state")).difference(state, unpushed):
             self._folder.delete(path)
-        self._agreed = {path: mark for path, mark in self._agreed.items() if not path.startswith("state/")}
-        for path, theirs in self.git.read(wanted):
-            if path == layout.FORMAT_FILE:
-                layout.refuse_newer(theirs)
+        for path, theirs in state.items():
             self._folder.write(path, join(path, unpushed.get(path) or theirs, theirs))
-            self._agreed[path] = self.git.files[path]
+        self._agreed.blobs = {path: self.git.files[path] for path in state}
         self._remember()
 
     def snapshot(self) -> Snapshot:
-        state: dict[str, bytes | None] = {path: None for path in self._agreed if path.startswith("state/")}
+        agreed = self._agreed
+        state: dict[str, bytes | None] = dict.fromkeys(agreed.blobs)
         for path in self._folder.paths("state"):
             state[path] = data = self._folder.read(path)
-            if blob_id(data) == self._agreed.get(path):
+            if blob_id(data) == agreed.blobs.get(path):
                 del state[path]
         sizes = {path: self._folder.size(path) for top in ("articles", "runs") for path in self._folder.paths(top)}
-        return Snapshot(state, {path: size for path, size in sizes.items() if size and size != self._agreed.get(path)})
+        return Snapshot(state, {path: size for path, size in sizes.items() if size > agreed.sizes.get(path, 0)})
 
     def push(self, snapshot: Snapshot, message: str) -> None:
         if not snapshot.state and not snapshot.sizes:
@@ -73,9 +85,13 @@ class Branch:
         try:
             persist(lambda: self._land(snapshot, message))
         except GitError as error:
-            raise Fatal("The results could not be pushed", f"Git said: {error}", cure=_cure(str(error))) from None
-        self._agreed |= snapshot.sizes | {path: blob_id(data) for path, data in snapshot.state.items() if data}
-        self._agreed = {path: mark for path, mark in self._agreed.items() if snapshot.state.get(path, True)}
+            raise _unpushed(error) from None
+        self._agreed.sizes |= snapshot.sizes
+        for path, data in snapshot.state.items():
+            if data is None:
+                del self._agreed.blobs[path]
+            else:
+                self._agreed.blobs[path] = blob_id(data)
         self._remember()
 
     def _land(self, snapshot: Snapshot, message: str) -> None:
@@ -96,11 +112,11 @@ class Branch:
         raise GitError("other runs kept moving the branch")
 
     def _changes(self, snapshot: Snapshot) -> dict[str, Content]:
-        changes: dict[str, Content] = {path: partial(self._head, path, size) for path, size in snapshot.sizes.items()}
+        changes: dict[str, Content] = {path: partial(self._grown, path, size) for path, size in snapshot.sizes.items()}
         changes |= snapshot.state
         tip = self.git.files
         touched = {layout.FORMAT_FILE, *snapshot.state}
-        for path, theirs in self.git.read(p for p in touched if p in tip and tip[p] != self._agreed.get(p)):
+        for path, theirs in self.git.read(p for p in touched if p in tip and tip[p] != self._agreed.blobs.get(p)):
             if path == layout.FORMAT_FILE:
                 layout.refuse_newer(theirs)
             changes[path] = join(path, snapshot.state.get(path) or theirs, theirs)
@@ -108,39 +124,28 @@ class Branch:
             changes["README.md"] = files(__package__).joinpath("branch-readme.md").read_bytes()
         return changes
 
-    def _head(self, path: str, size: int) -> bytes:
-        lines = self._folder.read(path)[:size]
-        return lines[: lines.rfind(b"\n") + 1]
+    def _grown(self, path: str, size: int) -> bytes:
+        """The tip's file and then our new lines: a push never takes a line away, nor brings back a pruned one."""
+        ours, pushed = self._folder.read(path)[:size], self._agreed.sizes.get(path, 0)
+        ours = ours[: ours.rfind(b"\n") + 1]
+        if self.git.files.get(path) in (blob_id(ours[:pushed]), blob_id(ours)):
+            return ours
+        theirs = self.git.content(path)
+        known = set(theirs.splitlines(keepends=True))
+        return theirs + b"".join(line for line in ours[pushed:].splitlines(keepends=True) if line not in known)
 
     def _remember(self) -> None:
-        with suppress(OSError):  # Without it, files are pushed once more, which harms nothing.
-            self._folder.write(AGREED_FILE, json.dumps({self._name: self._agreed}).encode())
+        with suppress(OSError):  # Without it, files are offered once more, which loses nothing.
+            self._folder.write(AGREED_FILE, layout.encode(self._agreed))
 
 
 def unreadable(error: GitError) -> Fatal:
-    return Fatal(
-        "The results branch could not be read",
-        f"Git said: {error}",
-        cure="Check JOB_RESULTS_REMOTE and JOB_GIT_TOKEN. Nothing was fetched or changed.",
-    )
+    cure = "Check JOB_RESULTS_REMOTE and JOB_GIT_TOKEN. Nothing was fetched or changed."
+    return Fatal("The results branch could not be read", f"Git said: {error}", cure=cure)
 
 
-def persist(action: Callable[[], T]) -> T:
-    for tried in range(1, TRIES):
-        try:
-            return action()
-        except GitStalled:
-            raise
-        except GitError:
-            time.sleep(0.2 * tried)
-    return action()
-
-
-def _cure(reason: str) -> str:
-    if any(sign in reason.lower() for sign in ("protected", "rule", "declined")):
-        cure = "Exempt the results branch from branch protection and rulesets, or set JOB_RESULTS_BRANCH to a free one."
-    elif any(sign in reason.lower() for sign in ("403", "401", "denied", "authentication", "username")):
-        cure = "Give the job `permissions: contents: write`, and pass its token in JOB_GIT_TOKEN."
-    else:
-        cure = "Check JOB_RESULTS_REMOTE, and that the remote is up."
-    return f"{cure} The next run fetches again what is still listed; all of this run's results are in JOB_DATA_DIR."
+def _unpushed(error: GitError) -> Fatal:
+    cures = (cure for signs, cure in _CURES.items() if re.search(signs, str(error), re.IGNORECASE))
+    cure = next(cures, "Check JOB_RESULTS_REMOTE, and that the remote is up.")
+    comfort = "The next run fetches again what is still listed; all of this run's results are in JOB_DATA_DIR."
+    return Fatal("The results could not be pushed", f"Git said: {error}", cure=f"{cure} {comfort}")

@@ -18,7 +18,7 @@ class Folder:
 
     def paths(self, under: str) -> list[str]:
         prefix = len(str(self.root / "-")) - 1
-        walk = os.walk(self.root / under)
+        walk = os.walk(self.root / under, onerror=_raise_unless_absent)
         return sorted(f"{parent[prefix:]}/{name}" for parent, _, names in walk for name in names if name[0] != ".")
 
     def size(self, path: str) -> int:
@@ -74,6 +74,12 @@ class Folder:
             os.close(handle)
 
 
+def _raise_unless_absent(error: OSError) -> None:
+    """A folder that cannot be listed must not pass for an empty one, or its files would be deleted on the branch."""
+    if not isinstance(error, FileNotFoundError):
+        raise error
+
+
 def _lock(handle: int) -> bool:
     try:
         fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -87,5 +93,5 @@ def disk_trouble(error: OSError) -> Fatal:
     return Fatal(
         "Results could not be saved",
         f"{where}{error.strerror or error}.",
-        cure="What was saved is whole. Make room, or check JOB_DATA_DIR, and the next run carries on.",
+        cure="What was saved is whole. Make room in JOB_DATA_DIR and TMPDIR, or check them; the next run carries on.",
     )

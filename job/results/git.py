@@ -16,6 +16,8 @@ from typing import IO
 from job.models import Remote
 from job.text import one_line, shorten
 
+TRIES = 3
+PAUSE_S = 0.2
 LONGEST_SILENCE_S = 20
 COMMITTER = "github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>"
 # These would point git at the user's checkout, or make it print the token.
@@ -39,6 +41,17 @@ class GitStalled(GitError):
 
 def blob_id(data: bytes) -> str:
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def persist(action: Callable[[], object]) -> None:
+    for tried in range(1, TRIES + 1):
+        try:
+            action()
+            return
+        except GitError as error:
+            if isinstance(error, GitStalled) or tried == TRIES:
+                raise
+            time.sleep(PAUSE_S * tried)
 
 
 class Git:
@@ -67,13 +80,17 @@ class Git:
         if not ids:
             return
         wanted = "".join(f"{blob}\n" for blob in ids.values()).encode()
-        self._run("-c", "fetch.negotiationAlgorithm=noop", "fetch", "--stdin", "origin", feed=[wanted])
+        persist(lambda: self._run("-c", "fetch.negotiationAlgorithm=noop", "fetch", "--stdin", "origin", feed=[wanted]))
         with self._output("cat-file", "--batch", feed=[wanted]) as output:
             for path in ids:
                 header = output.readline().split()
                 if header[1:2] != [b"blob"]:
                     raise GitError(f"the remote did not send {path}")
                 yield path, output.read(int(header[2]) + 1)[:-1]
+
+    def content(self, path: str) -> bytes:
+        """One file at the tip, or nothing if it is not there."""
+        return b"".join(data for _, data in self.read({path} & self.files.keys()))
 
     def commit(self, changes: Mapping[str, Content], message: str, *, parentless: bool = False) -> str:
         """Lay the changes over the tip. None deletes a file; a function is called when its file's turn comes."""
@@ -155,7 +172,7 @@ class Git:
 
 
 @contextmanager
-def open_git(remote: Remote, give_up: GiveUp = lambda _: False) -> Iterator[Git]:
+def open_git(remote: Remote, give_up: GiveUp) -> Iterator[Git]:
     with tempfile.TemporaryDirectory(prefix="newspool-git-", ignore_cleanup_errors=True) as directory:
         yield Git(Path(directory), remote, give_up)
 
@@ -199,4 +216,4 @@ def _data(content: bytes) -> bytes:
 
 def _reason(stderr: str) -> str:
     lines = (line for line in stderr.splitlines() if not line.startswith(("hint:", "To ", "error: failed to push")))
-    return shorten(one_line(" ".join(lines)), 500) or "git failed and gave no reason"
+    return shorten(one_line(" ".join(lines)), 500) or "git failed and gave no reason, as it does when TMPDIR is full"

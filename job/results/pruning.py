@@ -9,11 +9,12 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from job.faults import Fatal
+from job.faults import BadConfig, Fatal
 from job.plan.filter import Filter
 from job.results import archive, layout
 from job.results.git import Content, Git, GitError
 from job.state import History
+from job.text import count
 
 
 @dataclass
@@ -27,6 +28,9 @@ class Pruning:
 
 def save(git: Git, wanted: Filter, target: Path) -> Pruning:
     """Copy the matching lines to `target`, and read them back from the disk. Raises `OSError` or `Fatal`."""
+    if any(path.startswith(".github/") for path in git.files):
+        cure = "Check JOB_RESULTS_BRANCH."
+        raise BadConfig(f"The branch {git.branch!r} holds code, whose history a prune would erase", cure=cure)
     pruning, written = Pruning(), hashlib.sha256()
     draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
@@ -43,6 +47,7 @@ def save(git: Git, wanted: Filter, target: Path) -> Pruning:
             os.fsync(file.fileno())
         if pruning.articles and not target.exists():
             draft.rename(target)
+            _sync(target.parent)
     finally:
         draft.unlink(missing_ok=True)
     if pruning.articles:
@@ -55,17 +60,29 @@ def save(git: Git, wanted: Filter, target: Path) -> Pruning:
 def replace_branch(git: Git, pruning: Pruning, now: datetime) -> None:
     """The only force-push. Its lease fails if a run has pushed since the articles were read."""
     changes = dict(pruning.changes)
-    for path, content in git.read({layout.HISTORY_FILE} & git.files.keys()):
-        with suppress(ValueError):
-            history = layout.decode(History, content)
-            left = max(0, history.archive_bytes_now - pruning.packed_bytes)
-            changes[path] = layout.encode(replace(history, archive_bytes=left, counted_to=now))
+    with suppress(ValueError):
+        history = layout.decode(History, git.content(layout.HISTORY_FILE))
+        left = max(0, history.archive_bytes_now - pruning.packed_bytes)
+        changes[layout.HISTORY_FILE] = layout.encode(replace(history, archive_bytes=left, counted_to=now))
+    leased, commit = git.tip, git.commit(changes, f"Prune {count(pruning.articles, 'article')}", parentless=True)
     try:
-        git.push(git.commit(changes, f"Prune {pruning.articles:,} articles", parentless=True), replace_tip=True)
+        git.push(commit, replace_tip=True)
     except GitError as error:
-        moved = "stale info" in str(error)
-        cure = "A run has pushed meanwhile: prune again." if moved else "Allow force-pushes to the results branch."
-        raise Fatal("The branch was not replaced", f"Git said: {error}", cure=cure) from None
+        with suppress(GitError):
+            git.fetch()
+        if git.tip == commit:  # Only the answer was lost.
+            return
+        cure = "Allow force-pushes to the results branch." if git.tip == leased else "A run has pushed: prune again."
+        # If the answer was lost and the branch has moved on since, the saved file may be the only copy after all.
+        raise Fatal("The branch was not replaced", f"Git said: {error}", cure=f"{cure} Keep the saved file.") from None
+
+
+def _sync(directory: Path) -> None:
+    handle = os.open(directory, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)
 
 
 def _split(path: str, content: bytes, wanted: Filter) -> tuple[bytes, bytes]:
@@ -78,4 +95,4 @@ def _split(path: str, content: bytes, wanted: Filter) -> tuple[bytes, bytes]:
 
 def _what_stays(git: Git, path: str, wanted: Filter) -> bytes:
     """Read once more when it is committed, since a year's files do not fit in memory."""
-    return _split(path, dict(git.read([path]))[path], wanted)[1]
+    return _split(path, git.content(path), wanted)[1]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from urllib.parse import unquote, urlsplit
 
 from job import urls
 from job.models import Article, Entry
@@ -11,7 +12,8 @@ from job.text import words
 
 # A story may be a week old when it is listed, and then wait a week. After that, a source's own `shown` knows it.
 KEEP_FOR = timedelta(days=14)
-_HALF = 4
+_HALF = 6
+_NONE = "-" * _HALF
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,11 @@ def is_recent(path: str, now: datetime) -> bool:
     return layout.day_of(path) >= (now - KEEP_FOR).date()
 
 
-def ids_of(article: Article | _Line) -> dict[str, str]:
-    """The ids under which a stored story is known. Only its own has a mark."""
+def ids_of(article: Article | _Line, *aliases: str) -> dict[str, str]:
+    """The ids under which a story is known, each with the mark of its title and opening."""
     title, opening = words(article.title or ""), words((article.text or "")[:300])[:30]
-    mark = "".join(urls.digest(" ".join(part), _HALF) if part else "-" * _HALF for part in (title, opening))
-    return {urls.identity(article.url): "", article.id: mark}
+    mark = "".join(urls.digest(" ".join(part), _HALF) if part else _NONE for part in (title, opening))
+    return dict.fromkeys((article.id, urls.identity(article.url), *aliases), mark)
 
 
 def admit(article: Article, entry: Entry, seen: dict[str, str]) -> Article | None:
@@ -39,10 +41,9 @@ def admit(article: Article, entry: Entry, seen: dict[str, str]) -> Article | Non
     if entry.id in seen:
         return None
     if own_id in seen:
-        if entry.title and not set(words(entry.title)) & set(words(article.title or entry.title)):
-            # A catch-all page must not swallow every story that is redirected to it.
-            return Article.of(entry, article.source, article.fetched_at, "redirects to an unrelated page")
-        return None
+        # A catch-all page must not swallow every story that is redirected to it.
+        unrelated = Article.of(entry, article.source, article.fetched_at, "it redirects to an unrelated page")
+        return None if _bears_out(article, entry) else unrelated
     if article.id not in seen:
         return article
     # Some templates give every page one canonical link, so it needs a second witness.
@@ -59,6 +60,17 @@ def index_of(lines: bytes) -> Index:
     return Index(len(lines), ids)
 
 
+def _bears_out(page: Article, entry: Entry) -> bool:
+    """Whether a page has most of the listed headline, or else of the slug. By letters, so that "the" proves little."""
+    slug = words(unquote(urlsplit(entry.url).path).rstrip("/").rpartition("/")[2])
+    listed = set(words(entry.title or "") or (slug if len(slug) > 2 else ()))
+    shown = words(f"{page.title or ''} {(page.text or '')[:500]}")
+    return 2 * sum(map(len, listed.intersection(shown))) >= sum(map(len, listed))
+
+
 def _agree(one: str, other: str) -> bool:
-    halves = ((one[:_HALF], other[:_HALF]), (one[_HALF:], other[_HALF:]))
-    return not one or any(a == b and "-" not in a for a, b in halves)
+    """The opening decides where both have one: headlines are rewritten, and a daily column keeps its own."""
+    for half in (slice(_HALF, None), slice(_HALF)):
+        if _NONE not in (one[half], other[half]):
+            return one[half] == other[half]
+    return False

@@ -63,15 +63,21 @@ class Store:
             self.folder.append(self._article_file, line)
             self._size += len(line)
             self._packed_bytes += len(self._packer.compress(line))
-        known = ({entry.id: ""} | (seen.ids_of(record) if record else {})).items()
-        ids = {story: mark for story, mark in known if story not in self.seen}
+        known = seen.ids_of(record or article, entry.id)
+        ids = {story: mark for story, mark in known.items() if story not in self.seen and (record or story == entry.id)}
         self._ids |= ids
         self.seen |= ids
         return record
 
     def write_index(self) -> None:
-        if self._ids:
-            self.folder.write(layout.index_file(self._article_file), layout.encode(Index(self._size, self._ids)))
+        if not self._ids:
+            return
+        path = layout.index_file(self._article_file)
+        try:
+            self.folder.write(path, layout.encode(Index(self._size, self._ids)))
+        except OSError:
+            self.folder.delete(path)  # On the branch, a missing index is rebuilt, but a stale one would be believed.
+            raise
 
     def save_source(self, source_id: str, state: SourceState, now: datetime) -> None:
         before = self.sources.get(source_id, SourceState())
