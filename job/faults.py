@@ -2,6 +2,8 @@
 
 from enum import Enum, auto
 
+from job.text import one_line, shorten
+
 
 class Cause(Enum):
     UNREACHABLE = auto()
@@ -36,7 +38,7 @@ class Fault(Exception):
 
     def __init__(self, cause: Cause, message: str) -> None:
         super().__init__(cause, message)  # Both, so that it survives the trip from a parser process.
-        self.cause, self.message = cause, message
+        self.cause, self.message = cause, shorten(one_line(message), 300)  # It may quote a server, and is stored.
 
     def __str__(self) -> str:
         return self.message
@@ -54,3 +56,8 @@ class Fatal(Exception):
 
 class BadConfig(Fatal):
     exit_code = 2
+
+
+class Bug(Fatal):
+    def __init__(self, error: Exception) -> None:
+        super().__init__("newspool has a bug", repr(error), cure="Please report it, with this run's log.")

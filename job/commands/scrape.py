@@ -1,5 +1,6 @@
 """`newspool`: one pass. Whatever happens to it, the summary is written."""
 
+import gc
 import logging
 import resource
 from collections import Counter
@@ -7,7 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from job import actions, console
-from job.faults import Fatal
+from job.faults import Bug, Fatal
 from job.outcomes import Run
 from job.parsers.pool import Parsers
 from job.report import record, summary
@@ -25,20 +26,23 @@ def scrape(started_at: datetime, stop: Stop) -> int:
     except Fatal as error:
         run.errors.append(error)
     except Exception as error:
-        log.exception("newspool has a bug")
-        run.errors.append(Fatal("newspool has a bug", repr(error), cure="Please report it, with this run's log."))
+        log.exception("The pass failed")
+        run.errors.append(Bug(error))
     run.wall_s = (datetime.now(UTC) - run.started_at).total_seconds()
     _report(run)
     return 128 + stop.signal if stop.signal else run.exit_code
 
 
 def _run(run: Run, parsers: Parsers, stop: Stop) -> None:
-    # These imports take half a second, which the first parser process spends on its own.
+    # These imports take a third of a second, which the first parser process spends on its own.
+    gc.disable()
     from job.commands.configure import configure
     from job.config.sources import load_sources
     from job.flow.one_pass import run_pass
     from job.plan.order import in_shard
 
+    gc.freeze()  # What is loaded stays, so the collector need never look at it, not even at the exit.
+    gc.enable()
     settings = configure(run.warnings.append)
     if settings.started_at:
         run.started_at = min(run.started_at, datetime.fromtimestamp(settings.started_at, UTC))

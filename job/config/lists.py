@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from io import StringIO
 from pathlib import Path
 
+from bs4.dammit import UnicodeDammit
+from lxml import etree
+
 from job.faults import BadConfig
 from job.text import one_line, words
 
@@ -34,10 +37,6 @@ def read_list(path: Path) -> list[Row]:
 
 
 def _decode(data: bytes) -> str:
-    if data.isascii():  # Every pass reads the list, and bs4 is slow to import.
-        return data.decode()
-    from bs4.dammit import UnicodeDammit
-
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
@@ -94,8 +93,6 @@ def _keys(cells: list[str]) -> list[str]:
 
 
 def _opml(text: str) -> Iterator[Row]:
-    from lxml import etree
-
     # Exports are often not well-formed. The HTML parser forgives that, and lowers the case of names.
     text = re.sub(r"(?is)<!--.*?-->|<head>.*?</head>", "", text)
     root = etree.fromstring(f"<body>{text}".encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))

@@ -91,7 +91,7 @@ class Finder:
         if listing.sitemaps:
             return await self._read_index(listing, bookmark)
         if not listing.entries:
-            if reply.maybe_cut and reply.body:
+            if reply.maybe_cut:
                 raise Fault(Cause.BROKEN, "the reply was cut off")
             what = f"the selector {self.source.links!r} finds no link" if self.source.links else "no article"
             raise Fault(Cause.EMPTY, f"{what} in this {listing.kind.replace('RSS', 'feed').replace('Atom', 'feed')}")

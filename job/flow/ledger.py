@@ -1,13 +1,14 @@
 """The pass's only way to write. One thread does it, in the order asked, so the event loop never waits for the disk."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import ParamSpec, TypeVar
 
-from job.faults import Fatal
+from job.faults import Bug, Fatal
 from job.models import Article, Entry
 from job.outcomes import Outcome
 from job.plan import stories
@@ -19,6 +20,7 @@ from job.stop import Stop
 
 P = ParamSpec("P")
 T = TypeVar("T")
+log = logging.getLogger(__name__)
 
 
 class Ledger:
@@ -28,20 +30,26 @@ class Ledger:
         self._thread = ThreadPoolExecutor(1, "ledger")
 
     def submit(self, action: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T | None]:
-        """A write that fails ends the pass, but is not raised: it is no fault of the source that asked."""
+        """A write that fails ends the pass. It is not raised, since nobody may be waiting for it."""
 
         def guarded() -> T | None:
             try:
                 return action(*args, **kwargs)
             except OSError as error:
                 self.error = self.error or disk_trouble(error)
-                return None
+            except Exception as error:
+                log.exception("A write failed")
+                self.error = self.error or Bug(error)
+            return None
 
         return self._thread.submit(guarded)
 
     async def do(self, action: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
         """What has been asked for is written even if the asker is cancelled."""
         return await asyncio.shield(asyncio.wrap_future(self.submit(action, *args, **kwargs)))
+
+    def catch_up(self) -> None:
+        self.submit(lambda: None).result()
 
     def close(self) -> None:
         self._thread.shutdown()

@@ -79,7 +79,7 @@ def _open_accounts(run: Run, settings: Settings, sources: list[Source], store: S
 
 
 def _settle_sources(run: Run, settings: Settings, states: dict[str, SourceState], ledger: Ledger) -> None:
-    ledger.submit(lambda: None).result()  # The counts are final once the last write is done.
+    ledger.catch_up()  # The counts are final once the last write is done.
     now, outage = datetime.now(UTC), health.is_outage(run.outcomes)
     for outcome in run.outcomes:
         state = states[outcome.source.id]

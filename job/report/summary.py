@@ -23,17 +23,18 @@ def as_markdown(run: Run) -> str:
 
 def as_text(run: Run) -> list[str]:
     found = findings(run)
-    if not run.outcomes:
-        lines = []
-    else:
-        figures = "  ".join(f"{name}: {figure}." for name, figure in list(overview.figures(run).items())[1:])
+    lines = []
+    if run.outcomes or not run.errors:
+        figures = "  ".join(
+            f"{name}: {figure}." for name, figure in overview.figures(run).items() if name != "New articles"
+        )
         lines = [f"{overview.verdict(run, found)}.", figures, *overview.remarks(run)]
     for finding in found:
         lines += ["", f"{finding.level.capitalize()}: {finding.title}."]
         lines += [f"  {line}" for line in (*details(finding), finding.cure) if line]
     if advice := advise(run):
         lines += ["", f"To save time: {advice.change} {advice.why} {advice.saving(run)}"]
-    return lines if run.outcomes else lines[1:]
+    return lines if lines[0] else lines[1:]
 
 
 def details(finding: Finding) -> list[str]:

@@ -168,3 +168,9 @@ def test_changing_the_number_of_shards_fetches_nothing_again(web, runner):
     runner.follow(*sites)
     assert sum(runner.run(shard=shard).new_articles for shard in ("1/2", "2/2")) == 6
     assert sum(runner.run(shard=shard).new_articles for shard in ("1/3", "2/3", "3/3")) == 0
+
+
+def test_a_write_that_nobody_waits_for_cannot_fail_in_silence(web, runner, monkeypatch):
+    monkeypatch.setattr("job.results.store.Store.save_host", lambda *_: 1 / 0)
+    run = runner.follow(web.add(1)).run()
+    assert (run.exit_code, run.errors[0].title) == (1, "newspool has a bug")
