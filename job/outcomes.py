@@ -49,6 +49,8 @@ class Outcome:
     source: Source
     read: bool = False
     backing_off: bool = False
+    has_published: bool = False
+    """In an earlier pass."""
     fault: Fault | None = None
     """Why the listing could not be read."""
     setback: Fault | None = None

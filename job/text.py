@@ -1,6 +1,7 @@
 """Plain text: cleaning what was scraped, and wording numbers."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 # Control characters, lone surrogates, and the marks that reorder or hide text. Joiners stay: some scripts need them.
@@ -28,6 +29,12 @@ def words(text: str) -> list[str]:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def first_few(names: Sequence[str], most: int = 6) -> str:
+    return (
+        ", ".join(names) if len(names) <= most else f"{', '.join(names[: most - 1])} and {len(names) - most + 1:,} more"
+    )
 
 
 def duration(seconds: float) -> str:

@@ -66,7 +66,9 @@ def _open_accounts(run: Run, settings: Settings, sources: list[Source], store: S
     states = [store.sources.get(source.id, SourceState()) for source in sources]
     for source, state in zip(sources, states, strict=True):
         backing_off = not settings.only and health.is_backing_off(source, state, run.started_at)
-        run.outcomes.append(Outcome(source=source, trouble=state.trouble, backing_off=backing_off))
+        run.outcomes.append(
+            Outcome(source=source, trouble=state.trouble, backing_off=backing_off, has_published=bool(state.rhythm))
+        )
     run.history = store.history
     run.catching_up = history.is_catching_up(run, states)
     if not settings.dry_run:

@@ -8,7 +8,7 @@ from typing import Literal
 from job.faults import Cause
 from job.outcomes import Outcome, Run
 from job.report.cost import DAYS, billed_minutes, dollars
-from job.text import count, duration
+from job.text import count, duration, first_few
 
 IN_FLIGHT_STEPS = (2, 4, 8, 12, 16, 24, 32, 48, 64)
 LOWEST_CAP = 5
@@ -104,10 +104,11 @@ def _fetched(outcome: Outcome) -> int:
 
 
 def _only_times_out(outcome: Outcome) -> bool:
+    """One bad pass is no reason to drop a source that has given articles before."""
     fault = outcome.fault or outcome.setback
-    return fault is not None and fault.cause in (Cause.SLOW, Cause.OUT_OF_TIME) and not outcome.new_articles
+    timed_out = fault is not None and fault.cause in (Cause.SLOW, Cause.OUT_OF_TIME) and not outcome.new_articles
+    return timed_out and (not outcome.has_published or bool(outcome.trouble and outcome.trouble.passes > 1))
 
 
 def _ids(outcomes: Sequence[Outcome]) -> str:
-    named = ", ".join(f"`{outcome.source.id}`" for outcome in outcomes[:5])
-    return named if len(outcomes) <= 5 else f"{named} and {len(outcomes) - 5} more like them"
+    return first_few([f"`{outcome.source.id}`" for outcome in outcomes])

@@ -9,7 +9,7 @@ from job.outcomes import Outcome, Run, Status
 from job.report import cost
 from job.report.advice import floor
 from job.report.troubles import BACKING_OFF, TROUBLES, Complaint
-from job.text import count, duration, when
+from job.text import count, duration, first_few, when
 
 PRUNE_NOTICE_DAYS = 30
 
@@ -61,7 +61,7 @@ def _unhealthy(run: Run) -> Iterator[Finding]:
         share = f"more than the {run.terms.max_failed_share:.0%} allowed"
         title = f"{len(unhealthy)} of {count(sum(o.reached for o in run.outcomes), 'source')} unhealthy, {share}"
         yield Finding("error", title, cure="`JOB_MAX_FAILED_SHARE` sets that limit.")
-    if alerts := [outcome for outcome in unhealthy if outcome.alert] or [o for o in run.outcomes if o.alert]:
+    if alerts := [outcome for outcome in run.outcomes if outcome.alert]:
         cure = "Mend or remove it. This turns one run red, once; `JOB_ALERT_AFTER_HOURS` sets when."
         yield Finding("error", f"{count(len(alerts), 'source')} stayed unhealthy for too long", _lines(alerts), cure)
     groups: dict[Complaint, list[Outcome]] = {}
@@ -75,8 +75,8 @@ def _unhealthy(run: Run) -> Iterator[Finding]:
 
 def _quiet_losses(run: Run) -> Iterator[Finding]:
     def each(level: Literal["warning", "notice"], title: str, say: Callable[[Outcome], object], cure: str) -> Finding:
-        lines = tuple(f"{outcome.source.id}: {said}" for outcome in run.outcomes if (said := say(outcome)))
-        return Finding(level, title.format(sources=count(len(lines), "source")), lines, cure)
+        affected = list(filter(say, run.outcomes))
+        return Finding(level, title.format(sources=count(len(affected), "source")), _lines(affected, say), cure)
 
     waiting, given_up = sum(o.waiting for o in run.outcomes), sum(o.given_up for o in run.outcomes)
     found = (
@@ -148,11 +148,16 @@ def _left_undone(outcome: Outcome) -> str | None:
     return outcome.error if outcome.status is Status.PARTIAL else None
 
 
-def _lines(outcomes: Iterable[Outcome]) -> tuple[str, ...]:
-    def line(outcome: Outcome) -> str:
-        trouble, said = outcome.trouble, f"{outcome.source.id}: {outcome.error}"
-        if trouble and trouble.passes > 1:
-            said += f", since {when(trouble.since)}"
-        return f"{said}; next try after {when(trouble.retry_at)}" if trouble and outcome.backing_off else said
+def _error(outcome: Outcome) -> str:
+    trouble, said = outcome.trouble, str(outcome.error)
+    if trouble and trouble.passes > 1:
+        said += f", since {when(trouble.since)}"
+    return f"{said}; next try after {when(trouble.retry_at)}" if trouble and outcome.backing_off else said
 
-    return tuple(map(line, outcomes))
+
+def _lines(outcomes: Iterable[Outcome], say: Callable[[Outcome], object] = _error) -> tuple[str, ...]:
+    """Sources of which the same is said share a line."""
+    ids: dict[object, list[str]] = {}
+    for outcome in outcomes:
+        ids.setdefault(say(outcome), []).append(outcome.source.id)
+    return tuple(f"{first_few(names)}: {said}" for said, names in ids.items())

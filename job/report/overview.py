@@ -1,5 +1,6 @@
 """The sentences and figures that open both the Markdown and the plain summary."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from job.outcomes import Run
@@ -18,10 +19,11 @@ def verdict(run: Run, found: Sequence[Finding]) -> str:
 
 def figures(run: Run) -> dict[str, str]:
     healthy, ahead = sum(outcome.status.healthy for outcome in run.outcomes), cost.outlook(run)
+    reached = sum(outcome.reached for outcome in run.outcomes)
     shown = {
         "New articles": f"{run.new_articles:,}",
-        "Sources healthy": f"{healthy:,} of {len(run.outcomes):,}",
-        "Run time": duration(run.wall_s),
+        "Sources healthy": f"{healthy:,} of {reached:,}" + (" reached" if reached < len(run.outcomes) else ""),
+        "Run time": duration(run.wall_s if run.wall_s < 10 else math.ceil(run.wall_s)),  # Up, like the bill.
         "Billed": f"{cost.billed_minutes(run.wall_s)} min",
         "Cost": cost.dollars(cost.cost_usd(run)),
     }
@@ -41,10 +43,14 @@ def remarks(run: Run) -> Iterator[str]:
     if run.terms.shard != "1/1":
         yield f"This is shard {run.terms.shard}; the 30 days count all shards."
     if run.outcomes and not run.terms.public and not cost.outlook(run).settled:
-        yield "The 30 days assume that every run is like this one, until there is a usual run to go by."
-    one_at_a_time = sum(outcome.seconds for outcome in run.outcomes)
-    if one_at_a_time > run.scrape_s + 1:
-        yield (
-            f"Fetching took {duration(run.scrape_s)}. One source at a time it would have taken "
-            f"{duration(one_at_a_time)}, so {duration(one_at_a_time - run.scrape_s)} was saved."
+        yield "The 30 days go by this run alone, until there has been a usual one." + (
+            " A first or catch-up pass has more to do, so expect less." if run.catching_up else ""
         )
+
+
+def time_saved(run: Run) -> str:
+    one_at_a_time = sum(outcome.seconds for outcome in run.outcomes)
+    if one_at_a_time < run.scrape_s + 1:
+        return ""
+    saved, took = duration(one_at_a_time - run.scrape_s), duration(run.scrape_s)
+    return f"Time saved: {saved}. Fetching took {took}, against {duration(one_at_a_time)} one source at a time."

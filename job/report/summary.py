@@ -29,6 +29,7 @@ def as_text(run: Run) -> list[str]:
             f"{name}: {figure}." for name, figure in overview.figures(run).items() if name != "New articles"
         )
         lines = [f"{overview.verdict(run, found)}.", figures, *overview.remarks(run)]
+        lines += filter(None, [overview.time_saved(run)])
     for finding in found:
         lines += ["", f"{finding.level.capitalize()}: {finding.title}."]
         lines += [f"  {line}" for line in (*details(finding), finding.cure) if line]
@@ -55,12 +56,12 @@ def _blocks(run: Run) -> Iterator[str]:
         yield "\n".join(f"- {escape(line)}" for line in details(finding))
     if advice := advise(run):
         yield f"💡 **{advice.change}** {escape(advice.why)} {advice.saving(run)}"
+    if run.outcomes:
+        yield "### Time and cost"
+        yield from trends(run)
+        yield f"{overview.time_saved(run)} {_slowest(run.outcomes)}".strip()
     if watched := [headline for headline in run.headlines if headline.watched]:
         yield f"### Watched words: {count(run.watched, 'article')}\n\n{_headlines(watched)}"
-    if run.outcomes:
-        yield "### Trends"
-        yield from trends(run)
-        yield _slowest(run.outcomes)
     if newest := [headline for headline in run.headlines if not headline.watched]:
         yield f"### Newest headlines\n\n{_headlines(newest)}"
     if run.outcomes:

@@ -47,6 +47,6 @@ def _month(run: Run) -> str:
 def _archive(run: Run) -> str:
     holds, days = f"The archive holds about {size(cost.archive_bytes(run))}", cost.days_until_archive_is_large(run)
     if not days or days > _LONGEST_FORECAST_DAYS:
-        return f"{holds}."
+        return f"{holds}; GitHub advises under 1 GB."
     span = count(round(days / 30), "month") if days > 60 else count(round(days) or 1, "day")
     return f"{holds}, and will reach GitHub's advised 1 GB in about {span}."

@@ -46,3 +46,8 @@ def test_nothing_is_said_when_no_minute_would_be_saved():
 
 def test_a_stopped_pass_gets_no_promise():
     assert advise(run(*many(300), wall_s=500, stopped_by="budget")) is None
+
+
+def test_one_timeout_does_not_condemn_a_source_that_has_published():
+    stuck = outcome("stuck", 0, response_s=126, cause=Cause.SLOW, has_published=True)
+    assert advise(run(*many(10), stuck, wall_s=140)) is None

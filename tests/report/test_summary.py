@@ -48,7 +48,7 @@ def test_a_healthy_run_opens_with_the_figures_and_nothing_else():
         "| New articles | Sources healthy | Run time | Billed | Cost | Next 30 days |\n"
         "| --: | --: | --: | --: | --: | --: |\n"
         "| 3 | 1 of 1 | 50 s | 1 min | $0.006 | $1.26 of the $12 allowance |\n\n"
-        "### Trends"
+        "### Time and cost"
     )
 
 
@@ -122,3 +122,8 @@ def test_any_number_of_sources_fits_githubs_limit():
     markdown = as_markdown(run(*broken))
     assert len(markdown.encode()) < 2**20
     assert "are in the run's file" in markdown
+
+
+def test_sources_with_the_same_fault_share_a_line():
+    made = run(*(outcome(n, 0, cause=Cause.GONE) for n in range(9)))
+    assert findings(made)[1].details == ("0, 1, 2, 3, 4 and 4 more: gone",)
