@@ -89,7 +89,7 @@ class Branch:
         self._agreed.sizes |= snapshot.sizes
         for path, data in snapshot.state.items():
             if data is None:
-                del self._agreed.blobs[path]
+                self._agreed.blobs.pop(path, None)
             else:
                 self._agreed.blobs[path] = blob_id(data)
         self._remember()
@@ -140,7 +140,7 @@ class Branch:
 
 
 def unreadable(error: GitError) -> Fatal:
-    cure = "Check JOB_RESULTS_REMOTE and JOB_GIT_TOKEN. Nothing was fetched or changed."
+    cure = "Check JOB_RESULTS_REMOTE and JOB_GIT_TOKEN, and that TMPDIR has room. Nothing was fetched or changed."
     return Fatal("The results branch could not be read", f"Git said: {error}", cure=cure)
 
 

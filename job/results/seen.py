@@ -28,11 +28,15 @@ def is_recent(path: str, now: datetime) -> bool:
     return layout.day_of(path) >= (now - KEEP_FOR).date()
 
 
-def ids_of(article: Article | _Line, *aliases: str) -> dict[str, str]:
-    """The ids under which a story is known, each with the mark of its title and opening."""
+def mark_of(article: Article | _Line) -> str:
+    """A digest of its title, and one of its opening."""
     title, opening = words(article.title or ""), words((article.text or "")[:300])[:30]
-    mark = "".join(urls.digest(" ".join(part), _HALF) if part else _NONE for part in (title, opening))
-    return dict.fromkeys((article.id, urls.identity(article.url), *aliases), mark)
+    return "".join(urls.digest(" ".join(part), _HALF) if part else _NONE for part in (title, opening))
+
+
+def ids_of(article: Article | _Line) -> dict[str, str]:
+    """The ids under which a stored story is known, each with its mark."""
+    return dict.fromkeys((article.id, urls.identity(article.url)), mark_of(article))
 
 
 def admit(article: Article, entry: Entry, seen: dict[str, str]) -> Article | None:
@@ -47,7 +51,7 @@ def admit(article: Article, entry: Entry, seen: dict[str, str]) -> Article | Non
     if article.id not in seen:
         return article
     # Some templates give every page one canonical link, so it needs a second witness.
-    return None if _agree(seen[article.id], ids_of(article)[article.id]) else replace(article, id=own_id)
+    return None if _agree(seen[article.id], mark_of(article)) else replace(article, id=own_id)
 
 
 def index_of(lines: bytes) -> Index:

@@ -63,8 +63,8 @@ class Store:
             self.folder.append(self._article_file, line)
             self._size += len(line)
             self._packed_bytes += len(self._packer.compress(line))
-        known = seen.ids_of(record or article, entry.id)
-        ids = {story: mark for story, mark in known.items() if story not in self.seen and (record or story == entry.id)}
+        known = (seen.ids_of(record) if record else {}) | {entry.id: seen.mark_of(record or article)}
+        ids = {story: mark for story, mark in known.items() if story not in self.seen}
         self._ids |= ids
         self.seen |= ids
         return record
