@@ -19,6 +19,7 @@ from job.web.transport import PAGE
 UNREAD_LISTING_REQUESTS = 20
 KEEP_UNLISTED = 200
 KEEP_UNLISTED_OF_INDEX = 20_000  # Each pass sees only the sitemaps that changed.
+_MAYBE_CUT = "the reply may have been cut off"
 
 
 @dataclass(frozen=True)
@@ -104,8 +105,8 @@ class Collector:
 
     async def _read_page(self, item: Waiting, reply: Reply, turn: asyncio.Lock) -> None:
         try:
-            if reply.maybe_cut and not item.tries:
-                raise Fault(Cause.BROKEN, "the reply may have been cut off")
+            if reply.maybe_cut and item.error != _MAYBE_CUT:  # Twice in a row, it is how the site writes its pages.
+                raise Fault(Cause.BROKEN, _MAYBE_CUT)
             with self._shared.parsers.holding(reply):
                 async with turn:
                     article = await self._shared.parsers.article(reply, item.entry, self._source, datetime.now(UTC))

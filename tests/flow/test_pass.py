@@ -174,3 +174,18 @@ def test_a_write_that_nobody_waits_for_cannot_fail_in_silence(web, runner, monke
     monkeypatch.setattr("job.results.store.Store.save_host", lambda *_: 1 / 0)
     run = runner.follow(web.add(1)).run()
     assert (run.exit_code, run.errors[0].title) == (1, "newspool has a bug")
+
+
+def test_a_page_that_may_be_cut_off_is_believed_only_the_second_time(web, runner):
+    site = web.add(1)
+
+    async def unframed(request):
+        page = site.paper.page(site.paper.stories[0]).partition("</article>")[0]
+        request.transport.write(f"HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n{page}".encode())
+        request.transport.close()
+        await hang(request)
+
+    site.overrides["/stories/*"] = reply(500)
+    runner.follow(site).run()
+    site.overrides["/stories/*"] = unframed
+    assert [runner.run().new_articles for _ in range(2)] == [0, 1]
