@@ -70,7 +70,7 @@ class Entry:
 
 @dataclass(frozen=True, kw_only=True)
 class Listing:
-    kind: Literal["RSS", "Atom", "JSON Feed", "sitemap", "sitemap index", "HTML page"]
+    kind: Literal["RSS feed", "Atom feed", "JSON Feed", "sitemap", "sitemap index", "HTML page"]
     entries: tuple[Entry, ...] = ()
     feeds: tuple[str, ...] = ()
     """The feeds that a page announces."""

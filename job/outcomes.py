@@ -50,7 +50,7 @@ class Outcome:
     read: bool = False
     backing_off: bool = False
     has_published: bool = False
-    """In an earlier pass."""
+    """It listed an article in some earlier pass."""
     fault: Fault | None = None
     """Why the listing could not be read."""
     setback: Fault | None = None
@@ -96,6 +96,10 @@ class Outcome:
             return f"backing off after: {self.trouble.error}"
         fault = self.fault or self.setback
         return fault.message if fault else None
+
+    @property
+    def fetched(self) -> int:
+        return self.new_articles - self.given_up
 
     @property
     def requests(self) -> int:

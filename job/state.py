@@ -61,6 +61,7 @@ class SourceState:
     changed_at: datetime = NEVER
     bookmark: Bookmark = field(default_factory=Bookmark)
     shown: tuple[str, ...] = ()
+    landmarks: tuple[str, ...] = ()
     waiting: tuple[Waiting, ...] = ()
     missed_since: datetime | None = None
     trouble: Trouble | None = None

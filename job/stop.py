@@ -16,6 +16,7 @@ class Stop:
 
     def __init__(self) -> None:
         self.signal: int | None = None
+        self.checkpointing = False
         self._scrape_by = self._save_by = self._killed_at = math.inf
 
     def catch_signals(self) -> None:
@@ -37,7 +38,8 @@ class Stop:
 
     @property
     def saving_over(self) -> bool:
-        return time.monotonic() >= min(self._save_by, self._killed_at)
+        in_the_way = self.checkpointing and self.signal is not None  # The last push needs all the time that is left.
+        return in_the_way or time.monotonic() >= min(self._save_by, self._killed_at)
 
     def _on_signal(self, number: int, _: FrameType | None) -> None:
         if self.signal is None:

@@ -18,7 +18,7 @@ from job.parsers.pool import Parsers
 from job.plan import stories
 from job.report import preview
 from job.report.troubles import TROUBLES
-from job.state import Bookmark, Waiting
+from job.state import Bookmark, SourceState
 from job.text import count
 from job.web.client import Visit
 from job.web.transport import PAGE
@@ -65,17 +65,13 @@ async def _preview(source: Source, settings: Settings, parsers: Parsers) -> None
             console.say(f"It has moved for good, to {found.bookmark.moved_to}")
         if found.setback:
             console.say(f"Warning: a part could not be read: {found.setback}")
-        if found.listing is None:
-            console.say("A sitemap index, none of whose sitemaps has an article within JOB_MAX_AGE_DAYS.")
-        else:
-            kept = [entry for entry in found.listing.entries if stories.passes_filters(entry, source)]
-            waiting = (Waiting(entry, now) for entry in kept if stories.is_recent(entry, source, now))
-            recent = [item.entry for item in stories.still_waiting(waiting, ())]
-            console.say(*preview.listing_lines(found.listing, found.bookmark.url or source.url, kept, recent))
-            for entry in (recent or kept)[:1]:
-                console.say(
-                    "", "The first article:", *preview.article_lines(await _read(entry, source, visit, parsers))
-                )
+        assert found.listing  # Without a bookmark, nothing is unchanged.
+        kept = stories.filtered(found.listing.entries, source, matched_before=False)
+        waiting = stories.take_in(SourceState(), kept, source, now, keep_unlisted=1).waiting
+        taken = [item.entry for item in stories.still_waiting(waiting, ())]
+        console.say(*preview.listing_lines(found.listing, found.bookmark.url or source.url, kept, taken))
+        article = await _read((taken or kept)[0], source, visit, parsers)
+    console.say("", "The first article:", *preview.article_lines(article))
     console.say("", f"Its entry for {settings.sources}:", "", *preview.entry_lines(source))
 
 

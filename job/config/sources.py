@@ -28,7 +28,7 @@ def _selector(selector: str) -> str:
 def _pattern(pattern: str) -> str:
     try:
         re.compile(pattern)
-    except re.error as error:
+    except (re.error, OverflowError) as error:
         raise ValueError(f"is not a regular expression ({error})") from None
     return pattern
 

@@ -67,16 +67,17 @@ class Collector:
         source, state, outcome = self._source, self.state, self.outcome
         outcome.moved_to, outcome.setback = found.bookmark.moved_to, found.setback
         if found.listing:
-            listed = [entry for entry in found.listing.entries if stories.passes_filters(entry, source)]
-            if not listed and not state.shown:
-                raise Fault(Cause.EMPTY, f"the filters leave none of its {len(found.listing.entries)} links")
+            entries, before = found.listing.entries, state.bookmark
+            unedited = found.bookmark.fingerprint == before.fingerprint
+            listed = stories.filtered(entries, source, matched_before=unedited and bool(state.shown))
             outcome.found = len(listed)
-            is_index = found.listing.kind == "sitemap index"
-            same = (found.bookmark.fingerprint, found.bookmark.url) == (state.bookmark.fingerprint, state.bookmark.url)
-            if same and not is_index:
-                outcome.rolled_over = stories.rolled_over(state, found.listing.entries, source, now)
-            keep = KEEP_UNLISTED_OF_INDEX if is_index else KEEP_UNLISTED
-            state = stories.take_in(state, listed, source, now, keep_unlisted=keep)
+            if found.listing.kind == "sitemap index":
+                state = stories.take_in(state, listed, source, now, keep_unlisted=KEEP_UNLISTED_OF_INDEX)
+            else:
+                same_listing = unedited and found.bookmark.url == before.url
+                outcome.rolled_over = same_listing and stories.rolled_over(state, entries, source, now)
+                state = stories.take_in(state, listed, source, now, keep_unlisted=KEEP_UNLISTED)
+                state = replace(state, landmarks=stories.landmarks(entries, source))
         self.state = replace(state, bookmark=found.bookmark)
 
     async def _fetch_waiting(self) -> None:

@@ -1,25 +1,24 @@
-"""From a source's address to the stories that it lists, by way of discovery and sitemap indexes."""
+"""From a source's address to the stories that it lists, by way of the feed or sitemap that a page leads to."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from job import urls
 from job.faults import Cause, Fault
-from job.models import Entry, Listing, Reply, Source
+from job.flow.index_walk import IndexWalk
+from job.models import Listing, Reply, Source
 from job.parsers.pool import Parsers
-from job.plan import listings, stories
+from job.plan import listings, sitemaps, stories
 from job.state import NEVER, Bookmark
 from job.web.client import Visit
 from job.web.transport import LISTING
-
-MOST_SITEMAPS = 10
 
 
 @dataclass(frozen=True)
 class Found:
     bookmark: Bookmark
     listing: Listing | None = None
-    """None if it has not changed."""
+    """None if it has not changed since the bookmark."""
     setback: Fault | None = None
     """Why only a part of it was read."""
 
@@ -32,47 +31,48 @@ class Finder:
     now: datetime
 
     async def find(self, bookmark: Bookmark) -> Found:
-        """Raises `Fault`. A listing that is there but holds no story is one."""
+        """Raises `Fault`, also for a listing that is there but holds no story."""
         if bookmark.fingerprint != (fingerprint := listings.fingerprint(self.source)):
             bookmark = Bookmark(fingerprint=fingerprint)
+        afresh = Bookmark(
+            fingerprint=fingerprint, sitemaps=sitemaps.settled(bookmark.sitemaps, self.now), read_in_full_at=self.now
+        )
         if listings.is_current(bookmark, self.now):
             try:
                 return await self._read(bookmark)
             except Fault as fault:
                 if bookmark.url is None or fault.cause.passing:
                     raise
-                return await self._discover(Bookmark(fingerprint=fingerprint))
-        # The newest sitemap is read again whatever its date says, since dates can be as stuck as a 304.
-        settled = dict(sorted(bookmark.sitemaps.items(), key=lambda item: item[1])[:-1])
-        afresh = Bookmark(fingerprint=fingerprint, sitemaps=settled)
+                return await self._discover(afresh)
         try:
             return await self._discover(afresh)
         except Fault:
             if bookmark.url is None:
                 raise
-            return await self._read(replace(afresh, url=bookmark.url, read_in_full_at=self.now))
+            return await self._read(replace(afresh, url=bookmark.url))  # The page is down, but its feed may not be.
 
     async def _discover(self, bookmark: Bookmark) -> Found:
         reply = await self.visit.get(self.source.url, LISTING)
         page = await self.parsers.listing(reply, self.source)
-        bookmark = replace(bookmark, moved_to=self._moved_to(reply), read_in_full_at=self.now)
+        bookmark = replace(bookmark, moved_to=self._moved_to(reply))
         if page.kind != "HTML page" or self.source.links:
             return await self._take(reply, page, bookmark)
-        passing = None
+        down = None
         news_sitemaps = (await self.visit.rules(reply.url)).news_sitemaps(reply.url)
         for url in listings.candidates(page, reply.url, news_sitemaps):
             try:
                 found = await self._read(replace(bookmark, url=url))
             except Fault as fault:
-                passing = fault if fault.cause.passing else passing
+                down = Fault(fault.cause, f"{url}: {fault}") if fault.cause.passing else down
                 continue
-            better = found.listing
-            if not better or not (page.entries and listings.is_abandoned(better.entries, self.now)):
+            if not page.entries or (found.listing and not listings.is_abandoned(found.listing.entries, self.now)):
                 return found
-        if passing and not page.entries:
-            raise passing
-        # A feed that is only down gets another chance in the next pass.
-        return await self._take(reply, page, replace(bookmark, read_in_full_at=NEVER) if passing else bookmark)
+        if down is None:
+            return await self._take(reply, page, bookmark)
+        if not page.entries:
+            raise down
+        # The page's own links stand in, and the next pass looks for the feed again.
+        return replace(await self._take(reply, page, replace(bookmark, read_in_full_at=NEVER)), setback=down)
 
     async def _read(self, bookmark: Bookmark) -> Found:
         validators = {"If-None-Match": bookmark.etag, "If-Modified-Since": bookmark.last_modified}
@@ -82,53 +82,42 @@ class Finder:
             bookmark = replace(bookmark, moved_to=self._moved_to(reply))
         if reply.not_modified:
             return Found(bookmark)
-        listing = await self.parsers.listing(reply, self.source)
-        if bookmark.url and listing.kind == "HTML page":
-            raise Fault(Cause.UNREADABLE, "the feed's address gives a web page")
+        listing = await self._parse_feed(reply) if bookmark.url else await self.parsers.listing(reply, self.source)
         return await self._take(reply, listing, bookmark)
 
     async def _take(self, reply: Reply, listing: Listing, bookmark: Bookmark) -> Found:
         if listing.sitemaps:
-            return await self._read_index(listing, bookmark)
+            return await self._walk(listing, bookmark)
         if not listing.entries:
-            if reply.maybe_cut:
-                raise Fault(Cause.BROKEN, "the reply was cut off")
-            what = f"the selector {self.source.links!r} finds no link" if self.source.links else "no article"
-            raise Fault(Cause.EMPTY, f"{what} in this {listing.kind.replace('RSS', 'feed').replace('Atom', 'feed')}")
-        digest = listings.digest(listing.entries)
-        if reply.maybe_cut or not (reply.etag or reply.last_modified):
-            bookmark = replace(bookmark, etag=None, last_modified=None, digest="")
-        elif digest != bookmark.digest:  # Validators that change by themselves would change a file in every pass.
-            bookmark = replace(bookmark, etag=reply.etag, last_modified=reply.last_modified, digest=digest)
-        return Found(bookmark, listing)
+            raise Fault(Cause.BROKEN, "the reply was cut off") if reply.maybe_cut else self._empty(listing)
+        return Found(listings.with_validators(bookmark, reply, listing), listing)
 
-    async def _read_index(self, index: Listing, bookmark: Bookmark) -> Found:
-        """An index is never asked conditionally: its sitemaps change without it."""
-        cutoff, named = stories.cutoff(self.source, self.now), {child.url for child in index.sitemaps}
-        read = {url: modified for url, modified in bookmark.sitemaps.items() if url in named}
-        queue = listings.sitemaps_to_read(index.sitemaps, read, cutoff)
-        entries: dict[str, Entry] = {}
-        faults: list[Fault] = []
-        tried = 0
-        while queue and tried < MOST_SITEMAPS:
-            child, tried = queue.pop(0), tried + 1
-            try:
-                reply = await self.visit.get(child.url, LISTING)
-                sitemap = await self.parsers.listing(reply, self.source)
-            except Fault as fault:
-                faults.append(Fault(fault.cause, f"{child.url}: {fault}"))
-                continue
-            entries = {entry.id: entry for entry in sitemap.entries} | entries
-            queue[:0] = listings.sitemaps_to_read(sitemap.sitemaps, read, cutoff)
-            if child.published and listings.tells_changes(child.published, self.now) and not reply.maybe_cut:
-                read[child.url] = child.published
-            if not child.published and listings.ends_search(sitemap.entries, entries.values(), cutoff):
-                break
-        if faults and len(faults) == tried:
-            raise faults[0]
-        bookmark = replace(bookmark, etag=None, last_modified=None, sitemaps=read)
-        listing = replace(index, entries=tuple(entries.values())) if entries else None
-        return Found(bookmark, listing, faults[0] if faults else None)
+    async def _walk(self, index: Listing, bookmark: Bookmark) -> Found:
+        async def fetch(url: str) -> tuple[Reply, Listing]:
+            reply = await self.visit.get(url, LISTING)
+            return reply, await self._parse_feed(reply)
+
+        in_full, cutoff = bookmark.read_in_full_at == self.now, stories.cutoff(self.source, self.now)
+        walk = IndexWalk(fetch=fetch, cutoff=cutoff, now=self.now, in_full=in_full, read_before=bookmark.sitemaps)
+        await walk.walk(index.sitemaps)
+        setback = next(iter(walk.faults), None)
+        if not walk.entries and (setback or in_full) and not walk.read.keys() & bookmark.sitemaps.keys():
+            raise setback or self._empty(index)
+        # An index is never asked conditionally: its sitemaps change without it.
+        bookmark = replace(bookmark, etag=None, last_modified=None, sitemaps=walk.read)
+        return Found(bookmark, replace(index, entries=tuple(walk.entries.values())) if walk.entries else None, setback)
+
+    async def _parse_feed(self, reply: Reply) -> Listing:
+        """For an address that was announced as a feed or sitemap, where a page is an error page."""
+        listing = await self.parsers.listing(reply, self.source)
+        if listing.kind == "HTML page":
+            raise Fault(Cause.UNREADABLE, "a web page, where a feed or sitemap was announced")
+        return listing
+
+    def _empty(self, listing: Listing) -> Fault:
+        if listing.kind == "HTML page" and self.source.links:
+            return Fault(Cause.EMPTY, f"the selector {self.source.links!r} finds no link")
+        return Fault(Cause.EMPTY, f"no article in this {listing.kind}")
 
     def _moved_to(self, reply: Reply) -> str | None:
         return reply.url if reply.moved and urls.clean(reply.url) != urls.clean(self.source.url) else None

@@ -68,11 +68,11 @@ class Ledger:
         waiting = stories.still_waiting(state.waiting, self.store.seen)
         outcome.waiting = len(waiting)
         for done, (entry, note) in enumerate(stories.to_give_up(waiting, now)):
-            if done >= stories.MOST_WAITING and self._stop.scraping_over:
-                break  # A huge sitemap's remainder keeps waiting, so that there is time to push.
+            if self._stop.signal or (done >= stories.MOST_WAITING and self._stop.scraping_over):
+                break  # The rest keep waiting, so that there is time to push.
             if self.store.add(Article.of(entry, source_id, now, note), entry):
                 outcome.given_up += 1
                 outcome.new_articles += 1
-        waiting = stories.still_waiting(waiting, self.store.seen)
+        waiting = [item for item in waiting if item.entry.id not in self.store.seen]
         outcome.waiting = len(waiting)
         self.store.save_source(source_id, replace(state, waiting=tuple(waiting)), now)

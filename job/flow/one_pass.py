@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Container
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from job.config.settings import Settings
@@ -52,7 +51,8 @@ def run_pass(
             if sweep.unfinished and not ledger.error:
                 run.stopped_by = "signal" if stop.signal else "budget"
             stop.allow_saving()
-            _settle_sources(run, settings, sweep.states, ledger)
+            # A cancelled run sends no mail, so it must not use up an alert.
+            _settle_sources(run, 0 if stop.signal else settings.alert_after_hours, sweep.states, ledger)
             if not settings.only and settings.shard.startswith("1/"):
                 ledger.submit(_give_up_orphans, run, {source.id for source in sources}, ledger)
             ledger.submit(_close_accounts, run, ledger)
@@ -80,18 +80,12 @@ def _open_accounts(run: Run, settings: Settings, sources: list[Source], store: S
         )
 
 
-def _settle_sources(run: Run, settings: Settings, states: dict[str, SourceState], ledger: Ledger) -> None:
+def _settle_sources(run: Run, alert_hours: float, states: dict[str, SourceState], ledger: Ledger) -> None:
     ledger.catch_up()  # The counts are final once the last write is done.
     now, outage = datetime.now(UTC), health.is_outage(run.outcomes)
     for outcome in run.outcomes:
-        state = states[outcome.source.id]
-        trouble = health.trouble_after(outcome, now, outage=outage)
-        if trouble and outcome.reached and health.alert_is_due(trouble, now, settings.alert_after_hours):
-            trouble, outcome.alert = replace(trouble, alerted=True), True
-        outcome.trouble = trouble
-        outcome.silent_since = health.silent_since(state.rhythm, now) if outcome.status.healthy else None
-        missed_since = None if outcome.reached else state.missed_since or run.started_at
-        ledger.submit(ledger.settle, outcome, replace(state, trouble=trouble, missed_since=missed_since))
+        state = health.judge(outcome, states[outcome.source.id], now, outage=outage, alert_hours=alert_hours)
+        ledger.submit(ledger.settle, outcome, state)
 
 
 def _give_up_orphans(run: Run, listed: Container[str], ledger: Ledger) -> None:

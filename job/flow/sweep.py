@@ -83,10 +83,13 @@ class Sweep:
                 await asyncio.wait_for(self._over.wait(), self._settings.checkpoint_s)
                 return
             if snapshot := await self._ledger.do(take_snapshot, self._ledger, branch):
+                self._stop.checkpointing = True
                 try:
                     await asyncio.to_thread(branch.push, snapshot, f"Checkpoint run {self._run.id}")
                 except (Fatal, OSError) as error:
-                    log.warning("A checkpoint failed, and the pass goes on. %s", error)
+                    log.warning("A checkpoint failed; the last push will try again. %s", error)
+                finally:
+                    self._stop.checkpointing = False
 
 
 def take_snapshot(ledger: Ledger, branch: Branch) -> Snapshot:

@@ -30,7 +30,7 @@ def read_listing(reply: Reply, source: Source) -> Listing:
         return Listing(kind="sitemap index", sitemaps=_distinct(sitemap_entries(text, reply.url, index=True)))
     if name == "urlset":
         return Listing(kind="sitemap", entries=_distinct(sitemap_entries(text, reply.url, index=False)))
-    return Listing(kind="Atom" if name == "feed" else "RSS", entries=_distinct(xml_entries(text, reply.url)))
+    return Listing(kind="Atom feed" if name == "feed" else "RSS feed", entries=_distinct(xml_entries(text, reply.url)))
 
 
 def _read_page(text: str, url: str, source: Source) -> Listing:

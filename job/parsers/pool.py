@@ -1,4 +1,7 @@
-"""Hands replies to the parser processes. Each has a thread that feeds it, and replaces it if it dies."""
+"""Hands replies to the parser processes. Each has a thread that feeds it, and replaces it if it dies.
+
+The standard pools would not do: one death breaks every job in them, and they can neither put a job first nor end one.
+"""
 
 import asyncio
 import itertools

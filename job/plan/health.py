@@ -22,7 +22,7 @@ def is_backing_off(source: Source, state: SourceState, now: datetime) -> bool:
 def is_outage(outcomes: Sequence[Outcome]) -> bool:
     """Whether so many failed that the runner or the network is to blame. Sources already in trouble prove nothing."""
     tried = [outcome for outcome in outcomes if outcome.reached and not outcome.backing_off]
-    witnesses = [outcome for outcome in tried if not outcome.trouble] or tried
+    witnesses = [outcome for outcome in tried if not (outcome.trouble and outcome.trouble.passes)] or tried
     return sum(outcome.unhealthy for outcome in witnesses) >= OUTAGE_SHARE * len(witnesses)
 
 
@@ -30,13 +30,25 @@ def trouble_after(outcome: Outcome, now: datetime, *, outage: bool) -> Trouble |
     before, fingerprint = outcome.trouble, _fingerprint(outcome.source)
     if outcome.status.healthy:
         return None
-    if outage or outcome.backing_off or not outcome.reached:
+    if outcome.backing_off or not outcome.reached:
         return before
     if before is None or before.fingerprint != fingerprint:
-        before = Trouble(fingerprint=fingerprint, since=now, passes=0, error="")
+        before = Trouble(fingerprint=fingerprint, since=now, passes=0, error=outcome.error or "")
+    if outage:
+        return before  # It brings no back-off nearer, but the alert's clock runs.
     beyond = before.passes + 1 - PASSES_BEFORE_BACK_OFF
     retry_at = now + timedelta(hours=BACK_OFF_HOURS[min(beyond, len(BACK_OFF_HOURS) - 1)]) if beyond >= 0 else NEVER
     return replace(before, passes=before.passes + 1, error=outcome.error or "", retry_at=retry_at)
+
+
+def judge(outcome: Outcome, state: SourceState, now: datetime, *, outage: bool, alert_hours: float) -> SourceState:
+    """Complete the outcome with the long view, and return the state that remembers it."""
+    trouble = trouble_after(outcome, now, outage=outage)
+    if trouble and outcome.reached and alert_is_due(trouble, now, alert_hours):
+        trouble, outcome.alert = replace(trouble, alerted=True), True
+    outcome.trouble = trouble
+    outcome.silent_since = silent_since(state.rhythm, now) if outcome.status.healthy else None
+    return replace(state, trouble=trouble, missed_since=None if outcome.reached else state.missed_since or now)
 
 
 def alert_is_due(trouble: Trouble, now: datetime, after_hours: float) -> bool:

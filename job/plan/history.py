@@ -8,11 +8,15 @@ from job.outcomes import Load, Outcome, Run
 from job.state import NEVER, History, Pace, PastRun, SourceState
 
 KEEP_RUNS_FOR = timedelta(days=35)  # A calendar month, whichever day it is.
+MOST_CATCH_UP_PASSES = 3
 KEEP_PACES_FOR = timedelta(days=7)
 
 
 def is_catching_up(run: Run, states: Sequence[SourceState]) -> bool:
     """Whether this pass has more to do than a usual one: it is the first, or late, or much was left over."""
+    recent = [past for past in run.history.runs if past.shard == run.terms.shard][-MOST_CATCH_UP_PASSES:]
+    if len(recent) == MOST_CATCH_UP_PASSES and not any(past.typical for past in recent):
+        return False  # A backlog that stays is what passes usually cost.
     behind = sum(state.changed_at == NEVER or bool(state.waiting or state.missed_since) for state in states)
     return not run.history.runs or run.long_gap is not None or behind > len(states) / 4
 

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from job.faults import Cause, Fault
 from job.models import Entry, Source
 from job.state import NEVER, Rhythm, SourceState, Waiting
 
@@ -12,9 +13,16 @@ MOST_WAITING = 500
 LONGEST_WAIT = timedelta(days=7)
 
 
-def passes_filters(entry: Entry, source: Source) -> bool:
-    included = not source.include or any(re.search(pattern, entry.url) for pattern in source.include)
-    return included and not any(re.search(pattern, entry.url) for pattern in source.exclude)
+def filtered(entries: Sequence[Entry], source: Source, *, matched_before: bool) -> list[Entry]:
+    """Raises `Fault` if the filters leave nothing and never have: then they are more likely wrong than unlucky."""
+
+    def matches(entry: Entry, patterns: tuple[str, ...]) -> bool:
+        return any(re.search(pattern, entry.url) for pattern in patterns)
+
+    kept = [e for e in entries if (not source.include or matches(e, source.include)) and not matches(e, source.exclude)]
+    if not kept and not matched_before:
+        raise Fault(Cause.EMPTY, f"the filters leave none of its {len(entries):,} links, such as {entries[0].url}")
+    return kept
 
 
 def cutoff(source: Source, now: datetime) -> datetime:
@@ -50,8 +58,15 @@ def take_in(
 
 def rolled_over(state: SourceState, listed: Sequence[Entry], source: Source, now: datetime) -> bool:
     """Whether nothing is left of what the listing showed last time, so that stories may have come and gone unseen."""
-    shown = set(state.shown)
-    return bool(shown) and len(listed) > 1 and all(e.id not in shown and is_recent(e, source, now) for e in listed)
+    known = {*state.shown, *state.landmarks}
+    return bool(known) and len(listed) > 1 and all(e.id not in known and is_recent(e, source, now) for e in listed)
+
+
+def landmarks(listed: Sequence[Entry], source: Source) -> tuple[str, ...]:
+    """The ends of a filtered listing, since `shown` has only what passed the filters."""
+    return (
+        tuple(sorted({entry.id for entry in (*listed[:3], *listed[-3:])})) if source.include or source.exclude else ()
+    )
 
 
 def still_waiting(waiting: Iterable[Waiting], stored: Container[str]) -> list[Waiting]:

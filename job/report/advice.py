@@ -88,19 +88,15 @@ def _changes(run: Run, now: Floor) -> Iterator[tuple[str, str, Floor]]:
         why = f"The limit of {in_flight} in flight bound the pass. Each host still gets one request at a time."
         yield f"Raise `JOB_MAX_IN_FLIGHT` to {more}.", why, floor(outcomes, more, workers)
     on_host = [outcome for outcome in outcomes if now.host in outcome.loads and outcome.source.full_text]
-    most = max((_fetched(outcome) for outcome in on_host), default=0)
+    most = max((outcome.fetched for outcome in on_host), default=0)
     for cap in range((most - 1) // LOWEST_CAP * LOWEST_CAP, 0, -LOWEST_CAP):
-        capped = [outcome for outcome in on_host if _fetched(outcome) > cap]
-        shares = {o.source.id: 1 - (_fetched(o) - cap) / max(o.requests, _fetched(o)) for o in capped}
+        capped = [outcome for outcome in on_host if outcome.fetched > cap]
+        shares = {o.source.id: 1 - (o.fetched - cap) / max(o.requests, o.fetched) for o in capped}
         yield (
             f"Set `max_articles = {cap}` on {_ids(capped)}.",
             f"{now.host} alone took {duration(now.seconds)}. Articles past the cap wait for a quieter pass.",
             floor(outcomes, in_flight, workers, shares),
         )
-
-
-def _fetched(outcome: Outcome) -> int:
-    return outcome.new_articles - outcome.given_up
 
 
 def _only_times_out(outcome: Outcome) -> bool:

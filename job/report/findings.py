@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from job.faults import Cause
-from job.outcomes import Outcome, Run, Status
+from job.outcomes import Outcome, Run
 from job.report import cost
 from job.report.advice import floor
+from job.report.signs import SIGNS
 from job.report.troubles import BACKING_OFF, TROUBLES, Complaint
 from job.text import count, duration, first_few, when
 
@@ -74,50 +75,12 @@ def _unhealthy(run: Run) -> Iterator[Finding]:
 
 
 def _quiet_losses(run: Run) -> Iterator[Finding]:
-    def each(level: Literal["warning", "notice"], title: str, say: Callable[[Outcome], object], cure: str) -> Finding:
-        affected = list(filter(say, run.outcomes))
-        return Finding(level, title.format(sources=count(len(affected), "source")), _lines(affected, say), cure)
-
-    waiting, given_up = sum(o.waiting for o in run.outcomes), sum(o.given_up for o in run.outcomes)
-    found = (
-        each(
-            "warning",
-            f"{count(given_up, 'article')} had to be given up",
-            lambda o: o.given_up and f"{o.given_up:,} given up",
-            "What the listing said is stored, with a `note`. Raise `max_articles` if the source cannot keep up.",
-        ),
-        each(
-            "warning",
-            "{sources} rolled over, so stories were probably missed",
-            lambda o: o.rolled_over and "nothing that it listed last time is left",
-            "Run more often, or follow a longer listing, such as the site's news sitemap.",
-        ),
-        each(
-            "warning",
-            "{sources} fell silent",
-            lambda o: o.silent_since and f"nothing new since {when(o.silent_since)}",
-            "The feed may be abandoned. Try the site's home page with `newspool check URL`.",
-        ),
-        each(
-            "warning",
-            "{sources} gave articles mostly without text",
-            _lacks_text,
-            "Set a `body` selector, or `full_text = false` to stop asking for pages that are refused.",
-        ),
-        each(
-            "notice",
-            "{sources} moved for good",
-            lambda o: o.moved_to and f"now at {o.moved_to}",
-            "Change its `url` to save a request a pass. Keep its `id`.",
-        ),
-        each(
-            "notice",
-            f"{count(waiting, 'article')} left waiting for a later pass" if waiting else "{sources} read only in part",
-            lambda o: not run.stopped_by and _left_undone(o),
-            "Nothing is lost: an article may wait for 7 days.",
-        ),
-    )
-    yield from (finding for finding in found if finding.details)
+    for sign in SIGNS:
+        if affected := [outcome for outcome in run.outcomes if sign.shown_by(outcome)]:
+            articles = count(sum(map(sign.articles, affected)), "article")
+            title = sign.title.format(sources=count(len(affected), "source"), articles=articles)
+            if sign.level == "warning" or not run.stopped_by:
+                yield Finding(sign.level, title, _lines(affected, sign.describe), sign.cure)
     if gap := run.long_gap:
         cure = "Stories may have come and gone meanwhile. GitHub delays and drops scheduled runs: see the Actions tab."
         yield Finding("warning", f"The last run was {duration(gap.total_seconds())} ago", cure=cure)
@@ -134,20 +97,6 @@ def _limits(run: Run) -> Iterator[Finding]:
         yield Finding("warning", title, cure="Move old articles out with `newspool prune --until DATE`.")
 
 
-def _lacks_text(outcome: Outcome) -> str | None:
-    fetched = outcome.new_articles - outcome.given_up
-    lacking = outcome.with_note if outcome.source.body else outcome.without_text
-    if outcome.source.full_text and lacking > max(1, fetched / 2):
-        return f"{lacking} of {fetched} ({outcome.note})"
-    return None
-
-
-def _left_undone(outcome: Outcome) -> str | None:
-    if outcome.waiting:
-        return f"{outcome.waiting:,} waiting ({outcome.error or f'over its cap of {outcome.source.max_articles}'})"
-    return outcome.error if outcome.status is Status.PARTIAL else None
-
-
 def _error(outcome: Outcome) -> str:
     trouble, said = outcome.trouble, str(outcome.error)
     if trouble and trouble.passes > 1:
@@ -155,9 +104,9 @@ def _error(outcome: Outcome) -> str:
     return f"{said}; next try after {when(trouble.retry_at)}" if trouble and outcome.backing_off else said
 
 
-def _lines(outcomes: Iterable[Outcome], say: Callable[[Outcome], object] = _error) -> tuple[str, ...]:
+def _lines(outcomes: Iterable[Outcome], say: Callable[[Outcome], str] = _error) -> tuple[str, ...]:
     """Sources of which the same is said share a line."""
-    ids: dict[object, list[str]] = {}
+    ids: dict[str, list[str]] = {}
     for outcome in outcomes:
         ids.setdefault(say(outcome), []).append(outcome.source.id)
     return tuple(f"{first_few(names)}: {said}" for said, names in ids.items())

@@ -19,7 +19,7 @@ def listing_lines(listing: Listing, url: str, kept: Sequence[Entry], recent: Seq
         + (f"; {old:,} are older than JOB_MAX_AGE_DAYS" if (old := len(kept) - len(recent)) else "")
         + "."
     )
-    for entry in (recent or kept or listing.entries)[:HEADLINES]:
+    for entry in (recent or kept)[:HEADLINES]:
         yield from ("", f"  {shorten(entry.title or '(no title)', 110)}", f"  {_date(entry.published)}, {entry.url}")
 
 

@@ -8,6 +8,7 @@ from job.report import overview
 from job.report.advice import advise
 from job.report.findings import Finding, findings
 from job.report.markdown import escape, folded, link, table
+from job.report.signs import SIGNS
 from job.report.trends import trends
 from job.text import count, duration
 
@@ -101,12 +102,5 @@ def _every_source(run: Run) -> str:
 
 def _remark(outcome: Outcome) -> str:
     """So that a source which a finding had no room to name can be found."""
-    remarks = {
-        outcome.error: True,
-        f"{outcome.given_up} given up": outcome.given_up,
-        f"{outcome.without_text} without text ({outcome.note})": outcome.without_text and outcome.note,
-        "rolled over": outcome.rolled_over,
-        "fell silent": outcome.silent_since,
-        f"moved to {outcome.moved_to}": outcome.moved_to,
-    }
-    return "; ".join(remark for remark, applies in remarks.items() if remark and applies)
+    signs = (sign.describe(outcome) for sign in SIGNS if sign.shown_by(outcome))
+    return "; ".join((str(outcome.error), *signs) if outcome.unhealthy else signs)

@@ -23,7 +23,7 @@ def test_an_address_is_previewed_with_an_entry_to_paste(web, runner, capsys):
     site = web.add(9)
     assert check(site.url("/atom.xml")) == 0
     shown, newest = capsys.readouterr().out, site.paper.stories[-1]
-    assert shown.startswith(f"Atom at {site.url('/atom.xml')}\n9 articles listed")
+    assert shown.startswith(f"Atom feed at {site.url('/atom.xml')}\n9 articles listed")
     assert f"  Title: {newest.title}\n" in shown
     assert tomllib.loads(shown[shown.index("[[source]]") :])["source"][0]["url"] == site.url("/atom.xml")
     assert (len(web.hits), runner.data.exists()) == (3, False)

@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import pytest
 
@@ -18,14 +18,6 @@ def asked(web, runner):
     web.hits = []
     runner.run(full_text=False)
     return [hit.path for hit in web.hits if hit.path != "/robots.txt"]
-
-
-def index(site, **children):
-    rows = (
-        f"<sitemap><loc>{site.url(path)}</loc><lastmod>{at.isoformat()}</lastmod></sitemap>"
-        for path, at in children.items()
-    )
-    site.overrides["/index.xml"] = reply(200, f"<sitemapindex>{''.join(rows)}</sitemapindex>")
 
 
 def test_an_announced_feed_is_remembered_and_looked_for_again_daily(web, runner, monkeypatch):
@@ -75,23 +67,6 @@ def test_robots_txt_leads_to_the_news_sitemap(web, runner):
     assert urls_of(runner.articles()) == published_by(site)
 
 
-def test_a_sitemap_index_is_read_only_as_far_as_needed(web, runner):
-    site, now = web.add(2), datetime.now(UTC).replace(microsecond=0, second=1)
-    index(site, **{"/2019.xml": now - timedelta(days=900), "/news-sitemap.xml": now})
-    runner.follow(site.url("/index.xml"))
-    assert (asked(web, runner), asked(web, runner)) == (["/index.xml", "/news-sitemap.xml"], ["/index.xml"])
-    assert urls_of(runner.articles()) == published_by(site)
-
-
-def test_a_sitemap_that_is_down_is_reported_and_read_later(web, runner):
-    site, now = web.add(1), datetime.now(UTC).replace(microsecond=0, second=1)
-    index(site, **{"/feed.xml": now, "/news-sitemap.xml": now})
-    site.overrides["/news-sitemap.xml"] = reply(500)
-    assert statuses(runner.follow(site.url("/index.xml")).run()) == {"a": "partial"}
-    del site.overrides["/news-sitemap.xml"]
-    assert asked(web, runner) == ["/index.xml", "/news-sitemap.xml"]
-
-
 @pytest.mark.parametrize(("status", "moved"), [(301, True), (302, False)])
 def test_only_a_permanent_redirect_is_a_move(web, runner, status, moved):
     site = web.add(1)
@@ -110,4 +85,28 @@ def test_an_edited_filter_applies_though_the_feed_is_unchanged(web, runner):
 
 def test_a_filter_that_has_never_matched_is_reported(web, runner):
     (outcome,) = runner.follow({"url": web.add(2).url(), "include": ["/typo/"]}).run().outcomes
-    assert (outcome.status, outcome.error) == ("empty", "the filters leave none of its 2 links")
+    assert outcome.status == "empty"
+    assert outcome.error.startswith("the filters leave none of its 2 links, such as http")
+
+
+def test_a_filter_that_is_edited_into_a_typo_is_reported(web, runner):
+    site = web.add(2)
+    runner.follow({"url": site.url(), "include": ["/stories/"]}).run()
+    assert statuses(runner.follow({"url": site.url(), "include": ["/storys/"]}).run()) == {"a": "empty"}
+
+
+def test_a_filtered_feed_rolls_over_only_when_all_of_it_is_new(web, runner):
+    site, rolled = web.add(3, window=3), []
+    runner.follow({"url": site.url(), "include": ["1000$"]})
+    for stories in (0, 1, 3):
+        site.paper.publish(stories)
+        rolled.append(runner.run().outcomes[0].rolled_over)
+    assert rolled == [False, False, True]
+
+
+def test_an_announced_feed_that_is_down_is_reported(web, runner):
+    site = web.add(1)
+    announce(site, with_links=True)
+    site.overrides["/feed.xml"] = reply(500)
+    (outcome,) = runner.follow(site.url("/")).run().outcomes
+    assert (outcome.status, outcome.error) == ("partial", f"{site.url()}: HTTP 500 Internal Server Error")

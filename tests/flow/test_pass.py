@@ -3,7 +3,6 @@ from datetime import timedelta
 
 import pytest
 
-from job.flow import collector
 from job.plan import stories
 from job.simulated.papers import LISTINGS
 from job.simulated.web import hang, reply
@@ -124,10 +123,7 @@ def test_each_failure_stays_with_its_source(web, runner):
 
 
 def test_even_a_bug_stays_with_its_source(web, runner, monkeypatch):
-    def passes_filters(entry, source):
-        return {"b": True}[source.id]
-
-    monkeypatch.setattr(collector.stories, "passes_filters", passes_filters)
+    monkeypatch.setattr(stories, "filtered", lambda entries, source, **_: {"b": entries}[source.id])
     run = runner.follow(web.add(1), web.add(1)).run()
     assert (statuses(run), run.outcomes[0].error) == ({"a": "failed", "b": "ok"}, "a bug in newspool: KeyError('a')")
 
@@ -189,3 +185,23 @@ def test_a_page_that_may_be_cut_off_is_believed_only_the_second_time(web, runner
     runner.follow(site).run()
     site.overrides["/stories/*"] = unframed
     assert [runner.run().new_articles for _ in range(2)] == [0, 1]
+
+
+def test_a_cancelled_run_does_not_use_up_the_alert(web, runner):
+    runner.follow(web.add(1), web.add().url("/gone"), alert_after_hours=1e-9)
+    runs = [runner.run(alert_after_hours=0) for _ in range(3)]
+    cancelled = Stop()
+    cancelled.signal = 2
+    runs += [runner.run(cancelled), runner.run()]
+    assert [run.outcomes[1].alert for run in runs] == [False, False, False, False, True]
+
+
+def test_a_lone_source_alerts_though_it_never_backs_off(web, runner):
+    runner.follow(web.add().url("/gone"), alert_after_hours=1e-9, max_failed_share=1)
+    runs = [runner.run() for _ in range(4)]
+    assert [(statuses(run)["a"], run.exit_code) for run in runs] == [("failed", code) for code in (0, 1, 0, 0)]
+
+
+def test_a_backlog_that_stays_comes_to_set_the_projection(web, runner):
+    runner.follow(web.add(9), max_articles=1, full_text=False)
+    assert [runner.run().catching_up for _ in range(4)] == [True, True, True, False]

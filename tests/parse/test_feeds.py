@@ -46,13 +46,13 @@ def test_an_untidy_feed_reads_like_a_clean_one(case):
 
 
 FULL = {
-    "RSS": """<rss xmlns:content="http://purl.org/rss/1.0/modules/content/"><channel><language>en-GB</language><item>
+    "RSS feed": """<rss xmlns:content="http://purl.org/rss/1.0/modules/content/"><channel><language>en-GB</language><item>
         <title>Tram</title><link>/tram?utm_source=rss</link><pubDate>Wed, 04 Mar 2026 13:00:00 CET</pubDate>
         <author>ann@example.org (Ann Lee)</author><description>&lt;p>Soon.&lt;/p></description>
         <enclosure url="/tram.mp3" type="audio/mpeg"/><enclosure url="/tram.jpg" type="image/jpeg"/>
         <content:encoded><![CDATA[<p>It <b>runs</b>.</p><script>x()</script><p>Daily.</p>]]></content:encoded>
         </item></channel></rss>""",
-    "Atom": """<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en" xml:base="/"><entry><title>Tram</title>
+    "Atom feed": """<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en" xml:base="/"><entry><title>Tram</title>
         <link rel="enclosure" type="image/jpeg" href="tram.jpg"/><link href="tram"/><summary>Soon.</summary>
         <updated>2026-03-05T00:00:00Z</updated><published>2026-03-04T12:00:00Z</published>
         <author><name>Ann Lee</name></author><content type="xhtml"><div><p>It runs.</p><p>Daily.</p></div></content>

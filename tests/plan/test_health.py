@@ -43,7 +43,7 @@ def test_a_pass_in_which_nearly_all_fail_counts_against_none():
     assert health.is_outage([FAILED] * 9 + [WELL])
     assert not health.is_outage([FAILED] * 6 + [WELL] * 4)
     assert not health.is_outage([replace(FAILED, trouble=after_failures(1))] * 9 + [WELL])
-    assert health.trouble_after(FAILED, NOW, outage=True) is None
+    assert health.trouble_after(FAILED, NOW, outage=True).passes == 0
 
 
 def test_an_alert_is_due_once():

@@ -81,7 +81,11 @@ def test_sources_are_grouped_by_cause_and_the_worst_comes_first():
         ({"silent_since": NOW - timedelta(days=9)}, "1 source fell silent"),
         ({"without_text": 2, "note": "HTTP 403"}, "1 source gave articles mostly without text"),
         ({"moved_to": "https://b.example/"}, "1 source moved for good"),
-        ({"setback": Fault(Cause.BROKEN, "a sitemap is down")}, "1 source read only in part"),
+        ({"setback": Fault(Cause.BROKEN, "a sitemap is down")}, "1 source could be read only in part"),
+        (
+            {"articles": 0, "waiting": 9, "setback": Fault(Cause.BROKEN, "HTTP 500")},
+            "1 source listed articles, but none could be fetched",
+        ),
     ],
 )
 def test_no_loss_is_quiet(facts, title):
