@@ -9,8 +9,8 @@ from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 
 from job import __version__, console
-from job.faults import Fatal
-from job.plan.filter import Filter
+from job.faults import BadConfig, Fatal
+from job.results.filter import Filter
 from job.stop import Stop
 
 _ABOUT = "Collect new articles from a list of news sources: quickly, politely, and with the bill in view."
@@ -19,7 +19,7 @@ Without a command, newspool makes one pass. Its settings are environment variabl
   JOB_SOURCES          the source list (config/sources.toml)
   JOB_DATA_DIR         where results go (data)
   JOB_RESULTS_REMOTE   the git URL whose results branch holds them
-`newspool check` shows them all.
+`newspool check` shows the values in force.
 
 Exit 0: the results are safe. 1: they are not, too many sources failed, or an alert is due. 2: bad input."""
 
@@ -65,6 +65,8 @@ def _dispatch(options: argparse.Namespace, started_at: datetime) -> int:
 
 
 def _wanted(options: argparse.Namespace) -> Filter:
+    if options.since and options.until and options.since > options.until:
+        raise BadConfig("--since is later than --until")
     sources = frozenset(name.strip() for given in options.source for name in given.split(","))
     return Filter(since=options.since, until=options.until, sources=sources, match=options.match)
 

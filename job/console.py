@@ -3,12 +3,14 @@
 import logging
 import re
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from job.text import one_line
+from job.text import count, one_line
 
+LOG_PROGRESS_EVERY_S = 15
 _secrets: list[str] = []
 
 
@@ -52,26 +54,32 @@ def set_up() -> None:
 
 
 @contextmanager
-def progress(total: int) -> Iterator[Callable[[int], object]]:
-    """Yields what to call, with its new articles, when a source is done: a bar on a terminal, a few lines in a log."""
-    done = articles = 0
-    bar = None
-    if sys.stderr.isatty():
-        from tqdm import tqdm
+def progress() -> Iterator[Callable[[int, int, int], None]]:
+    """Yields what to call, often, with how far a pass has come: a bar on a terminal, a line now and then in a log."""
+    if not sys.stderr.isatty():
+        yield _ProgressLog().show
+        return
+    from tqdm import tqdm
 
-        bar = tqdm(total=total, unit=" sources", leave=False, dynamic_ncols=True)
+    # No time left is shown: the last source may take as long as all the others.
+    with tqdm(bar_format="{bar:30} {desc} [{elapsed}]", total=1, leave=False) as bar:
 
-    def advance(new_articles: int) -> None:
-        nonlocal done, articles
-        done, articles = done + 1, articles + new_articles
-        if bar is not None:
-            bar.set_postfix_str(f"{articles:,} new", refresh=False)
-            bar.update()
-        elif total >= 20 and done % (total // 4) == 0:
-            warn(f"{done:,} of {total:,} sources done, {articles:,} new articles")
+        def show(done: int, total: int, articles: int) -> None:
+            bar.n, bar.total = done, total
+            bar.set_description_str(_how_far(done, total, articles))
 
-    try:
-        yield advance
-    finally:
-        if bar is not None:
-            bar.close()
+        yield show
+
+
+class _ProgressLog:
+    def __init__(self) -> None:
+        self._shown_at = time.monotonic()
+
+    def show(self, done: int, total: int, articles: int) -> None:
+        if time.monotonic() - self._shown_at >= LOG_PROGRESS_EVERY_S:
+            self._shown_at = time.monotonic()
+            warn(_how_far(done, total, articles))
+
+
+def _how_far(done: int, total: int, articles: int) -> str:
+    return f"{done:,} of {count(total, 'source')} done, {count(articles, 'new article')}"

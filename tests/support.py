@@ -72,7 +72,7 @@ class Runner:
         settings, now, stop = Settings(**self.settings | changes), datetime.now(UTC), stop or Stop()
         run = Run(id=actions.run_id(now, settings.shard), started_at=now, terms=settings.terms(public=False))
         stop.set_budget(settings.time_budget_s, spent_s=0)
-        run_pass(run, settings, load_sources(settings, run.warnings), self._parsers, stop, lambda _: None)
+        run_pass(run, settings, load_sources(settings, run.warnings), self._parsers, stop, lambda *_: None)
         return run
 
     def start(self, *arguments, env=(), **changes):

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections import defaultdict
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from job import console
@@ -19,7 +20,6 @@ from job.plan import stories
 from job.report import preview
 from job.report.troubles import TROUBLES
 from job.state import Bookmark, SourceState
-from job.text import count
 from job.web.client import Visit
 from job.web.transport import PAGE
 
@@ -30,6 +30,7 @@ def check(target: str | None) -> int:
         _validate(settings)
         return 0
     source = _source(target.strip(), settings)
+    console.warn(f"Reading {source.url} as a pass would…")
     with Parsers() as parsers:
         try:
             asyncio.run(_preview(source, settings, parsers))
@@ -44,7 +45,7 @@ def _validate(settings: Settings) -> None:
     sources = load_sources(settings, warnings)
     console.say("Settings:", *(f"  {name}={value}" for name, value in settings.terms(public=False).shown.items()))
     console.say("", "Sources:", *(f"  {source.id}: {source.url}" for source in sources), "")
-    console.say(*(f"Warning: {warning}" for warning in warnings), f"{count(len(sources), 'source')}, all valid.")
+    console.say(*(f"Warning: {warning}" for warning in warnings), f"All valid; {len(sources):,} enabled.")
 
 
 def _source(target: str, settings: Settings) -> Source:
@@ -63,6 +64,7 @@ async def _preview(source: Source, settings: Settings, parsers: Parsers) -> None
         found = await Finder(source, visit, parsers, now).find(Bookmark())
         if found.bookmark.moved_to:
             console.say(f"It has moved for good, to {found.bookmark.moved_to}")
+            source = replace(source, url=found.bookmark.moved_to)
         if found.setback:
             console.say(f"Warning: a part could not be read: {found.setback}")
         assert found.listing  # Without a bookmark, nothing is unchanged.

@@ -38,7 +38,7 @@ def demo() -> int:
         "",
         f"The results branch: {folder / 'results'}",
         f"The summary, as Actions would show it: {folder / 'summary-2.md'}",
-        f"For a spreadsheet: JOB_DATA_DIR={folder / 'results'} newspool export > articles.csv",
+        f"For a spreadsheet: JOB_DATA_DIR={folder / 'results'} {sys.executable} -m job export > articles.csv",
     )
     return 0
 

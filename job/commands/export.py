@@ -1,18 +1,18 @@
 """`newspool export`: stored articles, each once, streamed to standard output."""
 
 import csv
-import itertools
 import sys
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 
 from job import console
 from job.commands.configure import configure
 from job.faults import Fatal
 from job.models import Article
-from job.plan.filter import Filter
 from job.report import exports
 from job.results import archive
+from job.results.filter import Filter
 from job.results.folder import Folder
 from job.text import count
 
@@ -25,12 +25,11 @@ def export(wanted: Filter, form: str) -> int:
                 files = archive.files_on_branch(stack.enter_context(archive.open_archive(settings.remote)), wanted)
             else:
                 files = archive.files_in_folder(Folder(settings.data_dir), wanted)
-            total = _write(archive.each_once(files, wanted, _warn_of_damage), form)
+            _write(_reported(archive.each_once(files, wanted, _warn_of_damage), wanted), form)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise Fatal("The export is not complete", f"{error}.", cure="Make room for it, and in TMPDIR.") from None
-    console.warn(f"Exported {count(total, 'article')}.")
     return 0
 
 
@@ -38,9 +37,17 @@ def _warn_of_damage(place: str) -> None:
     console.warn(f"Warning: {place} is damaged: left out.")
 
 
-def _write(found: Iterable[tuple[Article, bytes]], form: str) -> int:
-    tally = itertools.count()
-    found = (item for item, _ in zip(found, tally, strict=False))
+def _reported(found: Iterable[tuple[Article, bytes]], wanted: Filter) -> Iterator[tuple[Article, bytes]]:
+    by_source: Counter[str] = Counter()
+    for article, line in found:
+        by_source[article.source] += 1
+        yield article, line
+    for name in sorted(wanted.sources - by_source.keys()):
+        console.warn(f"Warning: nothing from {name!r} matches. Is that its id? `newspool check` lists them.")
+    console.warn(f"Found {count(by_source.total(), 'article')}.")
+
+
+def _write(found: Iterable[tuple[Article, bytes]], form: str) -> None:
     with open(sys.stdout.fileno(), "w", encoding="utf-8", errors="replace", newline="", closefd=False) as out:
         if form == "csv":
             out.write("\ufeff")  # Excel takes a file for UTF-8 only if it begins with a byte-order mark.
@@ -51,4 +58,3 @@ def _write(found: Iterable[tuple[Article, bytes]], form: str) -> int:
             out.writelines(line.decode(errors="replace") for _, line in found)
         else:
             out.writelines(exports.digest(article for article, _ in found))
-    return next(tally)

@@ -6,9 +6,9 @@ from pathlib import Path
 from job import console
 from job.commands.configure import configure
 from job.faults import BadConfig, Fatal
-from job.plan.filter import Filter
 from job.results import pruning
 from job.results.archive import open_archive
+from job.results.filter import Filter
 from job.text import count
 
 
@@ -23,7 +23,8 @@ def prune(wanted: Filter, target: Path | None, *, confirmed: bool) -> int:
             if not leaving.articles:
                 console.say("No article matches, so the branch is as it was.")
                 return 0
-            console.say(f"Saved {count(leaving.articles, 'article')} to {target}, and read them back.")
+            which = " (the whole archive, since no filter was given)" if wanted == Filter() else ""
+            console.say(f"Saved {count(leaving.articles, 'article')}{which} to {target}, and read them back.")
             if not confirmed or settings.dry_run:
                 how = "without JOB_DRY_RUN" if confirmed else "with --yes"
                 console.say(f"The branch is as it was. To remove them from it, and erase its history, run this {how}.")

@@ -39,7 +39,6 @@ def _run(run: Run, parsers: Parsers, stop: Stop) -> None:
     from job.commands.configure import configure
     from job.config.sources import load_sources
     from job.flow.one_pass import run_pass
-    from job.plan.order import in_shard
 
     gc.freeze()  # What is loaded stays, so the collector need never look at it, not even at the exit.
     gc.enable()
@@ -51,8 +50,8 @@ def _run(run: Run, parsers: Parsers, stop: Stop) -> None:
     stop.set_budget(settings.time_budget_s, spent_s=(datetime.now(UTC) - run.started_at).total_seconds())
     _allow_a_socket_for_every_host()
     parsers.use_every_core()
-    with console.progress(len(in_shard(sources, settings.shard))) as advance:
-        run_pass(run, settings, sources, parsers, stop, lambda outcome: advance(outcome.new_articles))
+    with console.progress() as show_progress:
+        run_pass(run, settings, sources, parsers, stop, show_progress)
 
 
 def _allow_a_socket_for_every_host() -> None:

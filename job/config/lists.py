@@ -26,7 +26,7 @@ def read_list(path: Path) -> list[Row]:
     try:
         data = path.read_bytes()
         if path.suffix.lower() not in formats:
-            raise ValueError("its name must end in .toml, .txt, .csv or .opml")
+            raise ValueError("its name must end in .toml, .txt, .csv or .opml; save a spreadsheet as CSV")
         return list(formats[path.suffix.lower()](re.sub(r"\r+\n?", "\n", _decode(data))))
     except OSError as error:
         raise BadConfig(

@@ -58,8 +58,7 @@ class Finder:
         if page.kind != "HTML page" or self.source.links:
             return await self._take(reply, page, bookmark)
         down = None
-        news_sitemaps = (await self.visit.rules(reply.url)).news_sitemaps(reply.url)
-        for url in listings.candidates(page, reply.url, news_sitemaps):
+        for url in listings.candidates(page, reply.url, (await self.visit.rules(reply.url)).sitemaps(reply.url)):
             try:
                 found = await self._read(replace(bookmark, url=url))
             except Fault as fault:

@@ -1,12 +1,12 @@
 """One pass from end to end: restore, sweep the sources, settle the accounts, push."""
 
 import asyncio
-from collections.abc import Callable, Container
+from collections.abc import Container
 from datetime import UTC, datetime, timedelta
 
 from job.config.settings import Settings
 from job.flow.ledger import Ledger
-from job.flow.sweep import Sweep, take_snapshot
+from job.flow.sweep import ShowProgress, Sweep, take_snapshot
 from job.models import Source
 from job.outcomes import Outcome, Run
 from job.parsers.pool import Parsers
@@ -20,7 +20,7 @@ from job.results.opening import open_results
 from job.results.store import Store
 from job.state import SourceState
 from job.stop import Stop
-from job.text import count
+from job.text import count, first_few
 
 ORPHANED_AFTER = stories.LONGEST_WAIT + timedelta(days=2)
 
@@ -31,7 +31,7 @@ def run_pass(
     sources: list[Source],
     parsers: Parsers,
     stop: Stop,
-    on_done: Callable[[Outcome], object],
+    show_progress: ShowProgress,
 ) -> None:
     """Fills in `run` as it goes, so that whatever ends it, there is something to report. Raises `Fatal`."""
     with open_results(
@@ -46,7 +46,7 @@ def run_pass(
         ledger = Ledger(store, Headlines(run, settings.watch), stop)
         sweep = Sweep(run, settings, ledger, parsers, stop)
         try:
-            asyncio.run(sweep.sweep(branch, on_done))
+            asyncio.run(sweep.sweep(branch, show_progress))
         finally:
             if sweep.unfinished and not ledger.error:
                 run.stopped_by = "signal" if stop.signal else "budget"
@@ -74,9 +74,10 @@ def _open_accounts(run: Run, settings: Settings, sources: list[Source], store: S
     if not settings.dry_run:
         run.articles_dir = str(settings.data_dir.absolute() / layout.day_folder("articles", run.started_at))
     if store.damaged:
+        lists_lost = any(path.startswith(layout.SOURCES) for path in store.damaged)
         run.warnings.append(
-            f"Damaged state was rebuilt from the recent articles ({count(len(store.damaged), 'file')}, such as "
-            f"{min(store.damaged)}). A story that was only waiting, and is no longer listed, is lost."
+            f"Damaged state was rebuilt from the recent articles. It was in {first_few(sorted(store.damaged), 3)}."
+            + (" A story that was only waiting there, and is no longer listed, is lost." if lists_lost else "")
         )
 
 

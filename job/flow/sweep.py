@@ -13,7 +13,7 @@ from job.flow.collector import Collector, Shared
 from job.flow.connect import connect
 from job.flow.ledger import Ledger
 from job.models import Source
-from job.outcomes import Outcome, Run
+from job.outcomes import Run
 from job.parsers.pool import Parsers
 from job.plan.order import Picker, by_urgency
 from job.pool import run_pool
@@ -23,6 +23,9 @@ from job.stop import Stop
 
 POLL_S = 0.05
 log = logging.getLogger(__name__)
+
+ShowProgress = Callable[[int, int, int], object]
+"""Takes the sources done, the sources in all, and the new articles."""
 
 
 class Sweep:
@@ -34,18 +37,18 @@ class Sweep:
         """Each source's state, as far as it has come."""
         self.unfinished = set(self._outcomes)
 
-    async def sweep(self, branch: Branch | None, on_done: Callable[[Outcome], object]) -> None:
+    async def sweep(self, branch: Branch | None, show_progress: ShowProgress) -> None:
         began = time.monotonic()
         async with asyncio.TaskGroup() as beside:
-            watch = beside.create_task(self._watch())
+            watch = beside.create_task(self._watch(show_progress))
             if branch:
                 beside.create_task(self._checkpoint(branch))
-            await self._drive(on_done)
+            await self._drive()
             self._run.scrape_s = time.monotonic() - began
             self._over.set()
             watch.cancel()
 
-    async def _drive(self, on_done: Callable[[Outcome], object]) -> None:
+    async def _drive(self) -> None:
         ledger, response_s = self._ledger, _usual_response_s(self._run.history)
         sources = (outcome.source for outcome in self._outcomes.values())
         picker = Picker(by_urgency(sources, self.states, response_s, self._run.started_at))
@@ -63,7 +66,6 @@ class Sweep:
             if error:
                 log.error("%s met a bug in newspool", source.id, exc_info=error)
                 self._outcomes[source.id].fault = Fault(Cause.BUG, f"a bug in newspool: {error!r:.200}")
-            on_done(self._outcomes[source.id])
 
         async with connect(self._settings) as client:
             client.known, client.usual_response_s = dict(ledger.store.hosts), response_s
@@ -72,8 +74,9 @@ class Sweep:
             workers = max(1, min(self._settings.workers, len(self._outcomes)))
             await run_pool(picker, collect, finished, workers=workers, stop=self._over)
 
-    async def _watch(self) -> None:
-        while not (self._stop.scraping_over or self._ledger.error):  # noqa: ASYNC110 - a thread or a signal sets them.
+    async def _watch(self, show_progress: ShowProgress) -> None:
+        while not (self._stop.scraping_over or self._ledger.error):  # A thread or a signal sets them.
+            show_progress(len(self._outcomes) - len(self.unfinished), len(self._outcomes), self._run.new_articles)
             await asyncio.sleep(POLL_S)
         self._over.set()
 

@@ -33,12 +33,14 @@ def with_validators(bookmark: Bookmark, reply: Reply, listing: Listing) -> Bookm
     return replace(bookmark, etag=reply.etag, last_modified=reply.last_modified, digest=digest)
 
 
-def candidates(page: Listing, page_url: str, news_sitemaps: Sequence[str]) -> list[str]:
+def candidates(page: Listing, page_url: str, sitemaps: Sequence[str]) -> list[str]:
     """The listings that may serve better than a page's own links. A section is not traded for the whole site's feed."""
     section = [word for word in words(urlsplit(page_url).path) if word not in ("index", "home", "html", "htm", "php")]
     if section and page.entries:
         return [feed for feed in page.feeds if section[-1] in words(feed.removeprefix(urls.origin(feed)))][:1]
-    return [*page.feeds[:MOST_CANDIDATES], *news_sitemaps[:MOST_CANDIDATES]]
+    news = sorted((url for url in sitemaps if "news" in url.removeprefix(urls.origin(url)).lower()), key=len)
+    last_resort = [] if page.entries or news else sitemaps[:1]  # As for a page that needs JavaScript.
+    return [*page.feeds[:MOST_CANDIDATES], *news[:MOST_CANDIDATES], *last_resort]
 
 
 def is_abandoned(entries: Sequence[Entry], now: datetime) -> bool:

@@ -11,7 +11,7 @@ from job.report.cost import DAYS, billed_minutes, dollars
 from job.text import count, duration, first_few
 
 IN_FLIGHT_STEPS = (2, 4, 8, 12, 16, 24, 32, 48, 64)
-LOWEST_CAP = 5
+CAP_STEPS = (500, 200, 100, 75, 50, 40, 30, 25, 20, 15, 10, 5, 3, 2, 1)
 
 
 @dataclass(frozen=True, order=True)
@@ -89,12 +89,12 @@ def _changes(run: Run, now: Floor) -> Iterator[tuple[str, str, Floor]]:
         yield f"Raise `JOB_MAX_IN_FLIGHT` to {more}.", why, floor(outcomes, more, workers)
     on_host = [outcome for outcome in outcomes if now.host in outcome.loads and outcome.source.full_text]
     most = max((outcome.fetched for outcome in on_host), default=0)
-    for cap in range((most - 1) // LOWEST_CAP * LOWEST_CAP, 0, -LOWEST_CAP):
+    for cap in (step for step in CAP_STEPS if step < most):
         capped = [outcome for outcome in on_host if outcome.fetched > cap]
         shares = {o.source.id: 1 - (o.fetched - cap) / max(o.requests, o.fetched) for o in capped}
         yield (
             f"Set `max_articles = {cap}` on {_ids(capped)}.",
-            f"{now.host} alone took {duration(now.seconds)}. Articles past the cap wait for a quieter pass.",
+            f"{now.host} alone took {duration(now.seconds)}. Articles past the cap wait up to 7 days for their turn.",
             floor(outcomes, in_flight, workers, shares),
         )
 

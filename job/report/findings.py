@@ -13,6 +13,7 @@ from job.report.troubles import BACKING_OFF, TROUBLES, Complaint
 from job.text import count, duration, first_few, when
 
 PRUNE_NOTICE_DAYS = 30
+MOST_SEPARATE_WARNINGS = 3
 
 
 @dataclass(frozen=True)
@@ -28,14 +29,17 @@ class Finding:
 def findings(run: Run) -> list[Finding]:
     found = [Finding("error", error.title, error.details, error.cure) for error in run.errors]
     found += [*_stops(run), *_unhealthy(run), *_quiet_losses(run), *_limits(run)]
-    if run.warnings:
-        found.append(Finding("warning", count(len(run.warnings), "warning"), tuple(run.warnings)))
+    if len(run.warnings) > MOST_SEPARATE_WARNINGS:
+        found.append(Finding("warning", count(len(run.warnings), "other warning"), tuple(run.warnings)))
+    else:
+        sentences = (warning.partition(". ") for warning in run.warnings)
+        found += [Finding("warning", first.removesuffix("."), (rest,) if rest else ()) for first, _, rest in sentences]
     return sorted(found, key=lambda finding: ("error", "warning", "notice").index(finding.level))
 
 
 def _stops(run: Run) -> Iterator[Finding]:
-    missed = sum(not outcome.reached for outcome in run.outcomes)
-    left = f"{count(missed, 'source')} not reached and {count(sum(o.waiting for o in run.outcomes), 'article')} waiting"
+    missed, waiting = sum(not o.reached for o in run.outcomes), sum(o.waiting for o in run.outcomes)
+    left = f"{count(waiting, 'article')} waiting" + (f" and {count(missed, 'source')} not reached" if missed else "")
     if run.stopped_by == "signal":
         yield Finding("warning", f"The run was cancelled, with {left}", cure="The next run carries on from here.")
     elif run.stopped_by:

@@ -36,6 +36,8 @@ def as_text(run: Run) -> list[str]:
         lines += [f"  {line}" for line in (*details(finding), finding.cure) if line]
     if advice := advise(run):
         lines += ["", f"To save time: {advice.change} {advice.why} {advice.saving(run)}"]
+    if watched := [f"  {headline.title} {headline.url}" for headline in run.headlines if headline.watched]:
+        lines += ["", f"Watched words: {count(run.watched, 'article')}.", *watched[:MOST_DETAILS]]
     return lines if lines[0] else lines[1:]
 
 
@@ -62,7 +64,8 @@ def _blocks(run: Run) -> Iterator[str]:
         yield from trends(run)
         yield f"{overview.time_saved(run)} {_slowest(run.outcomes)}".strip()
     if watched := [headline for headline in run.headlines if headline.watched]:
-        yield f"### Watched words: {count(run.watched, 'article')}\n\n{_headlines(watched)}"
+        newest_only = f", of which the newest {len(watched)}" if len(watched) < run.watched else ""
+        yield f"### Watched words: {count(run.watched, 'article')}{newest_only}\n\n{_headlines(watched)}"
     if newest := [headline for headline in run.headlines if not headline.watched]:
         yield f"### Newest headlines\n\n{_headlines(newest)}"
     if run.outcomes:

@@ -13,12 +13,11 @@ class Complaint(NamedTuple):
 BACKING_OFF = Complaint("kept failing and must wait", "Editing a source, or naming it in `JOB_ONLY`, ends its wait.")
 _WAIT = "This often passes. If it lasts, open the address in a browser."
 _TURNED_AWAY = "Try the publisher's feed instead. If it blocks hosted runners, set `JOB_PROXY`."
-_TOO_SLOW = "Give it more time with `timeout_s` or `JOB_REQUEST_TIMEOUT_S`, or set `enabled = false`."
 TROUBLES = {
     Cause.UNREACHABLE: Complaint("could not be reached", _WAIT),
     Cause.CERTIFICATE: Complaint("had a TLS fault", "Check the host name. Otherwise only the site can mend it."),
-    Cause.SLOW: Complaint("timed out", _TOO_SLOW),
-    Cause.OUT_OF_TIME: Complaint("timed out", _TOO_SLOW),
+    Cause.SLOW: Complaint("timed out", "Raise `JOB_REQUEST_TIMEOUT_S`, or set `enabled = false` on it."),
+    Cause.OUT_OF_TIME: Complaint("ran out of time", "Raise its `timeout_s`, or set `enabled = false` on it."),
     Cause.BROKEN: Complaint("had a server fault", _WAIT),
     Cause.RATE_LIMITED: Complaint("asked for fewer requests", "If it recurs, give the source a longer `delay_s`."),
     Cause.REFUSED: Complaint("turned the job away", _TURNED_AWAY),
@@ -36,7 +35,10 @@ TROUBLES = {
         "passed a size limit", "Use a smaller listing, such as the site's feed or news sitemap."
     ),
     Cause.UNREADABLE: Complaint("could not be read", "Check that the `url` is a feed, a sitemap or a web page."),
-    Cause.EMPTY: Complaint("listed no article", "Check the `url`, or set a `links` selector."),
+    Cause.EMPTY: Complaint(
+        "listed no article",
+        "Check its `url`, `links` and filters. A page that needs JavaScript needs its feed as `url`.",
+    ),
     Cause.BUG: Complaint(
         "met a fault in newspool", "It is tried again in the next pass. If it recurs, please report it."
     ),

@@ -7,9 +7,9 @@ from dataclasses import dataclass, fields
 
 from job.faults import Fatal
 from job.models import Article, Remote
-from job.plan.filter import Filter
 from job.results import layout
 from job.results.branch import unreadable
+from job.results.filter import Filter
 from job.results.folder import Folder
 from job.results.git import Git, GitError, open_git, persist
 

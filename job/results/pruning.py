@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from job.faults import BadConfig, Fatal
-from job.plan.filter import Filter
 from job.results import archive, layout
+from job.results.filter import Filter
 from job.results.git import Content, Git, GitError
 from job.state import History
 from job.text import count

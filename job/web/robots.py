@@ -41,6 +41,5 @@ class Rules:
     def delay_s(self) -> float:
         return self._parsed.crawl_delay(self._token) or 0
 
-    def news_sitemaps(self, base: str) -> list[str]:
-        found = filter(None, (urls.absolute(href, base) for href in self._parsed.sitemaps))
-        return sorted((url for url in found if "news" in url.removeprefix(urls.origin(url)).lower()), key=len)
+    def sitemaps(self, base: str) -> list[str]:
+        return list(filter(None, (urls.absolute(href, base) for href in self._parsed.sitemaps)))

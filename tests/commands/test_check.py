@@ -4,6 +4,7 @@ import pytest
 
 from job.commands.check import check
 from job.faults import Fatal
+from job.simulated.web import reply
 
 
 @pytest.fixture(autouse=True)
@@ -32,4 +33,17 @@ def test_an_address_is_previewed_with_an_entry_to_paste(web, runner, capsys):
 def test_an_id_shows_why_its_source_gives_nothing(web, runner):
     runner.follow({"url": web.add(2).url("/"), "links": "h3 a", "enabled": False})
     with pytest.raises(Fatal, match="the selector 'h3 a' finds no link"):
+        check("a")
+
+
+def test_the_entry_of_a_moved_feed_has_its_new_address(web, capsys):
+    site = web.add(1)
+    site.overrides["/old"] = reply(301, headers={"Location": "/feed.xml"})
+    check(site.url("/old"))
+    assert f'url = "{site.url()}"' in capsys.readouterr().out
+
+
+def test_filters_that_leave_nothing_fail_as_in_a_pass(web, runner):
+    runner.follow({"url": web.add(2).url(), "include": ["/typo/"]})
+    with pytest.raises(Fatal, match="the filters leave none"):
         check("a")

@@ -64,6 +64,7 @@ def test_a_public_repository_keeps_no_text_from_feeds_either(load):
         ('url = "b.example"\nincude = []', "incude is not a key (did you mean include?)"),
         ('url = "b.example"\nbody = "div["', "is not a CSS selector"),
         ('url = "b.example"\nexclude = ["("]', "is not a regular expression"),
+        ('url = "b.example"\nexclude = "a{99999999999}"', "is not a regular expression"),
         ('url = "b.example"\nid = "a/b"', "must be up to 100 of"),
         ('url = "b.example"\nid = "A"', "the id 'A' is also in source 1"),
     ],

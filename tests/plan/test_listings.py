@@ -22,3 +22,9 @@ def test_a_section_is_not_traded_for_the_whole_site(page, has_links, expected):
         Listing(kind="HTML page", entries=links, feeds=feeds), SITE + page, [f"{SITE}/news.xml"]
     )
     assert found == [SITE + path for path in expected]
+
+
+def test_a_general_sitemap_serves_only_a_page_without_links():
+    sitemaps = ["https://news.example/all.xml"]
+    assert listings.candidates(Listing(kind="HTML page"), SITE, sitemaps) == sitemaps
+    assert listings.candidates(Listing(kind="HTML page", entries=(Entry(url=f"{SITE}/1"),)), SITE, sitemaps) == []

@@ -10,8 +10,8 @@ import pytest
 
 from job.commands.export import export
 from job.faults import Fatal
-from job.plan.filter import Filter
 from job.results import layout
+from job.results.filter import Filter
 from job.results.folder import Folder
 from tests.results.stock import NOW, article, keep, load, names, pushing
 
@@ -46,7 +46,7 @@ def test_what_racing_runs_both_stored_is_given_once(folder, exported):
     write(folder, "other", article("a"))
     output = exported()
     assert output.out.encode() == folder.read(layout.article_file("one", NOW, 1))
-    assert output.err == "Exported 2 articles.\n"
+    assert output.err == "Found 2 articles.\n"
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import pytest
 
 from job import urls
 from job.models import Article, Entry
-from job.plan.filter import Filter
 from job.results import archive
+from job.results.filter import Filter
 from job.results.folder import Folder
 from job.state import Bookmark, History, HostState, Pace, PastRun, Rhythm, RobotsFile, SourceState, Trouble, Waiting
 from tests.results.stock import load

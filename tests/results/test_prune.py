@@ -7,9 +7,9 @@ import pytest
 from job.commands.prune import prune
 from job.faults import BadConfig, Fatal
 from job.models import Remote
-from job.plan.filter import Filter
 from job.results import layout, pruning
 from job.results.archive import open_archive
+from job.results.filter import Filter
 from job.results.git import Git, GitError
 from job.state import History
 from tests.results.stock import NOW, article, keep, names, opened, push, pushing

@@ -59,10 +59,9 @@ def test_a_rule_that_the_limit_cuts_is_dropped_whole(newline):
     assert not allows(start.ljust(ROBOTS.limit - len(half), "#") + half + "omething-else")
 
 
-def test_news_sitemaps_are_told_by_their_path():
-    text = "Sitemap: /all.xml\nSitemap: /news-2.xml\nSitemap: https://news.example/news.xml\nSitemap: file:///news.xml"
-    found = Rules.parse(text, "newspool").news_sitemaps("https://news.example/")
-    assert found == ["https://news.example/news.xml", "https://news.example/news-2.xml"]
+def test_sitemaps_are_web_addresses():
+    rules = Rules.parse("Sitemap: /map.xml\nSitemap: ftp://news.example/map.xml", "newspool")
+    assert rules.sitemaps("https://news.example/") == ["https://news.example/map.xml"]
 
 
 @pytest.mark.parametrize("encoding", ["identity", "gzip"])
