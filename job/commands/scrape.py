@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import resource
 from collections import Counter
 from contextlib import suppress
@@ -15,13 +16,14 @@ from job.report import record, summary
 from job.report.findings import findings
 from job.stop import Stop
 
+MOST_PARSERS = 4
 log = logging.getLogger(__name__)
 
 
 def scrape(started_at: datetime, stop: Stop) -> int:
     run = Run(id=actions.run_id(started_at, "1/1"), started_at=started_at)
     try:
-        with Parsers() as parsers:
+        with Parsers(min(os.cpu_count() or 1, MOST_PARSERS)) as parsers:
             _run(run, parsers, stop)
     except Fatal as error:
         run.errors.append(error)
@@ -34,7 +36,7 @@ def scrape(started_at: datetime, stop: Stop) -> int:
 
 
 def _run(run: Run, parsers: Parsers, stop: Stop) -> None:
-    # These imports take a third of a second, which the first parser process spends on its own.
+    # These imports take a third of a second, which the parser processes spend on theirs.
     gc.disable()
     from job.commands.configure import configure
     from job.config.sources import load_sources
@@ -49,7 +51,6 @@ def _run(run: Run, parsers: Parsers, stop: Stop) -> None:
     sources = load_sources(settings, run.warnings, public=run.terms.public)
     stop.set_budget(settings.time_budget_s, spent_s=(datetime.now(UTC) - run.started_at).total_seconds())
     _allow_a_socket_for_every_host()
-    parsers.use_every_core()
     with console.progress() as show_progress:
         run_pass(run, settings, sources, parsers, stop, show_progress)
 

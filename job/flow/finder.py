@@ -53,7 +53,7 @@ class Finder:
 
     async def _discover(self, bookmark: Bookmark) -> Found:
         reply = await self.visit.get(self.source.url, LISTING)
-        page = await self.parsers.listing(reply, self.source)
+        page = await self._parse(reply)
         bookmark = replace(bookmark, moved_to=self._moved_to(reply))
         if page.kind != "HTML page" or self.source.links:
             return await self._take(reply, page, bookmark)
@@ -81,7 +81,7 @@ class Finder:
             bookmark = replace(bookmark, moved_to=self._moved_to(reply))
         if reply.not_modified:
             return Found(bookmark)
-        listing = await self._parse_feed(reply) if bookmark.url else await self.parsers.listing(reply, self.source)
+        listing = await self._parse_feed(reply) if bookmark.url else await self._parse(reply)
         return await self._take(reply, listing, bookmark)
 
     async def _take(self, reply: Reply, listing: Listing, bookmark: Bookmark) -> Found:
@@ -106,9 +106,13 @@ class Finder:
         bookmark = replace(bookmark, etag=None, last_modified=None, sitemaps=walk.read)
         return Found(bookmark, replace(index, entries=tuple(walk.entries.values())) if walk.entries else None, setback)
 
+    async def _parse(self, reply: Reply) -> Listing:
+        # A slow host's listing arrives last, and must not then wait behind all the others.
+        return await self.parsers.listing(reply, self.source, urgency=self.visit.pace_s(reply.url))
+
     async def _parse_feed(self, reply: Reply) -> Listing:
         """For an address that was announced as a feed or sitemap, where a page is an error page."""
-        listing = await self.parsers.listing(reply, self.source)
+        listing = await self._parse(reply)
         if listing.kind == "HTML page":
             raise Fault(Cause.UNREADABLE, "a web page, where a feed or sitemap was announced")
         return listing

@@ -24,22 +24,25 @@ from job.models import Article, Entry, Listing, Reply, Source
 
 PAGE_LIMIT_S = 20
 LISTING_LIMIT_S = 60
-MOST_PROCESSES = 4
 MOST_BACKLOG_BYTES = 32_000_000
-_CLOSE, _LISTING, _ARTICLE = range(3)  # Listings come before articles, since they reveal work.
+_CLOSE, _LISTING, _ARTICLE = range(3)
+
+Request = tuple[str, tuple[object, ...], int]
+"""A reader's name, its arguments, and the seconds that it may take."""
 
 
 @dataclass(order=True)
 class _Job:
-    rank: tuple[int, int]
-    request: tuple[str, tuple[object, ...], int] | None = field(default=None, compare=False)
+    rank: tuple[float, ...]
+    request: Request | None = field(default=None, compare=False)
     answer: Future[Any] = field(default_factory=Future, compare=False)
 
 
 class Parsers:
-    """Entering starts one process, which loads its libraries while this one loads its own."""
+    """Entering starts the processes, which load their libraries while this one loads its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, processes: int = 1) -> None:
+        self._processes = processes
         self._jobs: PriorityQueue[_Job] = PriorityQueue()
         self._serial = itertools.count()
         self._feeders: list[_Feeder] = []
@@ -47,25 +50,22 @@ class Parsers:
         self._shrunk = asyncio.Event()
 
     def __enter__(self) -> Self:
-        self._feeders.append(_Feeder(self._jobs))
+        self._feeders = [_Feeder(self._jobs) for _ in range(self._processes)]
         return self
 
     def __exit__(self, *_: object) -> None:
         for feeder in self._feeders:
-            self._jobs.put(_Job((_CLOSE, 0)))
+            self._jobs.put(_Job((_CLOSE,)))
             feeder.kill()
         for feeder in self._feeders:
             feeder.join()
 
-    def use_every_core(self) -> None:
-        while len(self._feeders) < min(os.cpu_count() or 1, MOST_PROCESSES):
-            self._feeders.append(_Feeder(self._jobs))
-
-    async def listing(self, reply: Reply, source: Source) -> Listing:
-        return cast(Listing, await self._ask(_LISTING, "listing", LISTING_LIMIT_S, reply, source))
+    async def listing(self, reply: Reply, source: Source, urgency: float = 0) -> Listing:
+        """Listings go before articles, since they reveal work, and the more urgent before the less."""
+        return cast(Listing, await self._ask((_LISTING, -urgency), ("listing", (reply, source), LISTING_LIMIT_S)))
 
     async def article(self, reply: Reply, entry: Entry, source: Source, now: datetime) -> Article:
-        return cast(Article, await self._ask(_ARTICLE, "article", PAGE_LIMIT_S, reply, entry, source, now))
+        return cast(Article, await self._ask((_ARTICLE, 0), ("article", (reply, entry, source, now), PAGE_LIMIT_S)))
 
     @contextmanager
     def holding(self, reply: Reply) -> Iterator[None]:
@@ -83,8 +83,8 @@ class Parsers:
             self._shrunk.clear()
             await self._shrunk.wait()
 
-    async def _ask(self, rank: int, reader: str, limit_s: int, reply: Reply, *more: object) -> object:
-        job = _Job((rank, next(self._serial)), (reader, (reply, *more), limit_s))
+    async def _ask(self, rank: tuple[float, ...], request: Request) -> object:
+        job = _Job((*rank, next(self._serial)), request)
         self._jobs.put(job)
         answer = await asyncio.wrap_future(job.answer)
         if isinstance(answer, Fault):
@@ -114,7 +114,7 @@ class _Feeder(threading.Thread):
                 del job, answer  # Or the last page would stay in memory.
         self._bury()
 
-    def _exchange(self, request: object) -> object:
+    def _exchange(self, request: Request | None) -> object:
         """The process's next answer, or None if it has died."""
         assert self._process.stdin
         assert self._process.stdout

@@ -80,6 +80,9 @@ class Visit:
             self._client.host(name).expected += count
             self._client.host(name).slow_to(self._source.delay_s)
 
+    def pace_s(self, url: str) -> float:
+        return self._client.host(urls.host(url)).pace_s
+
     async def get(self, url: str, wanted: Wanted, headers: dict[str, str] | None = None, retry: bool = True) -> Reply:
         """Raises `Fault`. Every hop and every retry waits its host's turn."""
         jar = CookieJar(unsafe=True)  # Some sites redirect until their cookie comes back.

@@ -29,8 +29,13 @@ class Host:
         return max(0, max(self._replied_at + self.delay_s, self._held_until) - time.monotonic())
 
     @property
+    def pace_s(self) -> float:
+        """From one request to the next."""
+        return self.response_s + self.delay_s
+
+    @property
     def work_left_s(self) -> float:
-        return self.expected * (self.response_s + self.delay_s)
+        return self.expected * self.pace_s
 
     def slow_to(self, delay_s: float) -> None:
         """The gentlest pace that any source or robots.txt asks for holds for all."""
