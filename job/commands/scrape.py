@@ -52,7 +52,8 @@ def _run(run: Run, parsers: Parsers, stop: Stop) -> None:
     stop.set_budget(settings.time_budget_s, spent_s=(datetime.now(UTC) - run.started_at).total_seconds())
     _allow_a_socket_for_every_host()
     with console.progress() as show_progress:
-        run_pass(run, settings, sources, parsers, stop, show_progress)
+        # Once the sweep is over, the push can use the parsers' memory and cores.
+        run_pass(run, settings, sources, parsers, stop, show_progress, after_sweep=parsers.close)
 
 
 def _allow_a_socket_for_every_host() -> None:

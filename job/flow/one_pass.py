@@ -1,7 +1,7 @@
 """One pass from end to end: restore, sweep the sources, settle the accounts, push."""
 
 import asyncio
-from collections.abc import Container
+from collections.abc import Callable, Container
 from datetime import UTC, datetime, timedelta
 
 from job.config.settings import Settings
@@ -32,6 +32,7 @@ def run_pass(
     parsers: Parsers,
     stop: Stop,
     show_progress: ShowProgress,
+    after_sweep: Callable[[], object] = lambda: None,
 ) -> None:
     """Fills in `run` as it goes, so that whatever ends it, there is something to report. Raises `Fatal`."""
     with open_results(
@@ -48,6 +49,7 @@ def run_pass(
         try:
             asyncio.run(sweep.sweep(branch, show_progress))
         finally:
+            after_sweep()
             if sweep.unfinished and not ledger.error:
                 run.stopped_by = "signal" if stop.signal else "budget"
             stop.allow_saving()

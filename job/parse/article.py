@@ -11,7 +11,7 @@ from job.models import Article, Entry, Reply, Source
 from job.parse import fields, stories, walls
 from job.parse.body import detected_text, fuller, selected_text
 from job.parse.dates import read_stamp
-from job.parse.markup import base_of, decode, find_root, parse_html, unreadable_as
+from job.parse.markup import base_of, decode, find_root, is_binary, parse_html, unreadable_as
 from job.parse.metadata import Metadata, read_metadata
 from job.text import words
 
@@ -22,8 +22,7 @@ def read_article(reply: Reply, entry: Entry, source: Source, now: datetime) -> A
 
     if walls.is_bot_check(reply.body):
         return as_listed(walls.BOT_CHECK.note)
-    markup = decode(reply)
-    if find_root(markup).name != "html":
+    if is_binary(reply.body) or find_root(markup := decode(reply)).name != "html":
         return as_listed("not an HTML page")
     url = urls.clean(reply.url) or entry.url
     tree = parse_html(markup)

@@ -7,7 +7,7 @@ from job.faults import Cause, Fault
 from job.models import Entry, Listing, Reply, Source
 from job.parse.feeds import json_entries, xml_entries
 from job.parse.fronts import announced_feeds, story_links
-from job.parse.markup import decode, find_root, parse_html, too_many
+from job.parse.markup import decode, find_root, is_binary, parse_html, too_many
 from job.parse.sitemaps import sitemap_entries
 from job.parse.walls import BOT_CHECK, is_bot_check
 
@@ -17,6 +17,8 @@ MAX_ENTRIES = 100_000
 def read_listing(reply: Reply, source: Source) -> Listing:
     if is_bot_check(reply.body):
         raise Fault(Cause.WALL, BOT_CHECK.note)
+    if is_binary(reply.body):
+        raise Fault(Cause.UNREADABLE, "a binary file, not a feed, a sitemap or an HTML page")
     text = decode(reply)
     if re.match(r"\s*[{\[]", text):
         return Listing(kind="JSON Feed", entries=_distinct(json_entries(text, reply.url)))

@@ -40,16 +40,14 @@ class Root(NamedTuple):
 
 def decode(reply: Reply) -> str:
     """Valid UTF-8 is rarely an accident, so it outranks what the server declares."""
-    if _is_binary(reply.body):
-        return ""
     encodings = ["utf-8", reply.charset] if reply.charset else ["utf-8"]
     # Pages that say Latin-1 mean windows-1252, whose quotes and dashes survive as character references.
     dammit = UnicodeDammit(reply.body, user_encodings=encodings, is_html=True, smart_quotes_to="xml")
     return _CONTROL.sub("", dammit.unicode_markup or "")
 
 
-def _is_binary(body: bytes) -> bool:
-    """Looking for the encoding of a large picture or archive would take minutes."""
+def is_binary(body: bytes) -> bool:
+    """A picture, an archive or a PDF, to be refused unread: taking a large one for text would cost minutes."""
     is_utf16 = body.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
     return body.startswith(b"%PDF") or (not is_utf16 and len(re.findall(rb"[\x01-\x08\x0e-\x1a]", body[:1024])) > 30)
 

@@ -54,11 +54,14 @@ class Parsers:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         for feeder in self._feeders:
             self._jobs.put(_Job((_CLOSE,)))
             feeder.kill()
-        for feeder in self._feeders:
-            feeder.join()
+        while self._feeders:
+            self._feeders.pop().join()
 
     async def listing(self, reply: Reply, source: Source, urgency: float = 0) -> Listing:
         """Listings go before articles, since they reveal work, and the more urgent before the less."""
