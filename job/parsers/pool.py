@@ -146,13 +146,17 @@ class _Feeder(threading.Thread):
 def _spawn() -> subprocess.Popen[bytes]:
     # The process that reads strangers' bytes is given no secret.
     kept = {name: value for name, value in os.environ.items() if not name.upper().startswith(("JOB_", "GITHUB_"))}
-    return subprocess.Popen(
+    process = subprocess.Popen(
         [sys.executable, "-P", "-m", "job.parsers.worker"],
         env=kept | {"PYTHONPATH": os.pathsep.join(sys.path)},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     )
+    # The main process comes first, at start-up too: a request that leaves late is time on the bill.
+    with suppress(OSError):
+        os.setpriority(os.PRIO_PROCESS, process.pid, 10)
+    return process
 
 
 def _death(code: int, limit_s: int) -> Fault:

@@ -1,7 +1,6 @@
 """A parser process: pickled requests on standard input, pickled answers on standard output."""
 
 import gc
-import os
 import pickle
 import resource
 import signal
@@ -29,7 +28,6 @@ def answer(reader: str, arguments: tuple[object, ...]) -> object:
 
 
 def serve() -> None:
-    os.nice(5)  # The event loop comes first: a slot that it hands out late is time on the bill.
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, MEMORY_LIMIT))
     gc.freeze()
