@@ -17,7 +17,7 @@ from job.outcomes import Load
 from job.state import HostState, RobotsFile
 from job.text import duration, when
 from job.web import robots
-from job.web.gate import Host, Slots
+from job.web.gate import Claim, Host, Slots
 from job.web.response import Response
 from job.web.transport import ROBOTS, Transport, Wanted
 
@@ -157,7 +157,7 @@ class Visit:
     async def _request(self, url: str, headers: dict[str, str], wanted: Wanted) -> Response:
         client, name = self._client, urls.host(url)
         host = client.host(name)
-        async with client.slots.take(lambda: (self.goes_first, host.work_left_s)):
+        async with client.slots.take(Claim(host, self.goes_first)):
             began, own_time_ends_first = time.monotonic(), self._left_s < client.request_timeout_s
             try:
                 async with asyncio.timeout(min(self._left_s, client.request_timeout_s)):

@@ -3,14 +3,14 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-Rank = Callable[[], tuple[bool, float]]
+FAR_BEHIND = 2
 
 
-@dataclass
+@dataclass(eq=False)
 class Host:
     """Whoever holds `turn` may wait out the pause, take a slot and make one request."""
 
@@ -50,27 +50,35 @@ class Host:
         self.response_s += (after_s - self.response_s) / (self._replies + 1)
 
 
+@dataclass(frozen=True)
+class Claim:
+    host: Host
+    goes_first: bool = False
+
+
 class Slots:
-    """A semaphore that gives each free slot to the waiter whose rank is highest at that moment."""
+    """A semaphore that hands out each free slot by the work that hosts have left at that moment."""
 
     def __init__(self, count: int) -> None:
         self._free = count
-        self._waiting: dict[asyncio.Future[None], Rank] = {}
+        self._waiting: dict[asyncio.Future[None], Claim] = {}
+        self._pausing: set[Host] = set()
 
     @asynccontextmanager
-    async def take(self, rank: Rank) -> AsyncIterator[None]:
+    async def take(self, claim: Claim) -> AsyncIterator[None]:
         if self._free:
             self._free -= 1
         else:
-            await self._wait(rank)
+            await self._wait(claim)
         try:
             yield
         finally:
+            self._pausing = {host for host in (*self._pausing, claim.host) if host.wait_s}
             self._release()
 
-    async def _wait(self, rank: Rank) -> None:
+    async def _wait(self, claim: Claim) -> None:
         granted = asyncio.get_running_loop().create_future()
-        self._waiting[granted] = rank
+        self._waiting[granted] = claim
         try:
             await granted
         except asyncio.CancelledError:
@@ -81,9 +89,20 @@ class Slots:
 
     def _release(self) -> None:
         while self._waiting:
-            best = max(self._waiting, key=lambda waiter: self._waiting[waiter]())
-            del self._waiting[best]
-            if not best.cancelled():
-                best.set_result(None)
+            chosen = self._choose()
+            del self._waiting[chosen]
+            if not chosen.cancelled():
+                chosen.set_result(None)
                 return
         self._free += 1
+
+    def _choose(self) -> asyncio.Future[None]:
+        everyone = {waiter: claim.host for waiter, claim in self._waiting.items()}
+        hosts = {waiter: claim.host for waiter, claim in self._waiting.items() if claim.goes_first} or everyone
+        best = max(hosts, key=lambda waiter: hosts[waiter].work_left_s)
+        # A host that is far behind ends the pass, and each time it finds no slot after its pause, it ends it later.
+        # No slot is kept idle for it, but this one goes to the request that should give it back just in time.
+        for due in self._pausing:
+            if due.work_left_s > FAR_BEHIND * hosts[best].work_left_s and due.wait_s < hosts[best].response_s:
+                return min(hosts, key=lambda waiter: abs(hosts[waiter].response_s - due.wait_s))
+        return best

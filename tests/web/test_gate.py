@@ -2,7 +2,11 @@ import asyncio
 
 import pytest
 
-from job.web.gate import Host, Slots
+from job.web.gate import Claim, Host, Slots
+
+
+def claim(expected=0, response_s=1, goes_first=False):
+    return Claim(Host(response_s, expected=expected), goes_first)
 
 
 async def settle():
@@ -10,8 +14,8 @@ async def settle():
         await asyncio.sleep(0)
 
 
-async def hold(slots, holders, name, rank=lambda: (False, 0)):
-    async with slots.take(rank):
+async def hold(slots, holders, name):
+    async with slots.take(claim()):
         holders.append(name)
         await asyncio.Event().wait()
 
@@ -33,26 +37,43 @@ async def test_no_more_hold_a_slot_than_there_are_and_cancelling_them_frees_all(
     assert [await free(slots), await free(slots)] == [3, 3]
 
 
-async def test_slots_go_by_the_rank_of_the_moment_and_then_by_arrival():
+async def served(claims, holder, meanwhile):
+    """The order in which waiters get the one slot, once its holder is done."""
     slots, order = Slots(1), []
-    ranks = {"idle": (False, 1), "also idle": (False, 1), "busy": (False, 9), "missed": (True, 0), "grown": (False, 0)}
 
     async def take(name):
-        async with slots.take(lambda: ranks[name]):
+        async with slots.take(claims[name]):
             order.append(name)
 
-    async with asyncio.TaskGroup() as group, slots.take(lambda: (False, 0)):
-        for name in ranks:
+    async with asyncio.TaskGroup() as group, slots.take(holder):
+        for name in claims:
             group.create_task(take(name))
         await settle()
-        ranks["grown"] = (False, 5)
+        meanwhile()
+    return order
+
+
+async def test_slots_go_by_the_work_left_at_the_moment_and_then_by_arrival():
+    claims = {"idle": claim(1), "also idle": claim(1), "busy": claim(9), "missed": claim(goes_first=True)}
+    claims["grown"] = claim()
+    order = await served(claims, claim(), meanwhile=lambda: setattr(claims["grown"].host, "expected", 5))
     assert order == ["missed", "busy", "grown", "idle", "also idle"]
+
+
+@pytest.mark.parametrize(
+    ("expected", "pause_s", "first"),
+    [(100, 100, "as long as the pause"), (1, 100, "busy"), (100, 1000, "busy"), (100, 0, "busy")],
+)
+async def test_a_slot_is_lent_so_that_a_host_far_behind_finds_it_free_after_its_pause(expected, pause_s, first):
+    claims = {"quick": claim(1, 1), "as long as the pause": claim(1, 100), "busy": claim(2, 500)}
+    holder = claim(expected, 500)
+    assert (await served(claims, holder, meanwhile=lambda: holder.host.hold(pause_s)))[0] == first
 
 
 @pytest.mark.parametrize("when", ["long before", "just before", "just after"])
 async def test_a_waiter_cancelled_around_its_turn_passes_the_slot_on(when):
     slots, holders = Slots(1), []
-    async with slots.take(lambda: (False, 0)):
+    async with slots.take(claim()):
         first, second = (asyncio.create_task(hold(slots, holders, name)) for name in ("first", "second"))
         await settle()
         if when != "just after":
