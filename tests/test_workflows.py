@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 ACTION = (ROOT / ".github/actions/newspool/action.yml").read_text()
 SCRAPE = (ROOT / ".github/workflows/scrape.yml").read_text()
 MANUAL = (ROOT / "docs/setup.md").read_text()
-EVERYTHING = "\n".join([MANUAL, *(path.read_text() for path in ROOT.glob(".github/**/*.yml"))])
+EVERYTHING = "\n".join([MANUAL, *(path.read_text() for path in (ROOT / "README.md", *ROOT.glob(".github/**/*.yml")))])
 SETTINGS = set(map(variable, Settings.model_fields))
 OUTPUTS = set(record.outputs(Run(id="run", started_at=datetime.now(UTC))))
 
