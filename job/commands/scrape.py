@@ -4,6 +4,8 @@ import gc
 import logging
 import os
 import resource
+import sys
+import warnings
 from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -36,7 +38,8 @@ def scrape(started_at: datetime, stop: Stop) -> int:
 
 
 def _run(run: Run, parsers: Parsers, stop: Stop) -> None:
-    # These imports take a third of a second, which the parser processes spend on theirs.
+    # These imports are most of the start-up, and the parser processes spend that time on theirs.
+    _skip_soupsieve()
     gc.disable()
     from job.commands.configure import configure
     from job.config.sources import load_sources
@@ -54,6 +57,12 @@ def _run(run: Run, parsers: Parsers, stop: Stop) -> None:
     with console.progress() as show_progress:
         # Once the sweep is over, the push can use the parsers' memory and cores.
         run_pass(run, settings, sources, parsers, stop, show_progress, after_sweep=parsers.close)
+
+
+def _skip_soupsieve() -> None:
+    """Beautiful Soup only decodes the source list, but would spend a tenth of the start-up on its optional CSS."""
+    sys.modules.setdefault("soupsieve", None)  # type: ignore[arg-type]
+    warnings.filterwarnings("ignore", "The soupsieve package")
 
 
 def _allow_a_socket_for_every_host() -> None:

@@ -80,7 +80,9 @@ class Git:
         if not ids:
             return
         wanted = "".join(f"{blob}\n" for blob in ids.values()).encode()
-        persist(lambda: self._run("-c", "fetch.negotiationAlgorithm=noop", "fetch", "--stdin", "origin", feed=[wanted]))
+        # To write FETCH_HEAD, git would unpack and hash every file a second time.
+        fetch = "-c", "fetch.negotiationAlgorithm=noop", "fetch", "--no-write-fetch-head", "--stdin", "origin"
+        persist(lambda: self._run(*fetch, feed=[wanted]))
         with self._output("cat-file", "--batch", feed=[wanted]) as output:
             for path in ids:
                 header = output.readline().split()
