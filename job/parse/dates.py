@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
 from dateutil import parser
@@ -15,6 +16,7 @@ _HOURS_EAST = {
 }  # fmt: skip
 # A weekday adds nothing and is often in another language. In "GMT+2", dateutil would turn the sign round.
 _NOISE = re.compile(r"^[^\W\d]+\.?,|(?:GMT|UTC) ?(?=[+-]\d)|\(.*\)$")
+_AS_IN_RSS = re.compile(r"\d\d? [A-Z][a-z]{2} 20\d\d \d\d:\d\d:\d\d (?:GMT|(?!-0000)[+-]\d{4})")
 
 
 class Stamp(NamedTuple):
@@ -44,6 +46,8 @@ def _parse(text: str) -> datetime:
         return datetime.fromisoformat(text)
     except ValueError:
         text = _NOISE.sub("", text).strip()
+    if _AS_IN_RSS.fullmatch(text):  # Most dates are, and dateutil would take a third of a feed's time.
+        return parsedate_to_datetime(text)
     # dateutil fills in what is missing and picks an order, so ask twice with opposite assumptions.
     dotted, year_first = bool(re.match(r"\d\d?\.\d\d?\.\d{4}", text)), bool(re.match(r"\d{4}", text))
     one, other = (

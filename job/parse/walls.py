@@ -36,11 +36,11 @@ class Wall(NamedTuple):
     note: str
     title: re.Pattern[str]
     speech: re.Pattern[str]
-    """How it addresses the reader, which is not how a report speaks of it."""
+    """How it addresses the reader, which is not how a report speaks of it. In lower case, which is quicker."""
 
 
 def _wall(what: str, title: str, speech: str) -> Wall:
-    return Wall(f"{what} stands in its place", re.compile(title, re.I), re.compile(rf"\b(?:{speech})", re.I))
+    return Wall(f"{what} stands in its place", re.compile(title, re.I), re.compile(rf"\b(?:{speech})"))
 
 
 BOT_CHECK = _wall(
@@ -114,4 +114,4 @@ def before_offer(text: str) -> str | None:
 
 
 def _speaks(wall: Wall, line: str) -> bool:
-    return len(line) <= _MOST_SPEECH_CHARS and bool(wall.speech.search(_QUOTED.sub("", line)))
+    return len(line) <= _MOST_SPEECH_CHARS and bool(wall.speech.search(_QUOTED.sub("", line).lower()))
