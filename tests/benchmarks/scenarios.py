@@ -56,16 +56,23 @@ def compare(folder, seed):
 
 
 def life(folder, seed):
-    """A usual pass at the speed of life, on a fresh runner: 2 s responses, 1 s pauses, 200 kB pages, 600 stories."""
+    """The second of two usual passes at the speed of life: 2 s responses, 1 s pauses, 200 kB pages, 600 stories."""
     show("In flight", "Floor", "Wall time", "Over the floor", "Billed, with 15 s of set-up", "CPU", "Memory")
-    for in_flight in (8, 16, 32):
-        with open_web() as web:
-            sites, remote = newsstand(web, 100, seed, 2, 200_000), BareRemote(folder / f"{in_flight}.git")
-            first, second = (Runner(folder / f"{in_flight}-{n}").follow(*sites) for n in (1, 2))
-            settings = {"results_remote": remote.url, "host_delay_s": 1, "request_timeout_s": ""}
-            measure(web, partial(first.start, max_in_flight=100, **settings))
-            web.break_news(600, random.Random(seed))
-            done = measure(web, partial(second.start, max_in_flight=in_flight, started_at=time.time() - 15, **settings))
+    with open_web() as web:
+        sites, before = newsstand(web, 100, seed, 2, 200_000), BareRemote(folder / "before.git")
+
+        def on_a_fresh_runner(remote, in_flight):
+            runner = Runner(folder / str(in_flight)).follow(*sites, host_delay_s=1, request_timeout_s="")
+            settings = {"results_remote": remote.url, "max_in_flight": in_flight, "started_at": time.time() - 15}
+            return measure(web, partial(runner.start, **settings))
+
+        web.break_news(500, random.Random(seed + 1))  # Who is busy now says nothing of who will be next.
+        on_a_fresh_runner(before, 100)
+        web.break_news(600, random.Random(seed))
+        for in_flight in (8, 16, 32):
+            remote = BareRemote(folder / f"{in_flight}.git")
+            before.git("push", remote.path, "results")
+            done = on_a_fresh_runner(remote, in_flight)
             assert urls_of(remote.articles()) == published_by(*sites)
             floor_s, billed = done.floor_s(in_flight, 1), re.search(r"Billed: (\d+ min)", done.output)[1]
             usage = f"{done.cpu_s:.0f} s", f"{done.peak_mb:.0f} MB"
@@ -132,7 +139,7 @@ def _add_a_month(remote, clone, draw):
     for number, started_at in enumerate(starts[-7 * 14 :]):
         path = clone / layout.index_file(layout.article_file(f"run-{number}", started_at, 1))
         path.parent.mkdir(exist_ok=True)
-        path.write_bytes(layout.encode(Index(0, {new_id(): new_id()[:8] for _ in range(6000)})))
+        path.write_bytes(layout.encode(Index(0, {new_id(): new_id()[:12] for _ in range(6000)})))
     for path in (clone / layout.SOURCES).iterdir():
         rewrite(path, SourceState, lambda state: replace(state, shown=(*(new_id() for _ in range(227)), *state.shown)))
     rewrite(
