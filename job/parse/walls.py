@@ -114,4 +114,7 @@ def before_offer(text: str) -> str | None:
 
 
 def _speaks(wall: Wall, line: str) -> bool:
-    return len(line) <= _MOST_SPEECH_CHARS and bool(wall.speech.search(_QUOTED.sub("", line).lower()))
+    if len(line) > _MOST_SPEECH_CHARS:
+        return False
+    own_words = _QUOTED.sub("", line).replace("İ", "i").lower()  # Or İ would gain a mark that ends its word.
+    return bool(wall.speech.search(own_words))

@@ -155,7 +155,7 @@ def _spawn() -> subprocess.Popen[bytes]:
     )
     # The main process comes first, at start-up too: a request that leaves late is time on the bill.
     with suppress(OSError):
-        os.setpriority(os.PRIO_PROCESS, process.pid, 10)
+        os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + 10)
     return process
 
 

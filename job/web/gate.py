@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-FAR_BEHIND = 2
+FAR_BEHIND = 2  # Times the work of any host that waits. An unread listing counts as much work, so it holds this off.
 
 
 @dataclass(eq=False)

@@ -1,4 +1,4 @@
-"""Other ways to make the same requests. They parse with newspool's readers, so that only the scheduling differs.
+"""Other ways to make the same requests. They parse with newspool's readers, though in their one process.
 
 Usage: python -m tests.benchmarks.rivals NAME IN_FLIGHT PAUSE_S OUTPUT FEED...
 """

@@ -118,8 +118,9 @@ def test_a_story_about_walls_is_a_story():
     assert (article.text, article.paywalled, article.note) == ("\n".join(lines), False, None)
 
 
-def test_a_teaser_is_kept_and_its_offer_is_not():
-    offer = ["Support local news", "Subscribe to keep reading.", "It costs less than a coffee a week."]
+@pytest.mark.parametrize("plea", ["Subscribe to keep reading.", "SUBSCRIBE to İzmir Post to continue."])
+def test_a_teaser_is_kept_and_its_offer_is_not(plea):
+    offer = ["Support local news", plea, "It costs less than a coffee a week."]
     article = read(page(linked(articleBody=TEXT), PROSE[:2] + offer))
     assert (article.text, article.paywalled) == ("\n".join(PROSE[:2]), True)
 
