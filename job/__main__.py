@@ -8,10 +8,10 @@ import sys
 from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 
-from job import __version__, console
-from job.faults import BadConfig, Fatal
-from job.results.filter import Filter
-from job.stop import Stop
+from job import __version__, clock
+from job.archive.filter import Filter
+from job.cli import console
+from job.errors import ConfigError, FatalError
 
 _ABOUT = "Collect new articles from a list of news sources: quickly, politely, and with the bill in view."
 _EPILOG = """\
@@ -25,12 +25,12 @@ Exit 0: the results are safe. 1: they are not, too many sources failed, or an al
 
 
 def main() -> int:
-    started_at, options = datetime.now(UTC), _parser().parse_args()
+    started_at, options = clock.now(), _parser().parse_args()
     console.set_up()
     try:
         return _dispatch(options, started_at)
-    except Fatal as error:
-        console.warn(f"Error: {error.title}.", *(f"  {line}" for line in (*error.details, error.cure) if line))
+    except FatalError as error:
+        console.warn(f"Error: {error.title}.", *(f"  {line}" for line in (*error.details, error.hint) if line))
         return error.exit_code
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
@@ -42,31 +42,29 @@ def main() -> int:
 def _dispatch(options: argparse.Namespace, started_at: datetime) -> int:
     match options.command:
         case "demo":
-            from job.commands.demo import demo
+            from job.cli.demo import demo
 
             return demo()
         case "check":
-            from job.commands.check import check
+            from job.cli.check import check
 
             return check(options.target)
         case "export":
-            from job.commands.export import export
+            from job.cli.export import export
 
             return export(_wanted(options), options.format)
         case "prune":
-            from job.commands.prune import prune
+            from job.cli.prune import prune
 
             return prune(_wanted(options), options.output, confirmed=options.yes)
-    stop = Stop()
-    stop.catch_signals()
-    from job.commands.scrape import scrape
+    from job.cli.launch import launch
 
-    return scrape(started_at, stop)
+    return launch(started_at)
 
 
 def _wanted(options: argparse.Namespace) -> Filter:
     if options.since and options.until and options.since > options.until:
-        raise BadConfig("--since is later than --until")
+        raise ConfigError("--since is later than --until")
     sources = frozenset(name.strip() for given in options.source for name in given.split(","))
     return Filter(since=options.since, until=options.until, sources=sources, match=options.match)
 
@@ -104,7 +102,7 @@ def _parser() -> argparse.ArgumentParser:
 def _since(given: str) -> datetime:
     try:
         if ago := re.fullmatch(r"(\d+)([dh])", given):
-            return datetime.now(UTC) - timedelta(hours=int(ago[1]) * (24 if ago[2] == "d" else 1))
+            return clock.now() - timedelta(hours=int(ago[1]) * (24 if ago[2] == "d" else 1))
         moment = datetime.fromisoformat(given)
         return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
     except (ValueError, OverflowError):

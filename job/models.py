@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import Enum
 from functools import cached_property
-from typing import Literal
 
 from job import urls
 
@@ -19,12 +19,14 @@ class Source:
     body: str | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
-    full_text: bool = True
-    feed_text: bool = True
-    delay_s: float = 1
-    timeout_s: float = 180
-    max_articles: int = 50
-    max_age_days: float = 7
+    full_text: bool
+    feed_text: bool
+    delay_s: float
+    timeout_s: float
+    max_articles: int
+    max_age_days: float
+    fingerprint: str = ""
+    """A digest of the keys that the user wrote, which changes only when the entry is edited."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,9 @@ class Remote:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reply:
+class Document:
+    """A successful reply, after any redirects."""
+
     url: str
     body: bytes = field(repr=False)
     charset: str | None = None
@@ -47,7 +51,7 @@ class Reply:
     moved: bool = False
     """Every redirect on the way was a permanent one."""
     maybe_cut: bool = False
-    """Nothing vouches that the body is whole."""
+    """The server gave no length, and the body does not end as such documents do."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,9 +72,18 @@ class Entry:
         return urls.identity(self.url)
 
 
+class ListingKind(Enum):
+    RSS = "RSS feed"
+    ATOM = "Atom feed"
+    JSON_FEED = "JSON Feed"
+    SITEMAP = "sitemap"
+    SITEMAP_INDEX = "sitemap index"
+    PAGE = "HTML page"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Listing:
-    kind: Literal["RSS feed", "Atom feed", "JSON Feed", "sitemap", "sitemap index", "HTML page"]
+    kind: ListingKind
     entries: tuple[Entry, ...] = ()
     feeds: tuple[str, ...] = ()
     """The feeds that a page announces."""
@@ -115,3 +128,11 @@ class Article:
             fetched_at=now.replace(microsecond=0),
             note=note,
         )
+
+
+@dataclass(frozen=True)
+class Page:
+    """What a parser makes of a story's page."""
+
+    article: Article
+    canonical: str | None = None

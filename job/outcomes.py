@@ -1,14 +1,17 @@
 """What a run reports: how each source fared, and the run as a whole."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
-from job.faults import Cause, Fatal, Fault
-from job.models import Source
-from job.state import History, Trouble
+from job.config.settings import Settings
+from job.errors import Cause, FatalError, InternalError, Notice, SourceError
+from job.models import Article, Source
+from job.state import FailureStreak, History, Rhythm
 
 
 class Status(StrEnum):
@@ -33,7 +36,7 @@ _STATUS_BY_CAUSE = {
 }
 
 
-@dataclass
+@dataclass(frozen=True)
 class Load:
     """What one source asked of one host."""
 
@@ -41,65 +44,100 @@ class Load:
     response_s: float = 0
     pause_s: float = 0
 
+    def __add__(self, other: "Load") -> "Load":
+        return Load(self.requests + other.requests, self.response_s + other.response_s, self.pause_s + other.pause_s)
 
-@dataclass(kw_only=True)
-class Outcome:
-    """How a source fared. It is filled in as the work goes, so that a stopped pass can still report it."""
 
-    source: Source
+@dataclass(frozen=True)
+class ListingReport:
     read: bool = False
-    backing_off: bool = False
-    has_published: bool = False
-    """It listed an article in some earlier pass."""
-    fault: Fault | None = None
-    """Why the listing could not be read."""
-    setback: Fault | None = None
-    """The last reason for which something was left for later."""
     found: int = 0
-    new_articles: int = 0
-    without_text: int = 0
-    with_note: int = 0
-    waiting: int = 0
-    given_up: int = 0
-    note: str | None = None
-    """The last note among this pass's articles."""
     moved_to: str | None = None
     rolled_over: bool = False
-    silent_since: datetime | None = None
-    trouble: Trouble | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tally:
+    """What a source stored in this pass."""
+
+    fetched: int = 0
+    without_text: int = 0
+    with_note: int = 0
+    last_note: str | None = None
+    given_up: int = 0
+
+    def plus(self, article: Article) -> "Tally":
+        return replace(
+            self,
+            fetched=self.fetched + 1,
+            without_text=self.without_text + (article.text is None),
+            with_note=self.with_note + (article.note is not None),
+            last_note=article.note or self.last_note,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Health:
+    """How a source has been doing over many passes."""
+
+    streak: FailureStreak | None = None
+    backing_off: bool = False
     alert: bool = False
-    loads: defaultdict[str, Load] = field(default_factory=lambda: defaultdict(Load))
+    silent_since: datetime | None = None
+    missed_since: datetime | None = None
+
+    @property
+    def failed_passes(self) -> int:
+        return self.streak.passes if self.streak else 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """How a source fared in this pass."""
+
+    source: Source
+    listing: ListingReport = field(default_factory=ListingReport)
+    error: SourceError | None = None
+    """Why the listing could not be read."""
+    partial_error: SourceError | None = None
+    """The last reason for which something was left for later."""
+    tally: Tally = field(default_factory=Tally)
+    waiting: int = 0
+    loads: Mapping[str, Load] = field(default_factory=dict)
+    rhythm: Rhythm | None = None
+    health: Health = field(default_factory=Health)
 
     @property
     def status(self) -> Status:
-        if self.fault:
-            return _STATUS_BY_CAUSE.get(self.fault.cause, Status.FAILED)
-        if not self.read:
+        if self.error:
+            return _STATUS_BY_CAUSE.get(self.error.cause, Status.FAILED)
+        if not self.listing.read:
             return Status.SKIPPED
-        if self.setback and self.setback.cause is Cause.OUT_OF_TIME and self.waiting and not self.new_articles:
+        ran_out_of_time = self.partial_error and self.partial_error.cause is Cause.OUT_OF_TIME
+        if ran_out_of_time and self.waiting and not self.new_articles:
             return Status.TIMEOUT
-        if self.waiting or self.given_up or self.setback:
+        if self.waiting or self.tally.given_up or self.partial_error:
             return Status.PARTIAL
         return Status.OK if self.new_articles else Status.UNCHANGED
 
     @property
     def reached(self) -> bool:
-        return self.backing_off or self.status is not Status.SKIPPED
+        return self.health.backing_off or self.status is not Status.SKIPPED
 
     @property
     def unhealthy(self) -> bool:
         return self.reached and not self.status.healthy
 
     @property
-    def error(self) -> str | None:
-        if self.backing_off and self.trouble:
-            return f"backing off after: {self.trouble.error}"
-        fault = self.fault or self.setback
-        return fault.message if fault else None
+    def message(self) -> str | None:
+        if self.health.backing_off and self.health.streak:
+            return f"backing off after: {self.health.streak.error}"
+        error = self.error or self.partial_error
+        return error.message if error else None
 
     @property
-    def fetched(self) -> int:
-        return self.new_articles - self.given_up
+    def new_articles(self) -> int:
+        return self.tally.fetched + self.tally.given_up
 
     @property
     def requests(self) -> int:
@@ -120,34 +158,17 @@ class Headline:
     watched: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Terms:
-    """The limits and prices that a run is judged by."""
-
-    workers: int = 128
-    max_in_flight: int = 8
-    max_failed_share: float = 0.5
-    usd_per_minute: float = 0.006
-    runs_per_day: float = 7
-    included_usd: float = 12
-    public: bool = False
-    dry_run: bool = False
-    shard: str = "1/1"
-    some_sources_only: bool = False
-    shown: dict[str, str] = field(default_factory=dict)
-    """Every setting by name, without secrets."""
-
-
 @dataclass(kw_only=True)
 class Run:
-    """All that the summary knows. Like an outcome, it is filled in as the work goes."""
+    """All that the summary knows. Each stage of the run fills in its part."""
 
     id: str
     started_at: datetime
-    terms: Terms = field(default_factory=Terms)
+    settings: Settings
+    shown_settings: dict[str, str] = field(default_factory=dict)
+    public: bool = False
     wall_s: float = 0
-    scrape_s: float = 0
-    """From the first source's opening to the last one's close."""
+    crawl_s: float = 0
     stopped_by: Literal["budget", "signal"] | None = None
     outcomes: list[Outcome] = field(default_factory=list)
     headlines: list[Headline] = field(default_factory=list)
@@ -160,8 +181,19 @@ class Run:
     catching_up: bool = False
     articles_dir: str = ""
     unpushed: bool = False
-    warnings: list[str] = field(default_factory=list)
-    errors: list[Fatal] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+    errors: list[FatalError] = field(default_factory=list)
+
+    @contextmanager
+    def collecting_errors(self) -> Iterator[None]:
+        """Keep an error for the report, instead of raising it. A full disk that fails every stage is kept once."""
+        try:
+            yield
+        except FatalError as error:
+            self.errors += [] if str(error) in map(str, self.errors) else [error]
+        except Exception as error:
+            logging.getLogger(__name__).exception("The pass failed")
+            self.errors.append(InternalError(error))
 
     @property
     def new_articles(self) -> int:
@@ -170,18 +202,18 @@ class Run:
     @property
     def long_gap(self) -> timedelta | None:
         """The time since the last run, if at least two scheduled runs, and half a day, have gone by."""
-        if not self.history.runs or not self.terms.runs_per_day:
+        if not self.history.runs or not self.settings.runs_per_day:
             return None
         gap = self.started_at - self.history.runs[-1].started_at
-        return gap if gap > timedelta(hours=max(12, 3 * 24 / self.terms.runs_per_day)) else None
+        return gap if gap > timedelta(hours=max(12, 3 * 24 / self.settings.runs_per_day)) else None
 
     @property
     def too_many_failed(self) -> bool:
         reached = [outcome for outcome in self.outcomes if outcome.reached]
-        return sum(outcome.unhealthy for outcome in reached) > self.terms.max_failed_share * len(reached)
+        return sum(outcome.unhealthy for outcome in reached) > self.settings.max_failed_share * len(reached)
 
     @property
     def exit_code(self) -> int:
         if self.errors:
             return self.errors[0].exit_code
-        return int(self.too_many_failed or any(outcome.alert for outcome in self.outcomes))
+        return int(self.too_many_failed or any(outcome.health.alert for outcome in self.outcomes))

@@ -15,10 +15,11 @@ class Waiting:
     since: datetime
     tries: int = 0
     error: str | None = None
+    maybe_cut: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bookmark:
+class ListingCache:
     """How a source's listing was last read, so that the next pass can ask only for what changed."""
 
     fingerprint: str = ""
@@ -28,13 +29,13 @@ class Bookmark:
     etag: str | None = None
     last_modified: str | None = None
     digest: str = ""
-    """Of the entries that the validators came with."""
+    """A digest of the entries that came with the ETag and the date."""
     sitemaps: dict[str, datetime] = field(default_factory=dict)
     read_in_full_at: datetime = NEVER
 
 
 @dataclass(frozen=True, kw_only=True)
-class Trouble:
+class FailureStreak:
     """An unbroken run of unhealthy passes."""
 
     fingerprint: str
@@ -56,15 +57,17 @@ class Rhythm:
 
 @dataclass(frozen=True, kw_only=True)
 class SourceState:
-    """One file, so that a 304 can never hide unfinished work: every id in `shown` is stored or in `waiting`."""
+    """Every id in `shown` is stored or in `waiting`. They share a file with the ETag, so a 304 cannot hide work."""
 
     changed_at: datetime = NEVER
-    bookmark: Bookmark = field(default_factory=Bookmark)
+    cache: ListingCache = field(default_factory=ListingCache, metadata={"alias": "bookmark"})
     shown: tuple[str, ...] = ()
+    """The ids that it has listed. They outlive the seen index, for undated stories that stay listed for weeks."""
     landmarks: tuple[str, ...] = ()
+    """The ids at both ends of a filtered listing, by which a roll-over is noticed though `shown` lacks them."""
     waiting: tuple[Waiting, ...] = ()
     missed_since: datetime | None = None
-    trouble: Trouble | None = None
+    streak: FailureStreak | None = field(default=None, metadata={"alias": "trouble"})
     rhythm: Rhythm | None = None
 
 

@@ -1,7 +1,9 @@
-"""Addresses: their one spelling, the host they burden, and the story they name."""
+"""Addresses: their normal form, their host and site, and the id that is made from them."""
 
 import hashlib
 import re
+from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 from urllib.parse import quote, unquote, urljoin, urlsplit
@@ -61,8 +63,12 @@ def digest(text: str, chars: int = 16) -> str:
 
 
 def host(url: str) -> str:
-    """Whom a request burdens: the name without `www.`, and the port unless it is the default."""
+    """The unit of politeness: the name without `www.`, and the port unless it is the default."""
     return url.split("/", 3)[2].removeprefix("www.")
+
+
+def count_hosts(addresses: Iterable[str]) -> Counter[str]:
+    return Counter(map(host, addresses))
 
 
 def origin(url: str) -> str:

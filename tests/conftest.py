@@ -1,10 +1,12 @@
 import itertools
 import os
+from datetime import timedelta
 
 import pytest
 from hypothesis import settings
 
-from job.parsers.pool import Parsers
+from job import clock
+from job.processes.pool import ParserPool
 from job.simulated.web import SimulatedWeb
 from tests.support import BareRemote, Runner
 
@@ -21,6 +23,17 @@ def clean_environment(monkeypatch):
 
 
 @pytest.fixture
+def advance(monkeypatch):
+    """Moves the clock of passes made in this process: `advance(days=3)`. The simulated sites follow it."""
+
+    def move(**by):
+        before = clock.now
+        monkeypatch.setattr(clock, "now", lambda: before() + timedelta(**by))
+
+    return move
+
+
+@pytest.fixture
 def web():
     with SimulatedWeb() as web:
         yield web
@@ -28,7 +41,7 @@ def web():
 
 @pytest.fixture(scope="session")
 def parsers():
-    with Parsers() as parsers:
+    with ParserPool() as parsers:
         yield parsers
 
 

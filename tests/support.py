@@ -4,18 +4,24 @@ import json
 import os
 import subprocess
 import sys
-from datetime import UTC, datetime
+from dataclasses import replace
 from pathlib import Path
 
-from job import actions
+from job import clock
+from job.cli import actions
 from job.config.settings import Settings
-from job.config.sources import load_sources
-from job.flow.one_pass import run_pass
+from job.config.sources import load_sources, source_at
+from job.crawl.run import run_pass
+from job.deadline import Deadline
 from job.outcomes import Run
 from job.simulated.web import Site
-from job.stop import Stop
 
 QUICK = {"allow_private_hosts": True, "host_delay_s": 0, "request_timeout_s": 10}
+
+
+def source(url="https://paper.example/feed.xml", **changes):
+    """A source on the default settings."""
+    return replace(source_at(url, Settings.model_construct()), **{"id": "paper"} | changes)
 
 
 def git(*arguments):
@@ -68,11 +74,12 @@ class Runner:
         self.settings |= settings
         return self
 
-    def run(self, stop=None, **changes):
-        settings, now, stop = Settings(**self.settings | changes), datetime.now(UTC), stop or Stop()
-        run = Run(id=actions.run_id(now, settings.shard), started_at=now, terms=settings.terms(public=False))
-        stop.set_budget(settings.time_budget_s, spent_s=0)
-        run_pass(run, settings, load_sources(settings, run.warnings), self._parsers, stop, lambda *_: None)
+    def run(self, deadline=None, **changes):
+        settings, now, deadline = Settings(**self.settings | changes), clock.now(), deadline or Deadline()
+        run = Run(id=actions.run_id(now, settings.shard), started_at=now, settings=settings)
+        deadline.set_budget(settings.time_budget_s, spent_s=0)
+        with run.collecting_errors():
+            run_pass(run, load_sources(settings, run.warnings), self._parsers, deadline, lambda *_: None)
         return run
 
     def start(self, *arguments, env=(), **changes):

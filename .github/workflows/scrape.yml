@@ -91,5 +91,6 @@ jobs:
           JOB_USD_PER_MINUTE: ${{ vars.JOB_USD_PER_MINUTE }}
           JOB_RUNS_PER_DAY: ${{ vars.JOB_RUNS_PER_DAY }}
           JOB_INCLUDED_USD: ${{ vars.JOB_INCLUDED_USD }}
+          JOB_LOG_LEVEL: ${{ vars.JOB_LOG_LEVEL }}
           JOB_PROXY: ${{ secrets.JOB_PROXY }}
           JOB_GIT_TOKEN: ${{ secrets.JOB_GIT_TOKEN }}

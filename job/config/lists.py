@@ -10,7 +10,7 @@ from pathlib import Path
 from bs4.dammit import UnicodeDammit
 from lxml import etree
 
-from job.faults import BadConfig
+from job.errors import ConfigError
 from job.text import one_line, words
 
 Row = tuple[str, dict[str, object]]
@@ -29,11 +29,11 @@ def read_list(path: Path) -> list[Row]:
             raise ValueError("its name must end in .toml, .txt, .csv or .opml; save a spreadsheet as CSV")
         return list(formats[path.suffix.lower()](re.sub(r"\r+\n?", "\n", _decode(data))))
     except OSError as error:
-        raise BadConfig(
-            "The source list cannot be read", f"{path}: {error.strerror}.", cure="Check JOB_SOURCES."
+        raise ConfigError(
+            "The source list cannot be read", f"{path}: {error.strerror}.", hint="Check JOB_SOURCES."
         ) from None
     except (ValueError, csv.Error) as error:
-        raise BadConfig("The source list is not valid", f"{path}: {error}.") from None
+        raise ConfigError("The source list is not valid", f"{path}: {error}.") from None
 
 
 def _decode(data: bytes) -> str:

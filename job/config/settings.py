@@ -5,16 +5,15 @@ import os
 import re
 from base64 import b64encode
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import unquote, urlsplit
 
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from job import __version__, urls
-from job.faults import BadConfig
+from job.errors import ConfigError, Notice
 from job.models import Remote
-from job.outcomes import Terms
 
 _SECRET = ("git_token", "proxy", "results_remote")
 
@@ -62,6 +61,9 @@ class Settings(BaseSettings):
     usd_per_minute: Amount = 0.006
     runs_per_day: Amount = 7
     included_usd: Amount = 12
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = Field(
+        "info", description="debug, info, warning or error"
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -113,20 +115,9 @@ class Settings(BaseSettings):
             logins += [(proxy.username or "", proxy.password), (unquote(proxy.username or ""), unquote(proxy.password))]
         return [form for user, word in logins for form in (b64encode(f"{user}:{word}".encode()).decode(), word)]
 
-    def terms(self, public: bool) -> Terms:
-        return Terms(
-            workers=self.workers,
-            max_in_flight=self.max_in_flight,
-            max_failed_share=self.max_failed_share,
-            usd_per_minute=self.usd_per_minute,
-            runs_per_day=self.runs_per_day,
-            included_usd=self.included_usd,
-            public=public,
-            dry_run=self.dry_run,
-            shard=self.shard,
-            some_sources_only=bool(self.only),
-            shown={variable(name): spell(value) for name, value in self if name != "started_at"},
-        )
+    def shown(self) -> dict[str, str]:
+        """Every setting by name, without secrets."""
+        return {variable(name): spell(value) for name, value in self if name != "started_at"}
 
 
 def variable(name: str) -> str:
@@ -153,18 +144,18 @@ def load_settings(*, public: bool = False, repository_url: str | None = None) ->
         settings = Settings()
     except ValidationError as invalid:
         complaints = (_complaint(str(error["loc"][0]), error["input"]) for error in invalid.errors())
-        raise BadConfig("A setting is not valid", *complaints, cure="Correct it, or unset it.") from None
+        raise ConfigError("A setting is not valid", *complaints, hint="Correct it, or unset it.") from None
     defaults: dict[str, object] = {"full_text": not public}
     if repository_url:
         defaults["user_agent"] = f"{settings.user_agent} (+{repository_url})"
     return settings.model_copy(update={k: v for k, v in defaults.items() if k not in settings.model_fields_set})
 
 
-def unknown_names() -> list[str]:
+def unknown_names() -> list[Notice]:
     """A warning for each `JOB_` variable that is no setting, since a misspelt one would silently do nothing."""
     known = list(map(variable, Settings.model_fields))
     return [
-        f"{name} is not a setting. Did you mean {difflib.get_close_matches(name.upper(), known, 1, 0)[0]}?"
+        Notice(f"{name} is not a setting", f"Did you mean {difflib.get_close_matches(name.upper(), known, 1, 0)[0]}?")
         for name in sorted(os.environ)
         if name.upper().startswith("JOB_") and name.upper() not in known
     ]

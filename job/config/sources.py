@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from job import urls
 from job.config.lists import read_list
 from job.config.settings import Settings
-from job.faults import BadConfig
+from job.errors import ConfigError, Notice
 from job.models import Source
 
 
@@ -95,6 +95,7 @@ class SourceEntry(BaseModel):
             timeout_s=self.timeout_s or settings.source_timeout_s,
             max_articles=self.max_articles or settings.max_articles,
             max_age_days=settings.max_age_days,
+            fingerprint=urls.digest(repr(sorted(self.model_dump(exclude_unset=True).items())), 8),
         )
 
 
@@ -104,7 +105,7 @@ def default_id(url: str) -> str:
     return f"{slug[:40].rstrip('-')}-{urls.digest(url, 6)}"
 
 
-def load_sources(settings: Settings, warnings: list[str], *, public: bool = False) -> list[Source]:
+def load_sources(settings: Settings, warnings: list[Notice], *, public: bool = False) -> list[Source]:
     """The sources that are enabled, or those named in `JOB_ONLY`."""
     path, complaints = settings.sources, []
     sources: list[Source] = []
@@ -120,7 +121,7 @@ def load_sources(settings: Settings, warnings: list[str], *, public: bool = Fals
         if not entry.enabled and source.id not in settings.only:
             continue
         if (first := place_of_url.setdefault(source.url, place)) != place:
-            warnings.append(f"{path}, {place}: {source.url} is also in {first}, and is fetched once.")
+            warnings.append(Notice(f"{path}, {place}: {source.url} is also in {first}, and is fetched once"))
         elif (first := place_of_id.setdefault(source.id.lower(), place)) != place:
             complaints.append(f"{path}, {place}: the id {source.id!r} is also in {first}.")
         else:
@@ -128,7 +129,7 @@ def load_sources(settings: Settings, warnings: list[str], *, public: bool = Fals
     if not complaints and not sources:
         complaints.append(f"{path} has no source that is enabled.")
     if complaints:
-        raise BadConfig("The source list is not valid", *complaints)
+        raise ConfigError("The source list is not valid", *complaints)
     return _named(sources, settings.only) if settings.only else sources
 
 
@@ -136,14 +137,14 @@ def source_at(address: str, settings: Settings) -> Source:
     try:
         return SourceEntry(url=address).resolve(settings, public=False)
     except ValidationError as invalid:
-        raise BadConfig("That is no source", *(f"{_complaint(error)}." for error in invalid.errors())) from None
+        raise ConfigError("That is no source", *(f"{_complaint(error)}." for error in invalid.errors())) from None
 
 
 def _named(sources: list[Source], ids: tuple[str, ...]) -> list[Source]:
     known = [source.id for source in sources]
     if unknown := [f"{id!r} is not in the source list{_suggest(id, known)}" for id in ids if id not in known]:
-        raise BadConfig(
-            "No source has that id", *unknown, cure="`newspool check` lists the ids, for it and for JOB_ONLY."
+        raise ConfigError(
+            "No source has that id", *unknown, hint="`newspool check` lists the ids, for it and for JOB_ONLY."
         )
     return [source for source in sources if source.id in ids]
 

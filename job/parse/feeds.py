@@ -9,7 +9,7 @@ from typing import Any
 
 import feedparser
 
-from job.faults import Cause, Fault
+from job.errors import Cause, SourceError
 from job.models import Entry
 from job.parse import fields
 from job.parse.dates import read_date
@@ -80,11 +80,11 @@ def json_entries(text: str, url: str) -> Iterator[Entry]:
     try:
         feed = json.loads(text, strict=False)
     except RecursionError:
-        raise Fault(Cause.TOO_LARGE, "the JSON is nested too deeply") from None
+        raise SourceError(Cause.TOO_LARGE, "the JSON is nested too deeply") from None
     except ValueError as error:
-        raise Fault(Cause.UNREADABLE, f"not valid JSON ({error})") from None
+        raise SourceError(Cause.UNREADABLE, f"not valid JSON ({error})") from None
     if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
-        raise Fault(Cause.UNREADABLE, "JSON, but not a JSON Feed: it has no list of items")
+        raise SourceError(Cause.UNREADABLE, "JSON, but not a JSON Feed: it has no list of items")
     for item in _objects(feed["items"]):
         guid = item.get("id") if re.match("https?://", str(item.get("id"))) else None
         if link := fields.link(item.get("url") or item.get("external_url") or guid, url):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from job import urls
-from job.faults import Fault
+from job.errors import SourceError
 from job.parse.markup import parse_html, text_of
 from job.text import one_line, paragraphs, shorten
 
@@ -33,7 +33,7 @@ def plain(markup: object) -> str:
         return ""
     try:
         return text_of(parse_html(f"<body>{markup}")) if "<" in markup else unescape(markup)
-    except Fault:
+    except SourceError:
         return ""
 
 

@@ -10,7 +10,7 @@ from job import urls
 from job.models import Entry
 from job.parse import fields
 from job.parse.markup import base_of, text_of
-from job.parse.stories import is_story
+from job.rules.links import is_story
 
 _FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json", re.I)
 _COMMENTS = re.compile(r"\b(?:comments?|kommentare|commentaires|comentarios)(?:\b.?feed|/|\.\w+$|$)|comments-", re.I)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from job.faults import Cause, Fault
-from job.models import Entry, Listing, Reply, Source
+from job.errors import Cause, SourceError
+from job.models import Document, Entry, Listing, ListingKind, Source
 from job.parse.feeds import json_entries, xml_entries
 from job.parse.fronts import announced_feeds, story_links
 from job.parse.markup import decode, find_root, is_binary, parse_html, too_many
@@ -14,31 +14,36 @@ from job.parse.walls import BOT_CHECK, is_bot_check
 MAX_ENTRIES = 100_000
 
 
-def read_listing(reply: Reply, source: Source) -> Listing:
-    if is_bot_check(reply.body):
-        raise Fault(Cause.WALL, BOT_CHECK.note)
-    if is_binary(reply.body):
-        raise Fault(Cause.UNREADABLE, "a binary file, not a feed, a sitemap or an HTML page")
-    text = decode(reply)
+def read_listing(document: Document, source: Source) -> Listing:
+    if is_bot_check(document.body):
+        raise SourceError(Cause.WALL, BOT_CHECK.note)
+    if is_binary(document.body):
+        raise SourceError(Cause.UNREADABLE, "a binary file, not a feed, a sitemap or an HTML page")
+    text = decode(document)
     if re.match(r"\s*[{\[]", text):
-        return Listing(kind="JSON Feed", entries=_distinct(json_entries(text, reply.url)))
+        return Listing(kind=ListingKind.JSON_FEED, entries=_distinct(json_entries(text, document.url)))
     name, start = find_root(text)
     if name is None:
-        raise Fault(Cause.UNREADABLE, "not a feed, a sitemap or an HTML page" if reply.body else "the reply is empty")
+        raise SourceError(
+            Cause.UNREADABLE, "not a feed, a sitemap or an HTML page" if document.body else "the reply is empty"
+        )
     if name == "html":
-        return _read_page(text, reply.url, source)
+        return _read_page(text, document.url, source)
     text = text[start:]  # With the DOCTYPE goes every entity that it declares.
     if name == "sitemapindex":
-        return Listing(kind="sitemap index", sitemaps=_distinct(sitemap_entries(text, reply.url, index=True)))
+        return Listing(
+            kind=ListingKind.SITEMAP_INDEX, sitemaps=_distinct(sitemap_entries(text, document.url, index=True))
+        )
     if name == "urlset":
-        return Listing(kind="sitemap", entries=_distinct(sitemap_entries(text, reply.url, index=False)))
-    return Listing(kind="Atom feed" if name == "feed" else "RSS feed", entries=_distinct(xml_entries(text, reply.url)))
+        return Listing(kind=ListingKind.SITEMAP, entries=_distinct(sitemap_entries(text, document.url, index=False)))
+    kind = ListingKind.ATOM if name == "feed" else ListingKind.RSS
+    return Listing(kind=kind, entries=_distinct(xml_entries(text, document.url)))
 
 
 def _read_page(text: str, url: str, source: Source) -> Listing:
     tree = parse_html(text)
     entries = _distinct(story_links(tree, url, source.links))
-    return Listing(kind="HTML page", entries=entries, feeds=announced_feeds(tree, url))
+    return Listing(kind=ListingKind.PAGE, entries=entries, feeds=announced_feeds(tree, url))
 
 
 def _distinct(entries: Iterable[Entry]) -> tuple[Entry, ...]:

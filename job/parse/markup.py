@@ -11,8 +11,8 @@ from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
 from job import urls
-from job.faults import Cause, Fault
-from job.models import Reply
+from job.errors import Cause, SourceError
+from job.models import Document
 from job.text import paragraphs
 
 MAX_ELEMENTS = 100_000
@@ -38,11 +38,11 @@ class Root(NamedTuple):
     start: int
 
 
-def decode(reply: Reply) -> str:
+def decode(document: Document) -> str:
     """Valid UTF-8 is rarely an accident, so it outranks what the server declares."""
-    encodings = ["utf-8", reply.charset] if reply.charset else ["utf-8"]
+    encodings = ["utf-8", document.charset] if document.charset else ["utf-8"]
     # Pages that say Latin-1 mean windows-1252, whose quotes and dashes survive as character references.
-    dammit = UnicodeDammit(reply.body, user_encodings=encodings, is_html=True, smart_quotes_to="xml")
+    dammit = UnicodeDammit(document.body, user_encodings=encodings, is_html=True, smart_quotes_to="xml")
     return _CONTROL.sub("", dammit.unicode_markup or "")
 
 
@@ -65,10 +65,10 @@ def unreadable_as(message: str) -> Iterator[None]:
     """For the lenient parsers, which fail in many undocumented ways on what they cannot mend."""
     try:
         yield
-    except (Fault, MemoryError):
+    except (SourceError, MemoryError):
         raise
     except Exception as error:
-        raise Fault(Cause.UNREADABLE, message) from error
+        raise SourceError(Cause.UNREADABLE, message) from error
 
 
 def check_size(markup: str, limit: int = MAX_ELEMENTS) -> None:
@@ -79,12 +79,12 @@ def check_size(markup: str, limit: int = MAX_ELEMENTS) -> None:
         raise too_many(MAX_ATTRIBUTES, "attributes in one tag")
 
 
-def too_many(limit: int, things: str) -> Fault:
-    return Fault(Cause.TOO_LARGE, f"more than the limit of {limit:,} {things}")
+def too_many(limit: int, things: str) -> SourceError:
+    return SourceError(Cause.TOO_LARGE, f"more than the limit of {limit:,} {things}")
 
 
-def too_deep() -> Fault:
-    return Fault(Cause.TOO_LARGE, f"nested deeper than the limit of {MAX_DEPTH} levels")
+def too_deep() -> SourceError:
+    return SourceError(Cause.TOO_LARGE, f"nested deeper than the limit of {MAX_DEPTH} levels")
 
 
 def parse_html(markup: str) -> HtmlElement:

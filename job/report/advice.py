@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from job.faults import Cause
+from job.errors import Cause
 from job.outcomes import Outcome, Run
 from job.report.cost import DAYS, billed_minutes, dollars
 from job.text import count, duration, first_few
@@ -34,8 +34,8 @@ class Advice:
 
     def saving(self, run: Run) -> str:
         saved = f"That saves about {duration(self.saved_s)} and {count(self.saved_minutes, 'billed minute')}"
-        monthly = self.saved_minutes * run.terms.runs_per_day * DAYS * run.terms.usd_per_minute
-        return f"{saved} on a run like this" + ("." if run.terms.public else f", or {dollars(monthly)} a month.")
+        monthly = self.saved_minutes * run.settings.runs_per_day * DAYS * run.settings.usd_per_minute
+        return f"{saved} on a run like this" + ("." if run.public else f", or {dollars(monthly)} a month.")
 
 
 def floor(
@@ -62,7 +62,7 @@ def advise(run: Run) -> Advice | None:
     """Of the changes that save the most minutes, the mildest. A stopped pass would only spend the time on more work."""
     if run.stopped_by or run.errors:
         return None
-    now = floor(run.outcomes, run.terms.max_in_flight, run.terms.workers)
+    now = floor(run.outcomes, run.settings.max_in_flight, run.settings.workers)
     best = None
     for change, why, after in _changes(run, now):
         saved_s = now.seconds - after.seconds
@@ -74,7 +74,7 @@ def advise(run: Run) -> Advice | None:
 
 def _changes(run: Run, now: Floor) -> Iterator[tuple[str, str, Floor]]:
     """Mildest first. None of them shortens a host's pause, or asks a host for two things at once."""
-    outcomes, in_flight, workers = run.outcomes, run.terms.max_in_flight, run.terms.workers
+    outcomes, in_flight, workers = run.outcomes, run.settings.max_in_flight, run.settings.workers
     if stuck := [outcome for outcome in outcomes if _only_times_out(outcome)]:
         yield (
             f"Set `enabled = false` on {_ids(stuck)}.",
@@ -85,13 +85,13 @@ def _changes(run: Run, now: Floor) -> Iterator[tuple[str, str, Floor]]:
         why = f"With only {count(workers, 'source')} open at once, slots stood idle."
         yield f"Raise `JOB_WORKERS` to {len(outcomes)}.", why, floor(outcomes, in_flight, len(outcomes))
     for more in (step for step in IN_FLIGHT_STEPS if step > in_flight):
-        why = f"The limit of {in_flight} in flight bound the pass. Each host still gets one request at a time."
+        why = f"Requests had to queue for the {in_flight} slots in flight. Each host still gets one request at a time."
         yield f"Raise `JOB_MAX_IN_FLIGHT` to {more}.", why, floor(outcomes, more, workers)
     on_host = [outcome for outcome in outcomes if now.host in outcome.loads and outcome.source.full_text]
-    most = max((outcome.fetched for outcome in on_host), default=0)
+    most = max((outcome.tally.fetched for outcome in on_host), default=0)
     for cap in (step for step in CAP_STEPS if step < most):
-        capped = [outcome for outcome in on_host if outcome.fetched > cap]
-        shares = {o.source.id: 1 - (o.fetched - cap) / max(o.requests, o.fetched) for o in capped}
+        capped = [outcome for outcome in on_host if outcome.tally.fetched > cap]
+        shares = {o.source.id: 1 - (o.tally.fetched - cap) / max(o.requests, o.tally.fetched) for o in capped}
         yield (
             f"Set `max_articles = {cap}` on {_ids(capped)}.",
             f"{now.host} alone took {duration(now.seconds)}. Articles past the cap wait up to 7 days for their turn.",
@@ -101,9 +101,9 @@ def _changes(run: Run, now: Floor) -> Iterator[tuple[str, str, Floor]]:
 
 def _only_times_out(outcome: Outcome) -> bool:
     """One bad pass is no reason to drop a source that has given articles before."""
-    fault = outcome.fault or outcome.setback
-    timed_out = fault is not None and fault.cause in (Cause.SLOW, Cause.OUT_OF_TIME) and not outcome.new_articles
-    return timed_out and (not outcome.has_published or bool(outcome.trouble and outcome.trouble.passes > 1))
+    error = outcome.error or outcome.partial_error
+    timed_out = error is not None and error.cause in (Cause.SLOW, Cause.OUT_OF_TIME) and not outcome.new_articles
+    return timed_out and (outcome.rhythm is None or outcome.health.failed_passes > 1)
 
 
 def _ids(outcomes: Sequence[Outcome]) -> str:

@@ -17,7 +17,7 @@ def billed_minutes(seconds: float) -> int:
 
 
 def cost_usd(run: Run) -> float:
-    return 0 if run.terms.public else round(billed_minutes(run.wall_s) * run.terms.usd_per_minute, 6)
+    return 0 if run.public else round(billed_minutes(run.wall_s) * run.settings.usd_per_minute, 6)
 
 
 def dollars(amount: float) -> str:
@@ -26,11 +26,11 @@ def dollars(amount: float) -> str:
 
 
 def past_run(run: Run) -> PastRun:
-    unusual = run.catching_up or run.errors or run.terms.some_sources_only or run.stopped_by == "signal"
+    unusual = run.catching_up or run.errors or run.settings.only or run.stopped_by == "signal"
     return PastRun(
         run_id=run.id,
         started_at=run.started_at.replace(microsecond=0),
-        shard=run.terms.shard,
+        shard=run.settings.shard,
         wall_s=round(run.wall_s, 1),
         billed_minutes=billed_minutes(run.wall_s),
         cost_usd=cost_usd(run),
@@ -52,18 +52,18 @@ class Outlook:
     usd: float
     archive_bytes_per_day: float
     settled: bool
-    """There has been a usual run to go by. Until then, this run stands in for one."""
+    """Whether there has been a typical run. Until then, the estimate is based on this one."""
 
 
 def outlook(run: Run) -> Outlook:
-    total, this = int(run.terms.shard.partition("/")[2]), past_run(run)
+    total, this = int(run.settings.shard.partition("/")[2]), past_run(run)
     shards = [[past for past in recent_runs(run, f"{n}/{total}") if past.typical] for n in range(1, total + 1)]
     stand_in = next(filter(None, shards), [this])
-    per_day = run.terms.runs_per_day
+    per_day = run.settings.runs_per_day
     minutes = round(DAYS * per_day * sum(fmean(past.billed_minutes for past in runs or stand_in) for runs in shards))
     return Outlook(
         minutes=minutes,
-        usd=0 if run.terms.public else minutes * run.terms.usd_per_minute,
+        usd=0 if run.public else minutes * run.settings.usd_per_minute,
         archive_bytes_per_day=per_day * sum(fmean(p.archive_bytes for p in runs or stand_in) for runs in shards),
         settled=any(shards),
     )

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from job.faults import Cause
+from job.errors import Cause
 from job.outcomes import Outcome, Run
 from job.report import cost
 from job.report.advice import floor
+from job.report.hints import BACKING_OFF, HINTS, Hint
 from job.report.signs import SIGNS
-from job.report.troubles import BACKING_OFF, TROUBLES, Complaint
 from job.text import count, duration, first_few, when
 
 PRUNE_NOTICE_DAYS = 30
@@ -22,18 +22,17 @@ class Finding:
     title: str
     details: tuple[str, ...] = ()
     """Like the title, plain text that may quote a stranger."""
-    cure: str = ""
+    hint: str = ""
     """Our own words, with code in backticks."""
 
 
 def findings(run: Run) -> list[Finding]:
-    found = [Finding("error", error.title, error.details, error.cure) for error in run.errors]
+    found = [Finding("error", error.title, error.details, error.hint) for error in run.errors]
     found += [*_stops(run), *_unhealthy(run), *_quiet_losses(run), *_limits(run)]
     if len(run.warnings) > MOST_SEPARATE_WARNINGS:
-        found.append(Finding("warning", count(len(run.warnings), "other warning"), tuple(run.warnings)))
+        found.append(Finding("warning", count(len(run.warnings), "other warning"), tuple(map(str, run.warnings))))
     else:
-        sentences = (warning.partition(". ") for warning in run.warnings)
-        found += [Finding("warning", first.removesuffix("."), (rest,) if rest else ()) for first, _, rest in sentences]
+        found += [Finding("warning", title, (detail,) if detail else ()) for title, detail in run.warnings]
     return sorted(found, key=lambda finding: ("error", "warning", "notice").index(finding.level))
 
 
@@ -41,41 +40,41 @@ def _stops(run: Run) -> Iterator[Finding]:
     missed, waiting = sum(not o.reached for o in run.outcomes), sum(o.waiting for o in run.outcomes)
     left = f"{count(waiting, 'article')} waiting" + (f" and {count(missed, 'source')} not reached" if missed else "")
     if run.stopped_by == "signal":
-        yield Finding("warning", f"The run was cancelled, with {left}", cure="The next run carries on from here.")
+        yield Finding("warning", f"The run was cancelled, with {left}", hint="The next run carries on from here.")
     elif run.stopped_by:
-        bound = floor(run.outcomes, run.terms.max_in_flight, run.terms.workers).bound_by
+        bound = floor(run.outcomes, run.settings.max_in_flight, run.settings.workers).bound_by
         remedy = {
             "in flight": "raise `JOB_MAX_IN_FLIGHT`",
             "workers": "raise `JOB_WORKERS`",
             "host": "set `max_articles` on the slowest source",
         }[bound]
-        cure = f"The next run starts with those. If this recurs, {remedy}, or raise `JOB_TIME_BUDGET_S`."
-        yield Finding("warning", f"The time budget ended the pass, with {left}", cure=cure)
+        hint = f"The next run starts with those. If this recurs, {remedy}, or raise `JOB_TIME_BUDGET_S`."
+        yield Finding("warning", f"The time budget ended the pass, with {left}", hint=hint)
 
 
 def _unhealthy(run: Run) -> Iterator[Finding]:
     unhealthy = [outcome for outcome in run.outcomes if outcome.unhealthy]
-    tried = [outcome for outcome in run.outcomes if outcome.reached and not outcome.backing_off]
-    if tried and all(outcome.fault and outcome.fault.cause is Cause.UNREACHABLE for outcome in tried):
-        cure = "Check the network and `JOB_PROXY`. To see a pass without a network, run `newspool demo`."
+    tried = [outcome for outcome in run.outcomes if outcome.reached and not outcome.health.backing_off]
+    if tried and all(outcome.error and outcome.error.cause is Cause.UNREACHABLE for outcome in tried):
+        hint = "Check the network and `JOB_PROXY`. To see a pass without a network, run `newspool demo`."
         yield Finding(
-            "error" if run.too_many_failed else "warning", "No host could be reached", _lines(tried[:1]), cure
+            "error" if run.too_many_failed else "warning", "No host could be reached", _lines(tried[:1]), hint
         )
-        unhealthy = [outcome for outcome in unhealthy if outcome.backing_off]
+        unhealthy = [outcome for outcome in unhealthy if outcome.health.backing_off]
     elif run.too_many_failed:
-        share = f"more than the {run.terms.max_failed_share:.0%} allowed"
+        share = f"more than the {run.settings.max_failed_share:.0%} allowed"
         title = f"{len(unhealthy)} of {count(sum(o.reached for o in run.outcomes), 'source')} unhealthy, {share}"
-        yield Finding("error", title, cure="`JOB_MAX_FAILED_SHARE` sets that limit.")
-    if alerts := [outcome for outcome in run.outcomes if outcome.alert]:
-        cure = "Mend or remove it. This turns one run red, once; `JOB_ALERT_AFTER_HOURS` sets when."
-        yield Finding("error", f"{count(len(alerts), 'source')} stayed unhealthy for too long", _lines(alerts), cure)
-    groups: dict[Complaint, list[Outcome]] = {}
+        yield Finding("error", title, hint="`JOB_MAX_FAILED_SHARE` sets that limit.")
+    if alerts := [outcome for outcome in run.outcomes if outcome.health.alert]:
+        hint = "Mend or remove it. This turns one run red, once; `JOB_ALERT_AFTER_HOURS` sets when."
+        yield Finding("error", f"{count(len(alerts), 'source')} stayed unhealthy for too long", _lines(alerts), hint)
+    groups: dict[Hint, list[Outcome]] = {}
     for outcome in unhealthy:
-        fault = outcome.fault or outcome.setback
-        if not outcome.alert:
-            groups.setdefault(TROUBLES[fault.cause] if fault else BACKING_OFF, []).append(outcome)
-    for (what, cure), outcomes in sorted(groups.items(), key=lambda group: -len(group[1])):
-        yield Finding("warning", f"{count(len(outcomes), 'source')} {what}", _lines(outcomes), cure)
+        error = outcome.error or outcome.partial_error
+        if not outcome.health.alert:
+            groups.setdefault(HINTS[error.cause] if error else BACKING_OFF, []).append(outcome)
+    for (what, hint), outcomes in sorted(groups.items(), key=lambda group: -len(group[1])):
+        yield Finding("warning", f"{count(len(outcomes), 'source')} {what}", _lines(outcomes), hint)
 
 
 def _quiet_losses(run: Run) -> Iterator[Finding]:
@@ -84,28 +83,28 @@ def _quiet_losses(run: Run) -> Iterator[Finding]:
             articles = count(sum(map(sign.articles, affected)), "article")
             title = sign.title.format(sources=count(len(affected), "source"), articles=articles)
             if sign.level == "warning" or not run.stopped_by:
-                yield Finding(sign.level, title, _lines(affected, sign.describe), sign.cure)
+                yield Finding(sign.level, title, _lines(affected, sign.describe), sign.hint)
     if gap := run.long_gap:
-        cure = "Stories may have come and gone meanwhile. GitHub delays and drops scheduled runs: see the Actions tab."
-        yield Finding("warning", f"The last run was {duration(gap.total_seconds())} ago", cure=cure)
+        hint = "Stories may have come and gone meanwhile. GitHub delays and drops scheduled runs: see the Actions tab."
+        yield Finding("warning", f"The last run was {duration(gap.total_seconds())} ago", hint=hint)
 
 
 def _limits(run: Run) -> Iterator[Finding]:
     ahead, days = cost.outlook(run), cost.days_until_archive_is_large(run)
-    if ahead.settled and ahead.usd > run.terms.included_usd:
+    if ahead.settled and ahead.usd > run.settings.included_usd:
         title = f"At this rate a month costs {cost.dollars(ahead.usd)}, more than the allowance"
-        yield Finding("warning", title, cure="Run less often, or lower `JOB_TIME_BUDGET_S`, which caps the bill.")
+        yield Finding("warning", title, hint="Run less often, or lower `JOB_TIME_BUDGET_S`, which caps the bill.")
     if days is not None and days < PRUNE_NOTICE_DAYS:
         soon = f"will pass GitHub's advised 1 GB in about {count(round(days) or 1, 'day')}"
         title = f"The archive {soon}" if days else "The archive has passed GitHub's advised 1 GB"
-        yield Finding("warning", title, cure="Move old articles out with `newspool prune --until DATE`.")
+        yield Finding("warning", title, hint="Move old articles out with `newspool prune --until DATE`.")
 
 
 def _error(outcome: Outcome) -> str:
-    trouble, said = outcome.trouble, str(outcome.error)
-    if trouble and trouble.passes > 1:
-        said += f", since {when(trouble.since)}"
-    return f"{said}; next try after {when(trouble.retry_at)}" if trouble and outcome.backing_off else said
+    streak, said = outcome.health.streak, str(outcome.message)
+    if streak and streak.passes > 1:
+        said += f", since {when(streak.since)}"
+    return f"{said}; next try after {when(streak.retry_at)}" if streak and outcome.health.backing_off else said
 
 
 def _lines(outcomes: Iterable[Outcome], say: Callable[[Outcome], str] = _error) -> tuple[str, ...]:

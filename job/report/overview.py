@@ -29,28 +29,28 @@ def figures(run: Run) -> dict[str, str]:
     }
     if not run.outcomes:
         return {name: shown[name] for name in ("Run time", "Billed", "Cost")}
-    if run.terms.public:
+    if run.public:
         return shown | {"Next 30 days": f"{ahead.minutes:,} min, free"}
-    allowance = cost.dollars(run.terms.included_usd).removesuffix(".00")
+    allowance = cost.dollars(run.settings.included_usd).removesuffix(".00")
     return shown | {"Next 30 days": f"{cost.dollars(ahead.usd)} of the {allowance} allowance"}
 
 
 def remarks(run: Run) -> Iterator[str]:
-    if run.terms.dry_run:
+    if run.settings.dry_run:
         yield "This was a dry run: nothing was stored or pushed."
-    if run.terms.public:
+    if run.public:
         yield "A public repository pays nothing for standard runners."
-    if run.terms.shard != "1/1":
-        yield f"This is shard {run.terms.shard}; the 30 days count all shards."
-    if run.outcomes and not run.terms.public and not cost.outlook(run).settled:
-        yield "The 30 days go by this run alone, until there has been a usual one." + (
+    if run.settings.shard != "1/1":
+        yield f"This is shard {run.settings.shard}; the 30-day estimate covers all shards."
+    if run.outcomes and not run.public and not cost.outlook(run).settled:
+        yield "The 30-day estimate is based on this run alone." + (
             " A first or catch-up pass has more to do, so expect less." if run.catching_up else ""
         )
 
 
 def time_saved(run: Run) -> str:
     one_at_a_time = sum(outcome.seconds for outcome in run.outcomes)
-    if one_at_a_time < run.scrape_s + 1:
+    if one_at_a_time < run.crawl_s + 1:
         return ""
-    saved, took = duration(one_at_a_time - run.scrape_s), duration(run.scrape_s)
+    saved, took = duration(one_at_a_time - run.crawl_s), duration(run.crawl_s)
     return f"Time saved: {saved}. Fetching took {took}, against {duration(one_at_a_time)} one source at a time."

@@ -12,7 +12,7 @@ OPENING_CHARS = 400
 
 
 def listing_lines(listing: Listing, url: str, kept: Sequence[Entry], recent: Sequence[Entry]) -> Iterator[str]:
-    yield f"{listing.kind} at {url}"
+    yield f"{listing.kind.value} at {url}"
     yield (
         f"{count(len(listing.entries), 'article')} listed, of which a pass would take {len(recent):,}"
         + (f"; the filters drop {dropped:,}" if (dropped := len(listing.entries) - len(kept)) else "")

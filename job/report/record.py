@@ -19,13 +19,13 @@ def run_record(run: Run) -> dict[str, object]:
                 "id": outcome.source.id,
                 "url": outcome.source.url,
                 "status": outcome.status.value,
-                "found": outcome.found,
+                "found": outcome.listing.found,
                 "new_articles": outcome.new_articles,
                 "waiting": outcome.waiting,
-                "given_up": outcome.given_up,
+                "given_up": outcome.tally.given_up,
                 "requests": outcome.requests,
                 "seconds": round(outcome.seconds, 2),
-                "error": outcome.error,
+                "error": outcome.message,
             }
             for outcome in run.outcomes
         ],

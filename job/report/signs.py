@@ -14,7 +14,7 @@ class Sign:
     shown_by: Callable[[Outcome], object]
     title: str
     describe: Callable[[Outcome], str]
-    cure: str
+    hint: str
     level: Literal["warning", "notice"] = "warning"
     articles: Callable[[Outcome], int] = lambda _: 0
     """How many it affects, for the title."""
@@ -22,63 +22,65 @@ class Sign:
 
 def _lacking_text(outcome: Outcome) -> int:
     """With a `body` selector, a note means that the text is not the one asked for."""
-    return outcome.with_note if outcome.source.body else outcome.without_text
+    return outcome.tally.with_note if outcome.source.body else outcome.tally.without_text
 
 
 def _is_stuck(outcome: Outcome) -> bool:
-    return outcome.status is Status.PARTIAL and bool(outcome.setback and outcome.waiting and not outcome.fetched)
+    return outcome.status is Status.PARTIAL and bool(
+        outcome.partial_error and outcome.waiting and not outcome.tally.fetched
+    )
 
 
 def _waiting(outcome: Outcome) -> str:
-    capped = outcome.fetched >= outcome.source.max_articles
-    why = outcome.setback or (capped and f"over its cap of {outcome.source.max_articles}")
+    capped = outcome.tally.fetched >= outcome.source.max_articles
+    why = outcome.partial_error or (capped and f"over its cap of {outcome.source.max_articles}")
     return f"{outcome.waiting:,} waiting" + (f" ({why})" if why else "")
 
 
 SIGNS = (
     Sign(
-        shown_by=lambda o: o.given_up,
+        shown_by=lambda o: o.tally.given_up,
         title="{articles} had to be given up",
-        articles=lambda o: o.given_up,
-        describe=lambda o: f"{o.given_up:,} given up",
-        cure="What the listing said is stored, with a `note`. Raise `max_articles` if the source cannot keep up.",
+        articles=lambda o: o.tally.given_up,
+        describe=lambda o: f"{o.tally.given_up:,} given up",
+        hint="What the listing said is stored, with a `note`. Raise `max_articles` if the source cannot keep up.",
     ),
     Sign(
         shown_by=_is_stuck,
         title="{sources} listed articles, but none could be fetched",
         describe=_waiting,
-        cure="They wait for up to 7 days. `newspool check ID` tries one.",
+        hint="They wait for up to 7 days. `newspool check ID` tries one.",
     ),
     Sign(
-        shown_by=lambda o: o.rolled_over,
+        shown_by=lambda o: o.listing.rolled_over,
         title="{sources} rolled over, so stories were probably missed",
         describe=lambda _: "nothing that it listed last time is left",
-        cure="Run more often, or follow a longer listing, such as the site's news sitemap.",
+        hint="Run more often, or follow a longer listing, such as the site's news sitemap.",
     ),
     Sign(
-        shown_by=lambda o: o.silent_since,
+        shown_by=lambda o: o.health.silent_since,
         title="{sources} fell silent",
-        describe=lambda o: f"nothing new since {when(o.silent_since or NEVER)}",
-        cure="The feed may be abandoned, or a filter out of date. Try the site's home page with `newspool check URL`.",
+        describe=lambda o: f"nothing new since {when(o.health.silent_since or NEVER)}",
+        hint="The feed may be abandoned, or a filter out of date. Try the site's home page with `newspool check URL`.",
     ),
     Sign(
-        shown_by=lambda o: o.source.full_text and _lacking_text(o) > o.fetched / 2,
+        shown_by=lambda o: o.source.full_text and _lacking_text(o) > o.tally.fetched / 2,
         title="{sources} gave articles mostly without text",
-        describe=lambda o: f"{_lacking_text(o)} of {o.fetched} without text ({o.note})",
-        cure="Set a `body` selector, or `full_text = false` to stop asking for pages that are refused.",
+        describe=lambda o: f"{_lacking_text(o)} of {o.tally.fetched} without text ({o.tally.last_note})",
+        hint="Set a `body` selector, or `full_text = false` to stop asking for pages that are refused.",
     ),
     Sign(
-        shown_by=lambda o: o.status is Status.PARTIAL and o.setback and not o.waiting,
+        shown_by=lambda o: o.status is Status.PARTIAL and o.partial_error and not o.waiting,
         title="{sources} could be read only in part",
-        describe=lambda o: str(o.setback),
-        cure="The next pass tries again. If it lasts, follow one of the site's feeds or sitemaps directly.",
+        describe=lambda o: str(o.partial_error),
+        hint="The next pass tries again. If it lasts, follow one of the site's feeds or sitemaps directly.",
     ),
     Sign(
-        shown_by=lambda o: o.moved_to,
+        shown_by=lambda o: o.listing.moved_to,
         level="notice",
         title="{sources} moved for good",
-        describe=lambda o: f"now at {o.moved_to}",
-        cure="Change its `url` to save a request a pass. Keep its `id`.",
+        describe=lambda o: f"now at {o.listing.moved_to}",
+        hint="Change its `url` to save a request a pass. Keep its `id`.",
     ),
     Sign(
         shown_by=lambda o: o.waiting and not _is_stuck(o),
@@ -86,6 +88,6 @@ SIGNS = (
         title="{articles} left waiting for a later pass",
         articles=lambda o: o.waiting,
         describe=_waiting,
-        cure="Nothing is lost: an article may wait for 7 days.",
+        hint="Nothing is lost: an article may wait for 7 days.",
     ),
 )

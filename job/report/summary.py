@@ -33,7 +33,7 @@ def as_text(run: Run) -> list[str]:
         lines += filter(None, [overview.time_saved(run)])
     for finding in found:
         lines += ["", f"{finding.level.capitalize()}: {finding.title}."]
-        lines += [f"  {line}" for line in (*details(finding), finding.cure) if line]
+        lines += [f"  {line}" for line in (*details(finding), finding.hint) if line]
     if advice := advise(run):
         lines += ["", f"To save time: {advice.change} {advice.why} {advice.saving(run)}"]
     if watched := [f"  {headline.title} {headline.url}" for headline in run.headlines if headline.watched]:
@@ -55,7 +55,7 @@ def _blocks(run: Run) -> Iterator[str]:
     yield table([f"{name}:" for name in figures], [list(figures.values())])
     yield " ".join(overview.remarks(run))
     for finding in found:
-        yield f"{_ICONS[finding.level]} **{escape(finding.title)}.** {finding.cure}".rstrip()
+        yield f"{_ICONS[finding.level]} **{escape(finding.title)}.** {finding.hint}".rstrip()
         yield "\n".join(f"- {escape(line)}" for line in details(finding))
     if advice := advise(run):
         yield f"💡 **{advice.change}** {escape(advice.why)} {advice.saving(run)}"
@@ -70,8 +70,8 @@ def _blocks(run: Run) -> Iterator[str]:
         yield f"### Newest headlines\n\n{_headlines(newest)}"
     if run.outcomes:
         yield folded(f"Every source ({len(run.outcomes):,})", _every_source(run))
-    if run.terms.shown:
-        rows = ((f"`{name}`", escape(value)) for name, value in run.terms.shown.items() if value)
+    if run.shown_settings:
+        rows = ((f"`{name}`", escape(value)) for name, value in run.shown_settings.items() if value)
         yield folded("Limits in force", table(("Setting", "Value"), rows))
 
 
@@ -93,7 +93,13 @@ def _every_source(run: Run) -> str:
     def row(outcome: Outcome) -> tuple[object, ...]:
         source = outcome.source
         name = f"{source.name} ({source.id})" if source.name else source.id
-        figures = (outcome.found, outcome.new_articles, outcome.waiting, outcome.requests, duration(outcome.seconds))
+        figures = (
+            outcome.listing.found,
+            outcome.new_articles,
+            outcome.waiting,
+            outcome.requests,
+            duration(outcome.seconds),
+        )
         return link(name, source.url), outcome.status.value, *figures, escape(_remark(outcome), 200)
 
     rows = list(map(row, sorted(run.outcomes, key=lambda o: (not o.unhealthy, not _remark(o), -o.seconds))))
@@ -106,4 +112,4 @@ def _every_source(run: Run) -> str:
 def _remark(outcome: Outcome) -> str:
     """So that a source which a finding had no room to name can be found."""
     signs = (sign.describe(outcome) for sign in SIGNS if sign.shown_by(outcome))
-    return "; ".join((str(outcome.error), *signs) if outcome.unhealthy else signs)
+    return "; ".join((str(outcome.message), *signs) if outcome.unhealthy else signs)

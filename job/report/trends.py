@@ -14,7 +14,7 @@ _LONGEST_FORECAST_DAYS = 3650
 
 
 def trends(run: Run) -> Iterator[str]:
-    runs = cost.recent_runs(run, run.terms.shard)
+    runs = cost.recent_runs(run, run.settings.shard)
 
     def row(name: str, value: Callable[[PastRun], float], show: Callable[[float], str]) -> tuple[str, ...]:
         values = list(map(value, runs))

@@ -3,9 +3,11 @@
 import json
 import random
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from email.utils import format_datetime
 from html import escape
+
+from job import clock
 
 _PLACES = ["Alder", "Brine", "Cinder", "Dune", "Elm", "Fen", "Garnet", "Heron", "Inlet", "Juniper"]
 _MASTHEADS = ["Argus", "Beacon", "Courier", "Dispatch", "Echo", "Herald", "Ledger", "Mercury", "Post", "Sentinel"]
@@ -56,7 +58,7 @@ class Paper:
         return self.name.lower().replace(" ", "-")
 
     def publish(self, count: int) -> list[Story]:
-        now = datetime.now(UTC).replace(microsecond=0)
+        now = clock.now().replace(microsecond=0)
         for minutes_ago in range(count, 0, -1):
             serial = f"{self.number}-{len(self.stories) + 1000}"
             title = _sentence(random.Random(serial))

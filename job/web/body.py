@@ -7,7 +7,7 @@ import zlib
 
 import brotli
 
-from job.faults import Cause, Fault
+from job.errors import Cause, SourceError
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -28,7 +28,7 @@ def unpack(body: bytes, encoding: str, limit: int) -> bytes:
         # A sitemap.xml.gz is a gzip file, whatever its transfer added on top.
         return _frames(body, "gzip", limit + 1) if body.startswith(GZIP_MAGIC) and len(body) <= limit else body
     except (zlib.error, brotli.error, zstd.ZstdError, EOFError):
-        raise Fault(Cause.BROKEN, "the compressed reply is damaged or cut off") from None
+        raise SourceError(Cause.BROKEN, "the compressed reply is damaged or cut off") from None
 
 
 def _brotli(data: bytes, most: int) -> bytes:
@@ -53,4 +53,4 @@ def _frames(data: bytes, encoding: str, most: int) -> bytes:
         end = packed.seek(-len(frame.unused_data), io.SEEK_CUR)
         if content.tell() >= most or not _FRAME.match(data, end):
             return content.getvalue()
-    raise Fault(Cause.TOO_LARGE, f"compressed in more than {MOST_FRAMES:,} pieces")
+    raise SourceError(Cause.TOO_LARGE, f"compressed in more than {MOST_FRAMES:,} pieces")

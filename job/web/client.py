@@ -1,30 +1,32 @@
 """Fetching politely: turns, pauses, robots.txt, redirects, retries and `Retry-After`."""
 
 import asyncio
+import logging
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from aiohttp import CookieJar
 from yarl import URL
 
-from job import urls
-from job.faults import Cause, Fault
-from job.models import Reply, Source
+from job import clock, urls
+from job.errors import Cause, SourceError
+from job.models import Document, Source
 from job.outcomes import Load
 from job.state import HostState, RobotsFile
 from job.text import duration, when
 from job.web import robots
-from job.web.gate import Claim, Host, Slots
 from job.web.response import Response
-from job.web.transport import ROBOTS, Transport, Wanted
+from job.web.slots import Claim, Host, Slots
+from job.web.transport import ROBOTS, BodyLimits, Transport
 
 MAX_REDIRECTS = 10
 LONGEST_SLEEP_S = 60  # A longer Retry-After is remembered: a runner that sleeps is billed.
-FAULTS_BEFORE_NO_RETRIES = 9
+FAILURES_BEFORE_NO_RETRIES = 9
 REST_AFTER_429S_S = 15 * 60
+log = logging.getLogger(__name__)
 
 
 @dataclass(kw_only=True)
@@ -40,7 +42,7 @@ class Client:
     on_learned: Callable[[HostState], object] = lambda _: None
     usual_response_s: Callable[[str], float] = lambda _: 1
     hosts: dict[str, Host] = field(default_factory=dict)
-    rules: dict[str, robots.Rules | Fault] = field(default_factory=dict)
+    rules: dict[str, robots.Rules | SourceError] = field(default_factory=dict)
     rules_locks: defaultdict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
     def host(self, name: str) -> Host:
@@ -57,25 +59,26 @@ class Client:
 
     def hold(self, name: str, seconds: float) -> None:
         """Keep every source away from a host, in later passes too."""
-        state, until = self.state(name), datetime.now(UTC) + timedelta(seconds=seconds)
+        state, until = self.state(name), clock.now() + timedelta(seconds=seconds)
         self.host(name).hold(seconds)
         self.learn(replace(state, held_until=max(state.held_until, until)))
 
 
-class Visit:
+class SourceSession:
     """One source's use of the client. Its clock runs only during its own requests and pauses."""
 
-    def __init__(self, client: Client, source: Source, loads: defaultdict[str, Load]) -> None:
-        self._client, self._source, self._loads = client, source, loads
+    def __init__(self, client: Client, source: Source) -> None:
+        self._client, self._source = client, source
+        self.loads: defaultdict[str, Load] = defaultdict(Load)
         self._left_s = source.timeout_s
         self._expected: Counter[str] = Counter()
         self.goes_first = False
 
-    def expect(self, addresses: Iterable[str]) -> None:
-        """Say what is still to be fetched, so that free slots can go to the hosts with the most work left."""
+    def expect(self, requests: Mapping[str, int]) -> None:
+        """Say how many requests are still to come for each host, so that free slots can go to the busiest."""
         for name, count in self._expected.items():
             self._client.host(name).expected -= count
-        self._expected = Counter(map(urls.host, addresses))
+        self._expected = Counter(requests)
         for name, count in self._expected.items():
             self._client.host(name).expected += count
             self._client.host(name).slow_to(self._source.delay_s)
@@ -83,24 +86,26 @@ class Visit:
     def pace_s(self, url: str) -> float:
         return self._client.host(urls.host(url)).pace_s
 
-    async def get(self, url: str, wanted: Wanted, headers: dict[str, str] | None = None, retry: bool = True) -> Reply:
-        """Raises `Fault`. Every hop and every retry waits its host's turn."""
+    async def get(
+        self, url: str, limits: BodyLimits, headers: dict[str, str] | None = None, retry: bool = True
+    ) -> Document:
+        """Raises `SourceError`. Every hop and every retry waits its host's turn."""
         jar = CookieJar(unsafe=True)  # Some sites redirect until their cookie comes back.
         permanent: list[bool] = []
         for _ in range(MAX_REDIRECTS + 1):
-            if wanted is not ROBOTS and not (await self.rules(url)).allows(url):
-                raise Fault(Cause.ROBOTS, "robots.txt forbids it")
-            response = await self._persist(url, (headers or {}) | _cookie_header(jar, url), wanted, retry)
+            if limits is not ROBOTS and not (await self.rules(url)).allows(url):
+                raise SourceError(Cause.ROBOTS, "robots.txt forbids it")
+            response = await self._send_with_retries(url, (headers or {}) | _cookie_header(jar, url), limits, retry)
             if response.status == 304 and not headers:
-                raise Fault(Cause.BROKEN, "HTTP 304 Not Modified, though no copy is held")
+                raise SourceError(Cause.BROKEN, "HTTP 304 Not Modified, though no copy is held")
             if response.location is None:
-                return response.reply(url, moved=bool(permanent) and all(permanent))
+                return response.document(url, moved=bool(permanent) and all(permanent))
             jar.update_cookies(response.cookies, URL(url, encoded=True))
             permanent.append(response.status in (301, 308))
             if (target := urls.absolute(response.location, url)) is None:
-                raise Fault(Cause.UNREADABLE, "redirects to something that is not an http or https address")
+                raise SourceError(Cause.UNREADABLE, "redirects to something that is not an http or https address")
             url = target
-        raise Fault(Cause.UNREADABLE, f"more than {MAX_REDIRECTS} redirects")
+        raise SourceError(Cause.UNREADABLE, f"more than {MAX_REDIRECTS} redirects")
 
     async def rules(self, url: str) -> robots.Rules:
         """The robots.txt that governs this address, fetched by the first source that needs it."""
@@ -109,29 +114,29 @@ class Visit:
         async with client.rules_locks[origin]:
             if origin not in client.rules:
                 client.rules[origin] = await self._load_rules(origin)
-        if isinstance(rules := client.rules[origin], Fault):
-            raise Fault(rules.cause, rules.message)
+        if isinstance(rules := client.rules[origin], SourceError):
+            raise SourceError(rules.cause, rules.message)
         return rules
 
-    async def _load_rules(self, origin: str) -> robots.Rules | Fault:
-        client, name, now = self._client, urls.host(origin), datetime.now(UTC)
+    async def _load_rules(self, origin: str) -> robots.Rules | SourceError:
+        client, name, now = self._client, urls.host(origin), clock.now()
         kept = client.state(name).robots.get(origin)
         if kept is None or now - kept.fetched_at >= robots.KEEP_FOR:
             try:
                 kept = RobotsFile(robots.robots_text((await self.get(f"{origin}/robots.txt", ROBOTS)).body), now)
-            except Fault as fault:
-                if fault.cause is Cause.OUT_OF_TIME:
+            except SourceError as error:
+                if error.cause is Cause.OUT_OF_TIME:
                     raise  # The next source may have the time.
-                if fault.cause.passing or fault.cause is Cause.PRIVATE:
-                    about_file = fault.cause in (Cause.BROKEN, Cause.SLOW)
-                    return Fault(fault.cause, f"robots.txt: {fault}") if about_file else fault
+                if error.cause.transient or error.cause is Cause.PRIVATE:
+                    about_file = error.cause in (Cause.BROKEN, Cause.SLOW)
+                    return SourceError(error.cause, f"robots.txt: {error}") if about_file else error
                 kept = RobotsFile("", now)  # The site says that it has none, and so forbids nothing.
             client.learn(replace(client.state(name), robots=client.state(name).robots | {origin: kept}))
         rules = await asyncio.to_thread(robots.Rules.parse, kept.text, client.user_agent)
         client.host(name).slow_to(rules.delay_s)
         return rules
 
-    async def _persist(self, url: str, headers: dict[str, str], wanted: Wanted, retry: bool) -> Response:
+    async def _send_with_retries(self, url: str, headers: dict[str, str], limits: BodyLimits, retry: bool) -> Response:
         name, tries = urls.host(url), 0
         host, retries = self._client.host(name), self._client.retries if retry else 0
         host.slow_to(self._source.delay_s)
@@ -139,48 +144,51 @@ class Visit:
             async with host.turn:
                 await self._pause(name)
                 try:
-                    response = await self._request(url, headers, wanted)
-                except Fault as fault:
-                    host.faults_in_a_row = host.faults_in_a_row + 1 if fault.cause.worth_retrying else 0
-                    tries, ailing = tries + 1, host.faults_in_a_row > FAULTS_BEFORE_NO_RETRIES
-                    if ailing and fault.cause is Cause.RATE_LIMITED:
+                    response = await self._request(url, headers, limits)
+                except SourceError as error:
+                    host.failures_in_a_row = host.failures_in_a_row + 1 if error.cause.retryable else 0
+                    tries, keeps_failing = tries + 1, host.failures_in_a_row > FAILURES_BEFORE_NO_RETRIES
+                    if keeps_failing and error.cause is Cause.RATE_LIMITED:
                         self._client.hold(name, REST_AFTER_429S_S)
-                    if ailing or tries > retries or not fault.cause.worth_retrying:
+                    if keeps_failing or tries > retries or not error.cause.retryable:
                         raise
                     host.hold(min(host.delay_s * 2**tries, LONGEST_SLEEP_S))
                     if host.wait_s >= self._left_s:
                         raise
                 else:
-                    host.faults_in_a_row = 0
+                    host.failures_in_a_row = 0
                     return response
 
-    async def _request(self, url: str, headers: dict[str, str], wanted: Wanted) -> Response:
+    async def _request(self, url: str, headers: dict[str, str], limits: BodyLimits) -> Response:
         client, name = self._client, urls.host(url)
         host = client.host(name)
         async with client.slots.take(Claim(host, self.goes_first)):
             began, own_time_ends_first = time.monotonic(), self._left_s < client.request_timeout_s
+            answer = "no reply"
             try:
                 async with asyncio.timeout(min(self._left_s, client.request_timeout_s)):
-                    response = await client.transport.send(url, headers, wanted)
+                    response = await client.transport.send(url, headers, limits)
+                answer = f"HTTP {response.status}"
             except TimeoutError:
                 if own_time_ends_first:
                     raise self._out_of_time() from None
-                raise Fault(Cause.SLOW, f"no complete reply in {duration(client.request_timeout_s)}") from None
+                raise SourceError(Cause.SLOW, f"no complete reply in {duration(client.request_timeout_s)}") from None
             finally:
-                self._count(name, time.monotonic() - began, expected=wanted is not ROBOTS)
+                took_s = time.monotonic() - began
+                self._count(name, took_s, expected=limits is not ROBOTS)
+                log.debug("%s: GET %s: %s in %.2f s", self._source.id, url, answer, took_s)
         if (seconds := response.retry_after_s) is not None:
             client.hold(name, seconds)
-        if response.is_wall and wanted is not ROBOTS:  # For robots.txt the status alone decides.
-            raise Fault(Cause.WALL, f"a bot check (HTTP {response.status})")
-        if fault := response.fault:
-            raise fault
+        if response.is_wall and limits is not ROBOTS:  # For robots.txt the status alone decides.
+            raise SourceError(Cause.WALL, f"a bot check (HTTP {response.status})")
+        if error := response.error:
+            raise error
         return response
 
     def _count(self, name: str, took_s: float, *, expected: bool) -> None:
-        host, load = self._client.host(name), self._loads[name]
+        host = self._client.host(name)
         host.replied(took_s)
-        load.requests += 1
-        load.response_s += took_s
+        self.loads[name] += Load(1, took_s)
         self._left_s -= took_s
         if expected and self._expected[name]:
             self._expected[name] -= 1
@@ -188,9 +196,11 @@ class Visit:
 
     async def _pause(self, name: str) -> None:
         host, held_until = self._client.host(name), self._client.state(name).held_until
-        held_s = (held_until - datetime.now(UTC)).total_seconds()
+        held_s = (held_until - clock.now()).total_seconds()
         if held_s > 0 and held_s >= min(LONGEST_SLEEP_S, self._left_s):
-            raise Fault(Cause.RATE_LIMITED, f"the host asked for a rest (429 or Retry-After) until {when(held_until)}")
+            raise SourceError(
+                Cause.RATE_LIMITED, f"the host asked for a rest (429 or Retry-After) until {when(held_until)}"
+            )
         host.hold(held_s)
         if (wait_s := host.wait_s) >= self._left_s:
             raise self._out_of_time(f", at {duration(host.delay_s)} between requests" if wait_s else "")
@@ -198,12 +208,12 @@ class Visit:
             nap_s = min(host.wait_s, LONGEST_SLEEP_S)
             await asyncio.sleep(nap_s)
             self._left_s -= nap_s
-            self._loads[name].pause_s += nap_s
+            self.loads[name] += Load(pause_s=nap_s)
             if self._left_s <= 0:
                 raise self._out_of_time()
 
-    def _out_of_time(self, detail: str = "") -> Fault:
-        return Fault(Cause.OUT_OF_TIME, f"the source's {duration(self._source.timeout_s)} ran out{detail}")
+    def _out_of_time(self, detail: str = "") -> SourceError:
+        return SourceError(Cause.OUT_OF_TIME, f"the source's {duration(self._source.timeout_s)} ran out{detail}")
 
 
 def _cookie_header(jar: CookieJar, url: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from aiohttp.abc import AbstractResolver, ResolveResult
 
-from job.faults import Cause, Fault
+from job.errors import Cause, SourceError
 
 _CARRY_IPV4 = tuple(map(ip_network, ("::/96", "::ffff:0:0/96", "::ffff:0:0:0/96", "64:ff9b::/96")))
 _AZURE_HOST = IPv4Address("168.63.129.16")  # Public on paper, but it is the hosted runner's own platform.
@@ -32,7 +32,7 @@ def refuse_private(url: str) -> None:
     """For literals, which aiohttp never shows to a resolver."""
     name = urlsplit(url).hostname or ""
     if is_private(name):
-        raise Fault(Cause.PRIVATE, f"{name} is a private address")
+        raise SourceError(Cause.PRIVATE, f"{name} is a private address")
 
 
 class PublicResolver(AbstractResolver):
@@ -46,7 +46,7 @@ class PublicResolver(AbstractResolver):
     ) -> list[ResolveResult]:
         public = [found for found in await self._inner.resolve(host, port, family) if not is_private(found["host"])]
         if not public:
-            raise Fault(Cause.PRIVATE, f"{host} leads to a private address")
+            raise SourceError(Cause.PRIVATE, f"{host} leads to a private address")
         return public
 
     async def close(self) -> None:

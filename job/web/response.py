@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from http.cookies import SimpleCookie
 
-from job.faults import Cause, Fault
-from job.models import Reply
+from job import clock
+from job.errors import Cause, SourceError
+from job.models import Document
 from job.parse.walls import is_bot_check
 from job.web.body import ENCODINGS
 
@@ -41,7 +42,7 @@ class Response:
             return min(float(given), LONGEST_HOLD_S)
         with suppress(ValueError, OverflowError):
             until = parsedate_to_datetime(given)
-            seconds = (until.replace(tzinfo=until.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
+            seconds = (until.replace(tzinfo=until.tzinfo or UTC) - clock.now()).total_seconds()
             return min(max(seconds, 0), LONGEST_HOLD_S)
         return None
 
@@ -50,20 +51,20 @@ class Response:
         return self.headers.get("cf-mitigated") == "challenge" or (self.status == 503 and is_bot_check(self.body))
 
     @property
-    def fault(self) -> Fault | None:
+    def error(self) -> SourceError | None:
         if self.status < 300 or self.status == 304 or self.location is not None:
             return None
         message = f"HTTP {self.status}"
         with suppress(ValueError):
             message += f" {HTTPStatus(self.status).phrase}"
         if self.status == 429:
-            return Fault(Cause.RATE_LIMITED, message)
+            return SourceError(Cause.RATE_LIMITED, message)
         if self.status >= 500 or self.status in (407, 408, 421, 425):
-            return Fault(Cause.BROKEN, message)
-        return Fault(Cause.REFUSED if self.status in (401, 402, 403, 451) else Cause.GONE, message)
+            return SourceError(Cause.BROKEN, message)
+        return SourceError(Cause.REFUSED if self.status in (401, 402, 403, 451) else Cause.GONE, message)
 
-    def reply(self, url: str, *, moved: bool) -> Reply:
-        return Reply(
+    def document(self, url: str, *, moved: bool) -> Document:
+        return Document(
             url=url,
             body=self.body,
             charset=self.charset,
@@ -78,7 +79,7 @@ class Response:
         return value if re.fullmatch(r"[ -~]{1,512}", value := self.headers.get(name, "")) else None
 
     def _is_whole(self) -> bool:
-        """A body that ends when the connection does can be cut without an error, so its ending must vouch for it."""
+        """A body that ends when the connection does can be cut without an error, so look at how it ends."""
         if "Content-Length" in self.headers or "Transfer-Encoding" in self.headers:
             return True
         if self.body and self.encoding in ENCODINGS:

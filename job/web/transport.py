@@ -1,18 +1,16 @@
-"""One HTTP request, and its trouble put into an operator's words. It knows nothing of politeness."""
+"""One HTTP request, with its errors put into plain words. It knows nothing of politeness."""
 
 import asyncio
 import io
 import os
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from urllib.parse import unquote
 
 import aiohttp
 from yarl import URL
 
-from job.faults import Cause, Fault
+from job.errors import Cause, SourceError
 from job.web.body import GZIP_MAGIC, unpack
 from job.web.guard import PublicResolver, refuse_private
 from job.web.response import Response
@@ -21,56 +19,38 @@ _NOT_HTML = re.compile(r"(image|audio|video|font)/|application/(?!xhtml|xml|octe
 
 
 @dataclass(frozen=True)
-class Wanted:
+class BodyLimits:
     """What kind of body a request is for."""
 
-    limit: int
+    max_bytes: int
     html_only: bool = False
     cut_at_limit: bool = False
 
     def check(self, size: int) -> None:
-        if size > self.limit and not self.cut_at_limit:
-            raise Fault(Cause.TOO_LARGE, f"larger than the limit of {self.limit / 1e6:g} MB")
+        if size > self.max_bytes and not self.cut_at_limit:
+            raise SourceError(Cause.TOO_LARGE, f"larger than the limit of {self.max_bytes / 1e6:g} MB")
 
 
-PAGE = Wanted(10_000_000, html_only=True)
-LISTING = Wanted(50_000_000)
-ROBOTS = Wanted(500 * 1024, cut_at_limit=True)
-_ERROR_PAGE = Wanted(65_536, cut_at_limit=True)
+PAGE = BodyLimits(10_000_000, html_only=True)
+LISTING = BodyLimits(50_000_000)
+ROBOTS = BodyLimits(500 * 1024, cut_at_limit=True)
+_ERROR_PAGE = BodyLimits(65_536, cut_at_limit=True)
 
 
 class Transport:
-    def __init__(self, session: aiohttp.ClientSession, *, allow_private: bool, proxied: bool) -> None:
-        self._session, self._allow_private, self._proxied = session, allow_private, proxied
+    """It must be entered, in the event loop, before it can send."""
 
-    def check(self, url: str) -> None:
-        if not self._allow_private:
-            refuse_private(url)
+    def __init__(self, user_agent: str, *, allow_private: bool, proxy: str | None) -> None:
+        self._user_agent, self._allow_private, self._proxy = user_agent, allow_private, proxy
 
-    async def send(self, url: str, headers: dict[str, str], wanted: Wanted) -> Response:
-        self.check(url)
-        try:
-            async with self._session.get(URL(url, encoded=True), headers=headers, allow_redirects=False) as reply:
-                if self._proxied and url.startswith("http:") and reply.status in (401, 407):
-                    # Some proxies say 401 to a wrong password. Taken for the site's word, it would give stories up.
-                    raise Fault(Cause.UNREACHABLE, f"the proxy answered HTTP {reply.status}")
-                encoding = reply.headers.get("Content-Encoding", "").strip().lower()
-                body = await _read(reply, encoding, wanted)
-                return Response(reply.status, reply.headers, reply.cookies, reply.charset, encoding, body)
-        except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise _explain(error) from None
-
-
-@asynccontextmanager
-async def open_transport(*, user_agent: str, allow_private: bool, proxy: str | None) -> AsyncIterator[Transport]:
-    dns = aiohttp.DefaultResolver()
-    # Behind a proxy the only name looked up here is the proxy's own, which may well be private.
-    resolver = dns if allow_private or proxy else PublicResolver(dns)
-    try:
-        async with aiohttp.ClientSession(
+    async def __aenter__(self) -> None:
+        self._dns = aiohttp.DefaultResolver()
+        # Behind a proxy the only name looked up here is the proxy's own, which may well be private.
+        resolver = self._dns if self._allow_private or self._proxy else PublicResolver(self._dns)
+        self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=600),
-            headers={"User-Agent": user_agent},
-            proxy=_login_as_given(URL(proxy)) if proxy else None,
+            headers={"User-Agent": self._user_agent},
+            proxy=_login_as_given(URL(self._proxy)) if self._proxy else None,
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             auto_decompress=False,
@@ -78,10 +58,28 @@ async def open_transport(*, user_agent: str, allow_private: bool, proxy: str | N
             max_line_size=65_536,
             max_field_size=65_536,
             max_headers=256,
-        ) as session:
-            yield Transport(session, allow_private=allow_private, proxied=bool(proxy))
-    finally:
-        await dns.close()
+        )
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._session.close()
+        await self._dns.close()
+
+    def check(self, url: str) -> None:
+        if not self._allow_private:
+            refuse_private(url)
+
+    async def send(self, url: str, headers: dict[str, str], limits: BodyLimits) -> Response:
+        self.check(url)
+        try:
+            async with self._session.get(URL(url, encoded=True), headers=headers, allow_redirects=False) as reply:
+                if self._proxy and url.startswith("http:") and reply.status in (401, 407):
+                    # Some proxies say 401 to a wrong password. That must not count as the site's refusal.
+                    raise SourceError(Cause.UNREACHABLE, f"the proxy answered HTTP {reply.status}")
+                encoding = reply.headers.get("Content-Encoding", "").strip().lower()
+                body = await _read(reply, encoding, limits)
+                return Response(reply.status, reply.headers, reply.cookies, reply.charset, encoding, body)
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            raise _explain(error) from None
 
 
 def _login_as_given(proxy: URL) -> URL:
@@ -98,47 +96,47 @@ async def _no_hidden_retry(request: aiohttp.ClientRequest, send: aiohttp.ClientH
         raise _explain(error) from None
 
 
-async def _read(reply: aiohttp.ClientResponse, encoding: str, wanted: Wanted) -> bytes:
+async def _read(reply: aiohttp.ClientResponse, encoding: str, limits: BodyLimits) -> bytes:
     if reply.status == 503 and "Retry-After" not in reply.headers:
-        wanted = _ERROR_PAGE  # It may be a bot check.
+        limits = _ERROR_PAGE  # It may be a bot check.
     elif reply.status >= 300:
         return b""
-    if wanted.html_only and _NOT_HTML.match(reply.content_type):
-        raise Fault(Cause.UNREADABLE, f"not HTML but {reply.content_type[:60]}")
-    wanted.check(reply.content_length or 0)
+    if limits.html_only and _NOT_HTML.match(reply.content_type):
+        raise SourceError(Cause.UNREADABLE, f"not HTML but {reply.content_type[:60]}")
+    limits.check(reply.content_length or 0)
     received = io.BytesIO()
-    while received.tell() <= wanted.limit and (chunk := await reply.content.readany()):
+    while received.tell() <= limits.max_bytes and (chunk := await reply.content.readany()):
         received.write(chunk)
         await asyncio.sleep(0)  # A fast sender must not starve the other requests.
-    wanted.check(received.tell())
+    limits.check(received.tell())
     body = received.getvalue()
     if body and (encoding or body.startswith(GZIP_MAGIC)):
-        body = await asyncio.to_thread(unpack, body, encoding, wanted.limit)
-        wanted.check(len(body))
+        body = await asyncio.to_thread(unpack, body, encoding, limits.max_bytes)
+        limits.check(len(body))
     return body
 
 
-def _explain(error: Exception) -> Fault:
+def _explain(error: Exception) -> SourceError:
     """Never aiohttp's own text, which can quote the proxy's URL."""
     match error:
         case aiohttp.ClientConnectorCertificateError():
             reason = getattr(error.certificate_error, "verify_message", "it cannot be verified")
-            return Fault(Cause.CERTIFICATE, f"the TLS certificate is not valid: {reason}")
+            return SourceError(Cause.CERTIFICATE, f"the TLS certificate is not valid: {reason}")
         case aiohttp.ClientSSLError():
-            return Fault(Cause.CERTIFICATE, "the TLS handshake failed")
+            return SourceError(Cause.CERTIFICATE, "the TLS handshake failed")
         case aiohttp.ClientProxyConnectionError():
-            return Fault(Cause.UNREACHABLE, "cannot connect to the proxy")
+            return SourceError(Cause.UNREACHABLE, "cannot connect to the proxy")
         case aiohttp.ClientHttpProxyError():
-            return Fault(Cause.UNREACHABLE, f"the proxy answered HTTP {error.status}")
+            return SourceError(Cause.UNREACHABLE, f"the proxy answered HTTP {error.status}")
         case aiohttp.ClientConnectorDNSError():
-            return Fault(Cause.UNREACHABLE, "the host name was not found")
+            return SourceError(Cause.UNREACHABLE, "the host name was not found")
         case aiohttp.ClientConnectorError():
             reason = f" ({os.strerror(error.errno).lower()})" if error.errno else ""
-            return Fault(Cause.UNREACHABLE, f"cannot connect{reason}")
+            return SourceError(Cause.UNREACHABLE, f"cannot connect{reason}")
         case aiohttp.ClientPayloadError():
-            return Fault(Cause.BROKEN, "the reply was cut off")
+            return SourceError(Cause.BROKEN, "the reply was cut off")
         case aiohttp.ClientResponseError():
-            return Fault(Cause.BROKEN, "the reply is not valid HTTP")
+            return SourceError(Cause.BROKEN, "the reply is not valid HTTP")
         case ValueError():
-            return Fault(Cause.UNREADABLE, "not an address that can be requested")
-    return Fault(Cause.BROKEN, "the connection was dropped")
+            return SourceError(Cause.UNREADABLE, "not an address that can be requested")
+    return SourceError(Cause.BROKEN, "the connection was dropped")

@@ -11,20 +11,20 @@ from pathlib import Path
 from urllib.parse import urljoin
 from urllib.request import ProxyHandler, build_opener
 
-from job.models import Reply, Source
+from job.models import Document, Source
 from job.parse.article import read_article
 from job.parse.listing import read_listing
-from job.results.layout import encode_line
+from job.storage.layout import encode_line
 
 SOURCE = Source(id="any", url="")
 
 
 def entries_of(url, body):
-    return read_listing(Reply(url=url, body=body), SOURCE).entries
+    return read_listing(Document(url=url, body=body), SOURCE).entries
 
 
 def line_of(entry, body):
-    return encode_line(read_article(Reply(url=entry.url, body=body), entry, SOURCE, datetime.now(UTC)))
+    return encode_line(read_article(Document(url=entry.url, body=body), entry, SOURCE, datetime.now(UTC)))
 
 
 def plain_pool(feeds, workers, pause_s, output):

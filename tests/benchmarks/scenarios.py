@@ -11,9 +11,9 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from importlib.util import find_spec
 
-from job.results import layout
 from job.simulated.web import hang
 from job.state import History, Index, SourceState
+from job.storage import layout
 from tests.benchmarks.measure import measure, open_web, show
 from tests.support import BareRemote, Runner, git, published_by, urls_of
 

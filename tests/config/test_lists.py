@@ -2,7 +2,7 @@ import pytest
 
 from job.config.lists import COLUMNS, read_list
 from job.config.sources import SourceEntry
-from job.faults import BadConfig
+from job.errors import ConfigError
 
 A, B = "https://a.example/rss?x=1&section=2", "https://b.example/"
 CLEAN = {
@@ -92,10 +92,10 @@ def test_opml_folders_and_comments_are_not_sources(read):
     ],
 )
 def test_an_error_names_the_file_and_the_cause(read, name, text, cause):
-    with pytest.raises(BadConfig, match=f"{name}: .*{cause}"):
+    with pytest.raises(ConfigError, match=f"{name}: .*{cause}"):
         read(name, text)
 
 
 def test_a_missing_file_names_the_setting(tmp_path):
-    with pytest.raises(BadConfig, match="JOB_SOURCES"):
+    with pytest.raises(ConfigError, match="JOB_SOURCES"):
         read_list(tmp_path / "absent.toml")

@@ -1,7 +1,7 @@
 import pytest
 
 from job.config.settings import Settings, load_settings, unknown_names
-from job.faults import BadConfig
+from job.errors import ConfigError
 
 
 @pytest.mark.parametrize("blank", ["", "  "])
@@ -28,7 +28,7 @@ def test_a_blank_value_means_the_default(monkeypatch, blank):
 )
 def test_a_bad_value_is_named_with_what_is_allowed(monkeypatch, name, value, allowed):
     monkeypatch.setenv(f"JOB_{name}", value)
-    with pytest.raises(BadConfig, match=f"JOB_{name} must be {allowed}.*, not '{value}'"):
+    with pytest.raises(ConfigError, match=f"JOB_{name} must be {allowed}.*, not '{value}'"):
         load_settings()
 
 
@@ -38,7 +38,7 @@ def test_a_bad_value_is_named_with_what_is_allowed(monkeypatch, name, value, all
 )
 def test_a_refused_secret_is_not_quoted(monkeypatch, name, value):
     monkeypatch.setenv(f"JOB_{name}", value)
-    with pytest.raises(BadConfig, match=f"JOB_{name}") as refused:
+    with pytest.raises(ConfigError, match=f"JOB_{name}") as refused:
         load_settings()
     assert "hunter2" not in str(refused.value)
 

@@ -4,7 +4,7 @@ import pytest
 
 from job.config.settings import Settings
 from job.config.sources import load_sources
-from job.faults import BadConfig
+from job.errors import ConfigError
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_a_disabled_source_runs_only_when_named(load):
 
 
 def test_an_unknown_id_is_given_the_nearest(load):
-    with pytest.raises(BadConfig, match="did you mean gazette"):
+    with pytest.raises(ConfigError, match="did you mean gazette"):
         load('url = "a.example"\nid = "gazette"', only="gazete")
 
 
@@ -70,5 +70,5 @@ def test_a_public_repository_keeps_no_text_from_feeds_either(load):
     ],
 )
 def test_an_error_names_the_file_the_entry_and_the_cause(load, entry, cause):
-    with pytest.raises(BadConfig, match=rf"list\.toml, source 2: .*{re.escape(cause)}"):
+    with pytest.raises(ConfigError, match=rf"list\.toml, source 2: .*{re.escape(cause)}"):
         load('url = "a.example"\nid = "a"', entry)

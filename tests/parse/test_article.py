@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from job import urls
-from job.models import Article, Entry, Reply, Source
+from job.models import Article, Document, Entry, Source
 from job.parse import walls
 from job.parse.article import read_article
 
@@ -26,7 +26,7 @@ def linked(**keys):
 
 
 def read(body, entry=LISTED, *, url=None, selector=None, charset=None):
-    reply = Reply(url=url or entry.url, body=body.encode(charset or "utf-8"), charset=charset)
+    reply = Document(url=url or entry.url, body=body.encode(charset or "utf-8"), charset=charset)
     return read_article(reply, entry, Source(id="s", url=SITE, body=selector), NOW)
 
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from job.models import Entry, Reply, Source
+from job.models import Document, Entry, Source
 from job.parse.listing import read_listing
 
 SITE = "https://example.org"
@@ -12,7 +12,7 @@ NOON = datetime(2026, 3, 4, 12, tzinfo=UTC)
 
 
 def read(body, charset=None):
-    reply = Reply(url=f"{SITE}/feeds/all", body=body.encode() if isinstance(body, str) else body, charset=charset)
+    reply = Document(url=f"{SITE}/feeds/all", body=body.encode() if isinstance(body, str) else body, charset=charset)
     return read_listing(reply, Source(id="s", url=SITE))
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from job.models import Reply, Source
+from job.models import Document, Source
 from job.parse.listing import read_listing
 
 SITE = "https://example.org"
@@ -8,7 +8,7 @@ HEADLINE = "Council votes to rebuild the old harbour wall"
 
 
 def read(markup, links=None):
-    reply = Reply(url=f"{SITE}/city/", body=f"<!doctype html>{markup}".encode())
+    reply = Document(url=f"{SITE}/city/", body=f"<!doctype html>{markup}".encode())
     return read_listing(reply, Source(id="s", url=SITE, links=links))
 
 

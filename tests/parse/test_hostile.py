@@ -1,4 +1,4 @@
-"""Input that is meant to harm, or is past a limit, costs one quick `Fault`."""
+"""Input that is meant to harm, or is past a limit, costs one quick `SourceError`."""
 
 import subprocess
 import sys
@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from job import urls
-from job.faults import Cause, Fault
-from job.models import Entry, Reply, Source
+from job.errors import Cause, SourceError
+from job.models import Document, Entry, Source
 from job.parse import listing, markup
 from job.parse.article import read_article
 from job.parse.walls import is_bot_check
@@ -21,11 +21,11 @@ SOURCE = Source(id="s", url=URL)
 
 
 def read(body):
-    return listing.read_listing(Reply(url=URL, body=body), SOURCE)
+    return listing.read_listing(Document(url=URL, body=body), SOURCE)
 
 
 def read_page(body):
-    return read_article(Reply(url=URL, body=body), Entry(url=URL), SOURCE, datetime(2026, 3, 5, tzinfo=UTC))
+    return read_article(Document(url=URL, body=body), Entry(url=URL), SOURCE, datetime(2026, 3, 5, tzinfo=UTC))
 
 
 REFUSED = {
@@ -46,7 +46,7 @@ REFUSED = {
 @pytest.mark.parametrize("message", REFUSED)
 def test_a_refusal_names_its_cause(message):
     body, cause = REFUSED[message]
-    with pytest.raises(Fault, match=message) as refusal:
+    with pytest.raises(SourceError, match=message) as refusal:
         read(body)
     assert refusal.value.cause is cause
 
@@ -54,14 +54,14 @@ def test_a_refusal_names_its_cause(message):
 def test_too_many_entries_are_refused_and_not_cut(monkeypatch):
     monkeypatch.setattr(listing, "MAX_ENTRIES", 2)
     assert len(read(b'{"items": [{"url": "a"}, {"url": "b"}]}').entries) == 2
-    with pytest.raises(Fault, match="2 entries"):
+    with pytest.raises(SourceError, match="2 entries"):
         read(b'{"items": [{"url": "a"}, {"url": "b"}, {"url": "c"}]}')
 
 
 def test_a_page_may_be_deep_but_not_endless():
     assert read_page(b"<body>" + b"<div>" * (markup.MAX_DEPTH - 3) + b"<p>Still here.").text == "Still here."
     for body in (b"<div>" * 5_000, b"<p>" * (markup.MAX_ELEMENTS + 1)):
-        with pytest.raises(Fault, match="limit"):
+        with pytest.raises(SourceError, match="limit"):
             read_page(body)
 
 
@@ -106,7 +106,7 @@ PIECES = b"""<title> </title> <link> </link> </item> <loc> </loc> </url> <pubDat
 @given(st.sampled_from(STARTS), st.lists(st.sampled_from(list(filter(None, PIECES))) | st.binary(max_size=6)))
 def test_no_bytes_raise_anything_but_a_fault(start, pieces):
     body = start + b"".join(pieces)
-    with suppress(Fault):
+    with suppress(SourceError):
         assert all(urls.clean(entry.url) == entry.url for entry in read(body).entries)
-    with suppress(Fault):
+    with suppress(SourceError):
         assert read_page(body).url == URL

@@ -1,6 +1,6 @@
 from datetime import UTC, datetime
 
-from job.models import Entry, Reply, Source
+from job.models import Document, Entry, Source
 from job.parse.listing import read_listing
 
 SITE = "https://example.org"
@@ -8,7 +8,7 @@ MARCH = datetime(2026, 3, 4, tzinfo=UTC)
 
 
 def read(markup):
-    return read_listing(Reply(url=f"{SITE}/sitemap.xml", body=markup.encode()), Source(id="s", url=SITE))
+    return read_listing(Document(url=f"{SITE}/sitemap.xml", body=markup.encode()), Source(id="s", url=SITE))
 
 
 def listed(*locations):

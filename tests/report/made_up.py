@@ -3,7 +3,7 @@
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 
-from job.faults import Fault
+from job.errors import SourceError
 from job.models import Source
 from job.outcomes import Load, Outcome, Run, Terms
 from job.state import History, PastRun
@@ -17,7 +17,7 @@ def outcome(name, articles=3, response_s=2, cause=None, **more):
     return Outcome(
         source=Source(id=str(name), url=f"https://{name}.example/feed"),
         read=cause is None,
-        fault=cause and Fault(cause, cause.name.lower()),
+        fault=cause and SourceError(cause, cause.name.lower()),
         new_articles=articles,
         loads=defaultdict(Load, {f"{name}.example": load}),
         **more,
@@ -39,5 +39,5 @@ def past(hours_ago, minutes=4, typical=True, shard="1/1", archive_bytes=1000):
 
 
 def run(*outcomes, earlier=(), wall_s=220, terms=None, **more):
-    more = {"history": History(runs=tuple(earlier)), "scrape_s": max(0, wall_s - 15)} | more
+    more = {"history": History(runs=tuple(earlier)), "crawl_s": max(0, wall_s - 15)} | more
     return Run(id="now", started_at=NOW, wall_s=wall_s, outcomes=list(outcomes), terms=terms or Terms(), **more)

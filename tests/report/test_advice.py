@@ -1,6 +1,6 @@
 import pytest
 
-from job.faults import Cause
+from job.errors import Cause
 from job.outcomes import Terms
 from job.report.advice import advise, floor
 from tests.report.made_up import outcome, run

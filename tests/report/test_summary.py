@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from job.faults import Cause, Fault
+from job.errors import Cause, SourceError
 from job.models import Article, Entry
 from job.outcomes import Outcome
 from job.report.findings import findings
 from job.report.headlines import Headlines
+from job.report.hints import HINTS
 from job.report.markdown import escape, link
 from job.report.summary import as_markdown, as_text
-from job.report.troubles import TROUBLES
 from job.state import History
 from job.text import one_line
 from tests.report.made_up import NOW, outcome, past, run
@@ -52,14 +52,14 @@ def test_a_healthy_run_opens_with_the_figures_and_nothing_else():
     )
 
 
-def test_every_cause_has_a_cure():
-    assert set(TROUBLES) == set(Cause)
+def test_every_cause_has_a_hint():
+    assert set(HINTS) == set(Cause)
 
 
 def test_no_network_is_said_once():
     made = run(*(outcome(n, 0, cause=Cause.UNREACHABLE) for n in range(100)))
     assert titles(made) == ["No host could be reached"]
-    assert "newspool demo" in findings(made)[0].cure
+    assert "newspool demo" in findings(made)[0].hint
     assert len(as_text(made)) < 10
 
 
@@ -81,9 +81,9 @@ def test_sources_are_grouped_by_cause_and_the_worst_comes_first():
         ({"silent_since": NOW - timedelta(days=9)}, "1 source fell silent"),
         ({"without_text": 2, "note": "HTTP 403"}, "1 source gave articles mostly without text"),
         ({"moved_to": "https://b.example/"}, "1 source moved for good"),
-        ({"setback": Fault(Cause.BROKEN, "a sitemap is down")}, "1 source could be read only in part"),
+        ({"partial_error": SourceError(Cause.BROKEN, "a sitemap is down")}, "1 source could be read only in part"),
         (
-            {"articles": 0, "waiting": 9, "setback": Fault(Cause.BROKEN, "HTTP 500")},
+            {"articles": 0, "waiting": 9, "partial_error": SourceError(Cause.BROKEN, "HTTP 500")},
             "1 source listed articles, but none could be fetched",
         ),
     ],
@@ -122,7 +122,7 @@ def test_watched_words_lead_and_match_whole_words():
 
 
 def test_any_number_of_sources_fits_githubs_limit():
-    broken = [replace(outcome(n), fault=Fault(Cause.GONE, "<" * 500)) for n in range(1500)]
+    broken = [replace(outcome(n), fault=SourceError(Cause.GONE, "<" * 500)) for n in range(1500)]
     markdown = as_markdown(run(*broken))
     assert len(markdown.encode()) < 2**20
     assert "are in the run's file" in markdown

@@ -27,6 +27,6 @@ def put_forward(hours):
 
 
 if __name__ == "__main__":
-    command, *_ = map(importlib.import_module, ("job.__main__", "job.commands.scrape", "job.flow.one_pass"))
+    command, *_ = map(importlib.import_module, ("job.__main__", "job.cli.scrape", "job.crawl.run"))
     put_forward(float(sys.argv.pop()))
     sys.exit(command.main())

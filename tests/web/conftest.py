@@ -7,7 +7,7 @@ import aioresponses.core
 import pytest
 
 from job.config.settings import Settings
-from job.flow.connect import connect
+from job.crawl.connect import connect
 from tests.support import QUICK
 
 

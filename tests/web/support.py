@@ -8,27 +8,27 @@ from collections import defaultdict
 import pytest
 from aiohttp.web import Response
 
-from job.faults import Fault
+from job.errors import SourceError
 from job.models import Source
 from job.outcomes import Load
 from job.simulated.web import reply
-from job.web.client import Visit
+from job.web.client import SourceSession
 from job.web.transport import LISTING
 
 HTML = {"Content-Type": "text/html"}
 OK = reply(200, "<html>news</html>", HTML)
 
 
-def visit(client, **source):
-    return Visit(client, Source(**{"id": "a", "url": "", "delay_s": 0} | source), defaultdict(Load))
+def session(client, **source):
+    return SourceSession(client, Source(**{"id": "a", "url": "", "delay_s": 0} | source), defaultdict(Load))
 
 
-async def get(client, url, wanted=LISTING, **source):
-    return await visit(client, **source).get(url, wanted)
+async def get(client, url, limits=LISTING, **source):
+    return await session(client, **source).get(url, limits)
 
 
-async def fault_of(request):
-    with pytest.raises(Fault) as raised:
+async def error_of(request):
+    with pytest.raises(SourceError) as raised:
         await request
     return raised.value.cause, raised.value.message
 

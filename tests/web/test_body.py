@@ -5,7 +5,7 @@ import zlib
 import brotli
 import pytest
 
-from job.faults import Cause, Fault
+from job.errors import Cause, SourceError
 from job.web.body import MOST_FRAMES, unpack, zstd
 
 TEXT = random.Random(1).randbytes(30_000).hex().encode()
@@ -44,7 +44,7 @@ def test_unpacking_stops_one_byte_past_the_limit(packing, size):
 )
 def test_damage_is_a_passing_fault(packing, damage):
     encoding, pack = packing
-    with pytest.raises(Fault) as raised:
+    with pytest.raises(SourceError) as raised:
         unpack(damage(pack(TEXT)), encoding, 10**6)
     assert raised.value.cause is Cause.BROKEN
 
@@ -61,7 +61,7 @@ def test_a_skippable_zstd_frame_does_not_end_the_content():
 
 def test_empty_frames_are_bounded_too():
     assert unpack(gzip.compress(b"") * MOST_FRAMES, "gzip", 1000) == b""
-    with pytest.raises(Fault, match="more than 10,000 pieces"):
+    with pytest.raises(SourceError, match="more than 10,000 pieces"):
         unpack(gzip.compress(b"") * (MOST_FRAMES + 1), "gzip", 1000)
 
 

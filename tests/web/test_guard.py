@@ -6,10 +6,10 @@ from unittest.mock import AsyncMock
 import aiohttp
 import pytest
 
-from job.faults import Cause, Fault
+from job.errors import Cause, SourceError
 from job.simulated.web import reply
 from job.web import guard
-from tests.web.support import fault_of, get, paths, redirect
+from tests.web.support import error_of, get, paths, redirect
 
 PRIVATE = """
     127.0.0.1 127.0.0.1. 127.1 0x7f.1 0x7f000001 0177.0.0.1 2130706433 0 0.0.0.0 localhost LOCALHOST. a.localhost
@@ -32,8 +32,8 @@ def resolver(*addresses):
 def is_refused(host):
     try:
         guard.refuse_private(f"http://{host}/")
-    except Fault as fault:
-        return fault.cause is Cause.PRIVATE
+    except SourceError as error:
+        return error.cause is Cause.PRIVATE
     return False
 
 
@@ -54,7 +54,7 @@ async def test_only_the_public_addresses_of_a_name_are_offered():
 async def test_a_private_server_hears_nothing_unless_allowed(web, site, new_client, monkeypatch, name):
     monkeypatch.setattr(aiohttp, "DefaultResolver", lambda: resolver("127.0.0.1"))
     url = site.url().replace("127.0.0.1", name)
-    cause, _ = await fault_of(get(await new_client(allow_private_hosts=False), url))
+    cause, _ = await error_of(get(await new_client(allow_private_hosts=False), url))
     assert (cause, web.hits) == (Cause.PRIVATE, [])
     assert (await get(await new_client(allow_private_hosts=True), url)).url == url
 
@@ -67,11 +67,11 @@ async def test_a_redirect_cannot_lead_in(web, new_client, monkeypatch, path, ask
     client, outer, inner = await new_client(allow_private_hosts=False), web.add(), web.add()
     outer.overrides |= {"/robots.txt": reply(404), path: redirect(inner.url().replace("127.0.0.1", "localhost"))}
     for _ in range(2):
-        assert await fault_of(get(client, outer.url("/story"))) == (Cause.PRIVATE, "localhost is a private address")
+        assert await error_of(get(client, outer.url("/story"))) == (Cause.PRIVATE, "localhost is a private address")
     assert (paths(web), {hit.origin for hit in web.hits}) == (asked or [path], {outer.url("")})
 
 
 async def test_a_name_that_is_not_found(new_client, monkeypatch):
     monkeypatch.setattr(aiohttp, "DefaultResolver", lambda: AsyncMock(resolve=AsyncMock(side_effect=OSError)))
-    fault = await fault_of(get(await new_client(allow_private_hosts=False), "https://paper.test/"))
+    fault = await error_of(get(await new_client(allow_private_hosts=False), "https://paper.test/"))
     assert fault == (Cause.UNREACHABLE, "the host name was not found")

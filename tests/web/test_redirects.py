@@ -1,8 +1,8 @@
 import pytest
 
-from job.faults import Cause
+from job.errors import Cause
 from job.simulated.web import reply
-from tests.web.support import OK, fault_of, get, in_turn, paths, raw, redirect
+from tests.web.support import OK, error_of, get, in_turn, paths, raw, redirect
 
 
 def set_cookie(cookie, target="/echo"):
@@ -18,7 +18,7 @@ async def echo(request):
 async def test_ten_redirects_are_followed_and_no_more(site, client):
     site.overrides |= {f"/{hops}": redirect(f"/{hops - 1}") for hops in range(1, 12)} | {"/0": OK}
     assert (await get(client, site.url("/10"))).url == site.url("/0")
-    assert await fault_of(get(client, site.url("/11"))) == (Cause.UNREADABLE, "more than 10 redirects")
+    assert await error_of(get(client, site.url("/11"))) == (Cause.UNREADABLE, "more than 10 redirects")
 
 
 @pytest.mark.parametrize(("first", "second", "moved"), [(301, 308, True), (301, 302, False), (307, 301, False)])
@@ -31,7 +31,7 @@ async def test_only_permanent_redirects_make_a_move(site, client, first, second,
 async def test_only_http_is_followed(site, client, target):
     site.overrides["/story"] = redirect(target)
     message = "redirects to something that is not an http or https address"
-    assert await fault_of(get(client, site.url("/story"))) == (Cause.UNREADABLE, message)
+    assert await error_of(get(client, site.url("/story"))) == (Cause.UNREADABLE, message)
 
 
 async def test_a_location_is_requested_as_it_was_sent(site, client):
@@ -42,7 +42,7 @@ async def test_a_location_is_requested_as_it_was_sent(site, client):
 async def test_each_hop_obeys_the_robots_txt_of_its_own_origin(web, client):
     one, other = web.add(), web.add()
     one.overrides["/story"] = redirect(other.url("/drafts/story"))
-    assert (await fault_of(get(client, one.url("/story"))))[0] is Cause.ROBOTS
+    assert (await error_of(get(client, one.url("/story"))))[0] is Cause.ROBOTS
     assert paths(web) == ["/robots.txt", "/story", "/robots.txt"]
 
 

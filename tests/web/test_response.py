@@ -3,10 +3,10 @@ from email.utils import format_datetime
 
 import pytest
 
-from job.faults import Cause
+from job.errors import Cause
 from job.web.response import LONGEST_HOLD_S
 from job.web.transport import PAGE
-from tests.web.support import fault_of, get
+from tests.web.support import error_of, get
 
 URL = "https://paper.test/story"
 
@@ -32,12 +32,12 @@ def answer(mocked):
 )
 async def test_statuses(client, answer, status, cause, message):
     answer(status=status)
-    assert await fault_of(get(client, URL)) == (cause, message)
+    assert await error_of(get(client, URL)) == (cause, message)
 
 
 async def test_a_challenge_is_a_wall(client, answer):
     answer(status=403, headers={"cf-mitigated": "challenge"})
-    assert await fault_of(get(client, URL)) == (Cause.WALL, "a bot check (HTTP 403)")
+    assert await error_of(get(client, URL)) == (Cause.WALL, "a bot check (HTTP 403)")
 
 
 @pytest.mark.parametrize(
@@ -92,5 +92,5 @@ async def test_a_body_without_framing_must_end_properly(client, answer, body, he
 
 async def test_a_page_must_be_html_but_a_listing_may_be_anything(client, answer):
     answer(body="%PDF", content_type="application/pdf")
-    assert await fault_of(get(client, URL, PAGE)) == (Cause.UNREADABLE, "not HTML but application/pdf")
+    assert await error_of(get(client, URL, PAGE)) == (Cause.UNREADABLE, "not HTML but application/pdf")
     assert (await get(client, URL)).body == b"%PDF"

@@ -5,12 +5,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from job import urls
-from job.faults import Cause
+from job.errors import Cause
 from job.simulated.web import hang, reply
 from job.state import HostState, RobotsFile
 from job.web.robots import Rules, robots_text
 from job.web.transport import ROBOTS
-from tests.web.support import HTML, closed_port, fault_of, gaps, get, paths, redirect, visit
+from tests.web.support import HTML, closed_port, error_of, gaps, get, paths, redirect, session
 
 FORBID_ALL = "User-agent: *\nDisallow: /\n"
 CHALLENGE = {"cf-mitigated": "challenge"}
@@ -70,7 +70,7 @@ async def test_the_first_500_kib_count(site, client, encoding):
     body = b"User-agent: *\n".ljust(ROBOTS.limit - len(last), b"#") + last + b"Disallow: /late\n" * 50_000
     packed = gzip.compress(body) if encoding == "gzip" else body
     site.overrides["/robots.txt"] = reply(200, packed, {"Content-Encoding": encoding})
-    rules = await visit(client).rules(site.url())
+    rules = await session(client).rules(site.url())
     assert (rules.allows(site.url("/early")), rules.allows(site.url("/late"))) == (False, True)
 
 
@@ -93,19 +93,19 @@ async def test_a_4xx_forbids_nothing(site, client, status, headers):
 async def test_while_it_is_down_everything_waits_and_nothing_is_kept(web, site, new_client, answer):
     client = await new_client(retries=0, request_timeout_s=0.1 if answer is hang else 10)
     site.overrides["/robots.txt"] = answer
-    faults = [await fault_of(get(client, site.url())) for _ in range(3)]
-    assert all(cause.passing for cause, _ in faults)
+    faults = [await error_of(get(client, site.url())) for _ in range(3)]
+    assert all(cause.transient for cause, _ in faults)
     assert (paths(web), client.known) == (["/robots.txt"], {})
 
 
 async def test_an_unreachable_one_is_not_kept(client):
-    fault = await fault_of(get(client, f"http://127.0.0.1:{closed_port()}/"))
+    fault = await error_of(get(client, f"http://127.0.0.1:{closed_port()}/"))
     assert (fault, client.known) == ((Cause.UNREACHABLE, "cannot connect (connection refused)"), {})
 
 
 async def test_a_source_that_runs_out_of_time_on_it_does_not_speak_for_the_others(site, client):
     site.overrides["/robots.txt"] = hang
-    assert (await fault_of(get(client, site.url(), timeout_s=0.02)))[0] is Cause.OUT_OF_TIME
+    assert (await error_of(get(client, site.url(), timeout_s=0.02)))[0] is Cause.OUT_OF_TIME
     site.overrides.clear()
     assert (await get(client, site.url())).url == site.url()
 
@@ -118,21 +118,21 @@ async def test_crawl_delay_sets_the_pace(web, site, client):
 
 async def test_an_endless_crawl_delay_is_obeyed_without_sleeping(web, site, client):
     site.overrides["/robots.txt"] = reply(200, "User-agent: *\nCrawl-delay: 1e9")
-    assert ((await fault_of(get(client, site.url())))[0], paths(web)) == (Cause.OUT_OF_TIME, ["/robots.txt"])
+    assert ((await error_of(get(client, site.url())))[0], paths(web)) == (Cause.OUT_OF_TIME, ["/robots.txt"])
 
 
 @pytest.mark.parametrize(("age_hours", "asked"), [(23.9, []), (24.1, ["/robots.txt"])])
 async def test_it_is_kept_for_24_hours(web, site, client, age_hours, asked):
     name, kept = urls.host(site.url()), RobotsFile(FORBID_ALL, datetime.now(UTC) - timedelta(hours=age_hours))
     client.known[name] = HostState(host=name, robots={site.url(""): kept})
-    assert (await visit(client).rules(site.url())).allows(site.url()) is bool(asked)
+    assert (await session(client).rules(site.url())).allows(site.url()) is bool(asked)
     assert (paths(web), client.known[name].robots[site.url("")] is kept) == (asked, not asked)
 
 
 async def test_a_redirected_one_governs_the_origin_that_was_asked(web, client):
     asked, other = web.add(), web.add()
     asked.overrides["/robots.txt"], other.overrides["/rules"] = redirect(other.url("/rules")), reply(200, FORBID_ALL)
-    assert await fault_of(get(client, asked.url())) == (Cause.ROBOTS, "robots.txt forbids it")
+    assert await error_of(get(client, asked.url())) == (Cause.ROBOTS, "robots.txt forbids it")
     assert (await get(client, other.url())).url == other.url()
 
 

@@ -10,9 +10,9 @@ import pytest
 import trustme
 from yarl import URL
 
-from job.faults import Cause
+from job.errors import Cause
 from tests.support import published_by, urls_of
-from tests.web.support import closed_port, fault_of, get
+from tests.web.support import closed_port, error_of, get
 
 PASSWORD = "s3cr@t:/ä€ %41"
 LOGIN = b64encode(f"jo:{PASSWORD}".encode())
@@ -86,7 +86,7 @@ async def test_a_pass_reads_http_and_https_through_a_proxy_and_keeps_its_passwor
     with authority.cert_pem.tempfile() as trusted:
         code, output = await asyncio.to_thread(runner.command, env={"SSL_CERT_FILE": trusted})
     assert (code, urls_of(runner.articles())) == (0, published_by(*sites))
-    written = output + "".join(path.read_text("utf-8") for path in runner.folder.rglob("*") if path.is_file())
+    written = output + "".merge(path.read_text("utf-8") for path in runner.folder.rglob("*") if path.is_file())
     assert [form for form in ("s3cr", LOGIN.decode()) if form in written] == []
 
 
@@ -115,7 +115,7 @@ async def test_a_tls_site_is_read(site, client, authority, secure):
 )
 async def test_a_bad_certificate_gives_a_plain_reason(site, client, authority, secure, issue, reason):
     await secure(site, issue(authority))
-    assert await fault_of(get(client, site.url())) == (Cause.CERTIFICATE, f"the TLS certificate is not valid: {reason}")
+    assert await error_of(get(client, site.url())) == (Cause.CERTIFICATE, f"the TLS certificate is not valid: {reason}")
 
 
 async def test_a_server_that_hangs_up_on_the_handshake(client, listen):
@@ -123,14 +123,14 @@ async def test_a_server_that_hangs_up_on_the_handshake(client, listen):
         with closing(writer):
             await reader.read(65_536)
 
-    fault = await fault_of(get(client, f"https://127.0.0.1:{await listen(hang_up)}/"))
+    fault = await error_of(get(client, f"https://127.0.0.1:{await listen(hang_up)}/"))
     assert fault == (Cause.UNREACHABLE, "cannot connect")
 
 
 @pytest.mark.parametrize("scheme", ["http:", "https:"])
 async def test_a_wrong_proxy_password_is_a_passing_fault_that_names_the_proxy(web, site, new_client, proxy, scheme):
     client = await new_client(proxy=proxy("wrong €"))
-    fault = await fault_of(get(client, site.url().replace("http:", scheme)))
+    fault = await error_of(get(client, site.url().replace("http:", scheme)))
     assert (fault, client.known, web.hits) == ((Cause.UNREACHABLE, "the proxy answered HTTP 407"), {}, [])
 
 
@@ -139,14 +139,14 @@ async def test_outside_a_tunnel_a_401_may_be_the_proxy_s(new_client, mocked, sch
     mocked.get(f"{scheme}://paper.test/robots.txt", status=404)
     mocked.get(f"{scheme}://paper.test/", status=401, repeat=True)
     client = await new_client(proxy=f"http://127.0.0.1:{closed_port()}")
-    assert (await fault_of(get(client, f"{scheme}://paper.test/")))[0] is cause
+    assert (await error_of(get(client, f"{scheme}://paper.test/")))[0] is cause
 
 
 async def test_a_proxy_that_is_down(site, new_client):
     client = await new_client(proxy=f"http://127.0.0.1:{closed_port()}")
-    assert await fault_of(get(client, site.url())) == (Cause.UNREACHABLE, "cannot connect to the proxy")
+    assert await error_of(get(client, site.url())) == (Cause.UNREACHABLE, "cannot connect to the proxy")
 
 
 async def test_a_private_literal_is_refused_behind_a_proxy_too(web, site, new_client, proxy):
     client = await new_client(proxy=proxy(PASSWORD), allow_private_hosts=False)
-    assert ((await fault_of(get(client, site.url())))[0], web.hits) == (Cause.PRIVATE, [])
+    assert ((await error_of(get(client, site.url())))[0], web.hits) == (Cause.PRIVATE, [])

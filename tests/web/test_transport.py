@@ -5,10 +5,10 @@ import json
 
 import pytest
 
-from job.faults import Cause
+from job.errors import Cause
 from job.simulated.web import hang, reply
-from job.web.transport import LISTING, PAGE, ROBOTS, Wanted
-from tests.web.support import HTML, OK, endless, fault_of, get, in_turn, paths, raw, visit
+from job.web.transport import LISTING, PAGE, ROBOTS, BodyLimits
+from tests.web.support import HTML, OK, endless, error_of, get, in_turn, paths, raw, session
 
 HEAD = b"HTTP/1.1 200 OK\r\n"
 GZIP = HTML | {"Content-Encoding": "gzip"}
@@ -24,16 +24,16 @@ BROKEN = {
 @pytest.mark.parametrize(("answer", "message"), BROKEN.values(), ids=BROKEN)
 async def test_a_broken_reply_costs_one_request_and_is_retried(web, site, client, answer, message):
     site.overrides["/story"] = in_turn(answer, answer, OK)
-    assert await fault_of(visit(client).get(site.url("/story"), PAGE, retry=False)) == (Cause.BROKEN, message)
+    assert await error_of(session(client).get(site.url("/story"), PAGE, retry=False)) == (Cause.BROKEN, message)
     assert paths(web).count("/story") == 1
     assert (await get(client, site.url("/story"))).body == b"<html>news</html>"
 
 
 @pytest.mark.parametrize("answer", [hang, endless(b".", every_s=0.01)], ids=["hang", "drip"])
 async def test_the_timeout_runs_to_the_last_byte(site, client, answer):
-    await visit(client).rules(site.url())
+    await session(client).rules(site.url())
     site.overrides["/story"], client.request_timeout_s, client.retries = answer, 0.1, 0
-    assert await fault_of(get(client, site.url("/story"))) == (Cause.SLOW, "no complete reply in 0.1 s")
+    assert await error_of(get(client, site.url("/story"))) == (Cause.SLOW, "no complete reply in 0.1 s")
 
 
 def test_the_stated_limits():
@@ -48,28 +48,30 @@ def test_the_stated_limits():
         pytest.param(lambda body: reply(200, gzip.compress(body, 1), GZIP), id="compressed"),
     ],
 )
-@pytest.mark.parametrize(("wanted", "stated"), [(PAGE, "10 MB"), (Wanted(500_000), "0.5 MB")], ids=["page", "listing"])
-async def test_limits_hold_to_the_byte(web, site, client, serve, wanted, stated):
-    site.overrides |= {"/fits": serve(bytes(wanted.limit)), "/over": serve(bytes(wanted.limit + 1))}
-    assert len((await get(client, site.url("/fits"), wanted)).body) == wanted.limit
-    fault = await fault_of(get(client, site.url("/over"), wanted))
+@pytest.mark.parametrize(
+    ("limits", "stated"), [(PAGE, "10 MB"), (BodyLimits(500_000), "0.5 MB")], ids=["page", "listing"]
+)
+async def test_limits_hold_to_the_byte(web, site, client, serve, limits, stated):
+    site.overrides |= {"/fits": serve(bytes(limits.limit)), "/over": serve(bytes(limits.limit + 1))}
+    assert len((await get(client, site.url("/fits"), limits)).body) == limits.limit
+    fault = await error_of(get(client, site.url("/over"), limits))
     assert (fault, paths(web).count("/over")) == ((Cause.TOO_LARGE, f"larger than the limit of {stated}"), 1)
 
 
 async def test_an_endless_body_is_left_at_the_limit(site, client):
     site.overrides["/story"] = endless(bytes(10_000), every_s=0.001)
-    assert (await fault_of(get(client, site.url("/story"), Wanted(50_000))))[0] is Cause.TOO_LARGE
+    assert (await error_of(get(client, site.url("/story"), BodyLimits(50_000))))[0] is Cause.TOO_LARGE
 
 
 async def test_a_compressed_bot_check_is_a_wall_and_is_not_retried(web, site, client):
     site.overrides["/story"] = reply(503, gzip.compress(b"<html><title>Just a moment...</title></html>"), GZIP)
-    assert await fault_of(get(client, site.url("/story"))) == (Cause.WALL, "a bot check (HTTP 503)")
+    assert await error_of(get(client, site.url("/story"))) == (Cause.WALL, "a bot check (HTTP 503)")
     assert paths(web).count("/story") == 1
 
 
 async def test_retry_after_counts_even_if_its_page_is_cut_off(web, site, client):
     site.overrides["/story"] = raw(b"HTTP/1.1 503 Busy\r\nRetry-After: 3600\r\nContent-Length: 99\r\n\r\n<html>")
-    await fault_of(get(client, site.url("/story")))
+    await error_of(get(client, site.url("/story")))
     assert paths(web).count("/story") == 1
 
 

@@ -1,0 +1,1 @@
+"""Reading stored articles back, for `export` and `prune`."""

@@ -1,0 +1,85 @@
+"""`newspool check`: validate the settings and sources offline, or show what a pass would find at one address."""
+
+import asyncio
+import re
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from job import clock
+from job.cli import console
+from job.cli.configure import configure
+from job.config.settings import Settings
+from job.config.sources import load_sources, source_at
+from job.crawl.connect import new_client
+from job.crawl.task import Shared, SourceTask
+from job.deadline import Deadline
+from job.errors import ConfigError, FatalError, Notice, SourceError
+from job.models import Article, Source
+from job.outcomes import Health
+from job.processes.pool import ParserPool
+from job.report import preview
+from job.report.hints import HINTS
+from job.rules import queue
+from job.state import SourceState, Waiting
+from job.storage.results import open_results
+
+
+def check(target: str | None) -> int:
+    settings = configure()
+    if target is None:
+        _validate(settings)
+        return 0
+    source = _source(target.strip(), settings)
+    console.warn(f"Reading {source.url} as a pass would…")
+    with (
+        ParserPool() as parsers,
+        tempfile.TemporaryDirectory(prefix="newspool-check-") as scratch,
+        open_results(Path(scratch), None, "check", clock.now(), Deadline()) as results,
+    ):
+        stored: list[Article] = []
+        shared = Shared(new_client(settings, results), parsers, results.writer, Deadline(), stored.append)
+        try:
+            source = asyncio.run(_preview(source, shared, stored))
+        except SourceError as error:
+            what, hint = HINTS[error.cause]
+            raise FatalError(f"{source.url} {what}", f"Cause: {error}.", hint=hint) from None
+    console.say("", f"Its entry for {settings.sources}:", "", *preview.entry_lines(source))
+    return 0
+
+
+def _validate(settings: Settings) -> None:
+    warnings: list[Notice] = []
+    sources = load_sources(settings, warnings)
+    console.say("Settings:", *(f"  {name}={value}" for name, value in settings.shown().items()))
+    console.say("", "Sources:", *(f"  {source.id}: {source.url}" for source in sources), "")
+    console.say(*(f"Warning: {warning}" for warning in warnings), f"All valid; {len(sources):,} enabled.")
+
+
+def _source(target: str, settings: Settings) -> Source:
+    try:
+        return load_sources(settings.model_copy(update={"only": (target,)}), [])[0]
+    except ConfigError:
+        if not re.search(r"[./:]", target):
+            raise
+    return source_at(target, settings)
+
+
+async def _preview(source: Source, shared: Shared, stored: list[Article]) -> Source:
+    """Run a pass's own task on the listing, and then on its first story. Returns the source at its present address."""
+    async with shared.client.transport:
+        result, intake = await SourceTask(source, SourceState(), shared).read_listing()
+        if result.cache.moved_to:
+            console.say(f"It has moved for good, to {result.cache.moved_to}")
+            source = replace(source, url=result.cache.moved_to)
+        if result.partial_error:
+            console.say(f"Warning: a part could not be read: {result.partial_error}")
+        assert result.listing  # With an empty cache, nothing counts as unchanged.
+        taken = [item.entry for item in queue.still_waiting(intake.state.waiting, ())]
+        console.say(*preview.listing_lines(result.listing, result.cache.url or source.url, intake.kept, taken))
+        first = (taken or intake.kept)[0]
+        task = SourceTask(source, SourceState(waiting=(Waiting(first, clock.now()),)), shared)
+        await task.fetch_waiting()
+    article = stored[0] if stored else Article.of(first, source.id, clock.now(), task.outcome(Health()).message)
+    console.say("", "The first article:", *preview.article_lines(article))
+    return source

@@ -1,0 +1,16 @@
+"""What every command does first."""
+
+from collections.abc import Callable
+
+from job.cli import actions, console
+from job.config.settings import Settings, load_settings, unknown_names
+from job.errors import Notice
+
+
+def configure(warn: Callable[[Notice], object] = lambda warning: console.warn(f"Warning: {warning}")) -> Settings:
+    for warning in unknown_names():
+        warn(warning)
+    settings = load_settings(public=actions.is_public(), repository_url=actions.repository_url())
+    console.hide(settings.secrets())
+    console.set_level("debug" if actions.is_debugging() else settings.log_level)
+    return settings

@@ -1,0 +1,89 @@
+"""All that is printed passes through here, which hides secrets and disarms workflow commands in scraped text."""
+
+import logging
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+from job.text import count, one_line
+
+LOG_PROGRESS_EVERY_S = 15
+_secrets: list[str] = []
+
+
+def hide(secrets: Iterable[str]) -> None:
+    _secrets.extend(secrets)
+
+
+def redact(text: str) -> str:
+    for secret in _secrets:
+        # Markdown may have put backslashes into it. A very short one would blank out parts of ordinary words.
+        spelt = r"\\?".join(map(re.escape, secret))
+        text = re.sub(spelt if len(secret) > 5 else rf"(?<=:){spelt}(?=\\?@)", "***", text)
+    return text
+
+
+def defuse(line: str) -> str:
+    """Actions obeys `::` at the start of a line and `##[` anywhere in it, and a terminal obeys control characters."""
+    text = one_line(redact(line)).replace("##[", "## [")
+    return " " * (len(line) - len(line.lstrip(" "))) + re.sub("^::", ": :", text)
+
+
+def say(*lines: str, file: TextIO | None = None) -> None:
+    print(*map(defuse, lines), sep="\n", file=file, flush=True)
+
+
+def warn(*lines: str) -> None:
+    say(*lines, file=sys.stderr)
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(*self.format(record).splitlines())
+
+
+def set_up() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    logging.basicConfig(handlers=[_Handler()], format="%(message)s")
+    logging.getLogger("aiohttp").setLevel(logging.ERROR)  # It remarks on every odd cookie.
+
+
+def set_level(level: str) -> None:
+    logging.getLogger("job").setLevel(level.upper())
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[int, int, int], None]]:
+    """Yields what to call, often, with how far a pass has come: a bar on a terminal, a line now and then in a log."""
+    if not sys.stderr.isatty():
+        yield _ProgressLog().show
+        return
+    from tqdm import tqdm
+
+    # No time left is shown: the last source may take as long as all the others.
+    with tqdm(bar_format="{bar:30} {desc} [{elapsed}]", total=1, leave=False) as bar:
+
+        def show(done: int, total: int, articles: int) -> None:
+            bar.n, bar.total = done, total
+            bar.set_description_str(_how_far(done, total, articles))
+
+        yield show
+
+
+class _ProgressLog:
+    def __init__(self) -> None:
+        self._shown_at = time.monotonic()
+
+    def show(self, done: int, total: int, articles: int) -> None:
+        if time.monotonic() - self._shown_at >= LOG_PROGRESS_EVERY_S:
+            self._shown_at = time.monotonic()
+            logging.getLogger(__name__).info(_how_far(done, total, articles))
+
+
+def _how_far(done: int, total: int, articles: int) -> str:
+    return f"{done:,} of {count(total, 'source')} done, {count(articles, 'new article')}"

@@ -1,0 +1,80 @@
+"""`newspool demo`: two real passes, each on a fresh runner, over simulated sites and a temporary git remote."""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from itertools import cycle
+from pathlib import Path
+
+from job.cli import console
+from job.errors import FatalError
+from job.simulated.papers import LISTINGS
+from job.simulated.web import SimulatedWeb, hang, reply
+
+SITES = 100
+PASSES = ((300, "everything is new"), (150, "only what is new"))
+# Twenty times the speed of life, where a reply takes 2 s and a pause 1 s.
+RESPONSE_S = 0.1
+SETTINGS = {"HOST_DELAY_S": "0.05", "REQUEST_TIMEOUT_S": "2", "RETRIES": "1", "ALLOW_PRIVATE_HOSTS": "true"}
+
+
+def demo() -> int:
+    folder, draw = Path(tempfile.mkdtemp(prefix="newspool-demo-")), random.Random(1)
+    remote = folder / "remote.git"
+    _git("init", "--bare", "--initial-branch=results", remote)
+    _git("-C", remote, "config", "uploadpack.allowFilter", "true")
+    console.say(f"{SITES} simulated news sites on 127.0.0.1, at 20 times the speed of life. A few are slow or broken.")
+    with SimulatedWeb() as web:
+        (folder / "sources.toml").write_text(_open_sites(web, draw), encoding="utf-8")
+        for number, (stories, about) in enumerate(PASSES, 1):
+            web.break_news(stories, draw)
+            console.say("", f"Pass {number}, on a fresh runner: {about}", "")
+            if code := _pass(folder, number):
+                return code
+    _git("clone", remote, folder / "results")
+    console.say(
+        "",
+        f"The results branch: {folder / 'results'}",
+        f"The summary, as Actions would show it: {folder / 'summary-2.md'}",
+        f"For a spreadsheet: JOB_DATA_DIR={folder / 'results'} {sys.executable} -m job export > articles.csv",
+    )
+    return 0
+
+
+def _open_sites(web: SimulatedWeb, draw: random.Random) -> str:
+    """Starts the sites, and returns their source list."""
+    sites = web.add_newsstand(SITES, RESPONSE_S, draw)
+    for site in sites:
+        site.paper.publish(2)
+    sites[15].overrides["/feed.xml"] = hang
+    sites[40].overrides["/feed.xml"] = reply(404)
+    sites[65].overrides["/stories/*"] = reply(403)
+    sites[65].paper.publish(3)
+    sites[90].overrides["/feed.xml"] = reply(301, headers={"Location": "/atom.xml"})
+    entries = zip(sites, cycle(LISTINGS))
+    return "\n".join(f'[[source]]\nurl = "{site.url(path)}"\nid = "{site.paper.id}"\n' for site, path in entries)
+
+
+def _pass(folder: Path, number: int) -> int:
+    own = SETTINGS | {
+        "SOURCES": str(folder / "sources.toml"),
+        "DATA_DIR": str(folder / f"runner-{number}"),
+        "RESULTS_REMOTE": (folder / "remote.git").as_uri(),
+    }
+    # None of the user's own settings: the demo must not touch their results, their proxy or their job's summary.
+    environment = {k: v for k, v in os.environ.items() if not k.upper().startswith(("JOB_", "GITHUB_"))}
+    environment |= {f"JOB_{name}": value for name, value in own.items()}
+    environment |= {
+        "GITHUB_STEP_SUMMARY": str(folder / f"summary-{number}.md"),
+        "PYTHONPATH": os.pathsep.join(sys.path),
+    }
+    return subprocess.run([sys.executable, "-P", "-m", "job"], env=environment, check=False).returncode
+
+
+def _git(*arguments: str | Path) -> None:
+    try:
+        subprocess.run(["git", *arguments], check=True, capture_output=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise FatalError("The demo needs a working git", f"{error}") from None

@@ -1,0 +1,28 @@
+"""The first moments of a pass, which are arranged for speed because start-up is billed."""
+
+import gc
+import os
+import resource
+from contextlib import suppress
+from datetime import datetime
+
+from job.deadline import Deadline
+from job.processes.pool import ParserPool
+
+MOST_PARSERS = 4
+
+
+def launch(started_at: datetime) -> int:
+    deadline = Deadline()
+    deadline.catch_signals()
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):  # Every host may have a socket open.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
+    # The parser processes start first, and load their libraries while this process loads its own.
+    with ParserPool(min(os.cpu_count() or 1, MOST_PARSERS)) as parsers:
+        gc.disable()
+        from job.cli.scrape import scrape
+
+        gc.freeze()  # Modules are never freed, so the garbage collector need not scan them.
+        gc.enable()
+        return scrape(started_at, parsers, deadline)

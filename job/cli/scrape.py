@@ -1,0 +1,52 @@
+"""`newspool`: configure, make one pass, and report. Whatever happens to the pass, the summary is written."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+from job import clock
+from job.cli import actions, console
+from job.cli.configure import configure
+from job.config.settings import Settings
+from job.config.sources import load_sources
+from job.crawl.run import run_pass
+from job.deadline import Deadline
+from job.errors import FatalError
+from job.outcomes import Run
+from job.processes.pool import ParserPool
+from job.report import record, summary
+from job.report.findings import findings
+
+
+def scrape(started_at: datetime, parsers: ParserPool, deadline: Deadline) -> int:
+    defaults = Settings.model_construct()  # A run whose settings are invalid is still billed, and reported.
+    run = Run(id=actions.run_id(started_at, defaults.shard), started_at=started_at, settings=defaults)
+    with run.collecting_errors(), console.progress() as progress:
+        _configure(run, deadline)
+        run_pass(run, load_sources(run.settings, run.warnings, public=run.public), parsers, deadline, progress)
+    run.wall_s = (clock.now() - run.started_at).total_seconds()
+    _report(run)
+    return 128 + deadline.signal if deadline.signal else run.exit_code
+
+
+def _configure(run: Run, deadline: Deadline) -> None:
+    run.settings = settings = configure(run.warnings.append)
+    if settings.started_at:
+        run.started_at = min(run.started_at, datetime.fromtimestamp(settings.started_at, UTC))
+    run.id = actions.run_id(run.started_at, settings.shard)
+    run.public, run.shown_settings = actions.is_public(), settings.shown()
+    deadline.set_budget(settings.time_budget_s, spent_s=(clock.now() - run.started_at).total_seconds())
+
+
+def _report(run: Run) -> None:
+    try:
+        actions.append_summary(console.redact(summary.as_markdown(run)))
+        actions.set_outputs(record.outputs(run))
+    except OSError as error:
+        run.errors.append(FatalError("The summary could not be written", f"{error}."))
+    console.say(*summary.as_text(run))
+    made: Counter[str] = Counter()
+    for finding in findings(run) if actions.is_running() else ():
+        made[finding.level] += 1
+        if made[finding.level] <= actions.MOST_ANNOTATIONS:
+            message = console.redact("\n".join((*summary.details(finding), finding.hint)))
+            print(actions.annotation(finding.level, console.redact(finding.title), message))

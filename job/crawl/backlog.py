@@ -1,0 +1,43 @@
+"""Stories that have waited too long are stored as listed, so that none is dropped in silence."""
+
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import replace
+from datetime import timedelta
+
+from job import clock
+from job.deadline import Deadline
+from job.errors import Notice
+from job.models import Article
+from job.rules import identity, queue
+from job.state import SourceState
+from job.storage.writer import Writer
+from job.text import count
+
+ORPHANED_AFTER = queue.LONGEST_WAIT + timedelta(days=2)
+
+
+def give_up_overdue(source_id: str, state: SourceState, writer: Writer, deadline: Deadline) -> tuple[SourceState, int]:
+    """Returns the state with everything stored crossed off its waiting list, and how many stories were given up."""
+    now, given_up = clock.now(), 0
+    waiting = queue.still_waiting(state.waiting, writer.seen)
+    for entry, note in queue.to_give_up(waiting, now):
+        if deadline.signal or (given_up >= queue.MOST_WAITING and deadline.crawl_over):
+            break  # The rest keep waiting, so that there is time to push.
+        article = Article.of(entry, source_id, now, note)
+        writer.add_article(article, identity.marks_of(article))
+        given_up += 1
+    return replace(state, waiting=tuple(item for item in waiting if item.entry.id not in writer.seen)), given_up
+
+
+def give_up_orphans(
+    states: Mapping[str, SourceState], listed: Container[str], writer: Writer, deadline: Deadline
+) -> Iterator[Notice]:
+    """A source that has left the list gets no task, so what it left waiting is given up here."""
+    now = clock.now()
+    for source_id, state in states.items():
+        if source_id not in listed and any(now - item.since > ORPHANED_AFTER for item in state.waiting):
+            state, given_up = give_up_overdue(source_id, state, writer, deadline)
+            writer.save_source(source_id, replace(state, changed_at=now))
+            if given_up:
+                title = f"{count(given_up, 'article')} that {source_id} left waiting had to be given up"
+                yield Notice(title, "It is no longer in the source list. What its listing said is stored.")

@@ -1,0 +1,115 @@
+"""One pass from end to end."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from job import clock
+from job.crawl.backlog import give_up_orphans
+from job.crawl.connect import new_client
+from job.crawl.crawler import crawl
+from job.crawl.task import Shared, SourceTask
+from job.deadline import Deadline
+from job.errors import Notice
+from job.models import Source
+from job.outcomes import Health, Run
+from job.processes.pool import ParserPool
+from job.report import cost, record
+from job.report.headlines import Headlines
+from job.rules import health, history, order
+from job.state import SourceState
+from job.storage import layout
+from job.storage.results import Results, open_results
+from job.text import first_few
+
+ShowProgress = Callable[[int, int, int], object]
+"""Takes the sources done, the sources in all, and the new articles."""
+
+
+def run_pass(run: Run, sources: list[Source], parsers: ParserPool, deadline: Deadline, progress: ShowProgress) -> None:
+    """Restore, crawl, finish and push. `run` is filled in for the report, and collects any stage's error."""
+    settings = run.settings
+    with open_results(
+        settings.data_dir, settings.remote, run.id, run.started_at, deadline, dry_run=settings.dry_run
+    ) as results:
+        this_pass = _Pass(run, sources, results, parsers, deadline)
+        # A stage that fails does not stop the next, so that whatever was stored is still pushed.
+        with run.collecting_errors():
+            this_pass.crawl(progress)
+        deadline.allow_saving()
+        with run.collecting_errors():
+            this_pass.finish_sources()
+        with run.collecting_errors():
+            this_pass.record_run()
+        this_pass.push()
+
+
+@dataclass
+class _Pass:
+    run: Run
+    listed: list[Source]
+    results: Results
+    parsers: ParserPool
+    deadline: Deadline
+
+    def __post_init__(self) -> None:
+        run, restored, settings = self.run, self.results.restored, self.run.settings
+        sources = order.in_shard(self.listed, settings.shard)
+        before = {source.id: restored.sources.get(source.id, SourceState()) for source in sources}
+        client, self._headlines = new_client(settings, self.results), Headlines(settings.watch, run.started_at)
+        self._shared = Shared(client, self.parsers, self.results.writer, self.deadline, self._headlines.add)
+        self._tasks = {s.id: SourceTask(s, before[s.id], self._shared) for s in sources}
+        self._health = {
+            s.id: health.at_start(s, before[s.id], run.started_at, forced=bool(settings.only)) for s in sources
+        }
+        due = [source for source in sources if not self._health[source.id].backing_off]
+        self._due = [self._tasks[s.id] for s in order.by_urgency(due, before, client.usual_response_s, run.started_at)]
+        run.history = restored.history
+        run.catching_up = history.is_catching_up(run, list(before.values()))
+        run.warnings += _damage_notices(restored.damaged)
+
+    def crawl(self, progress: ShowProgress) -> None:
+        def show(finished: int) -> None:
+            progress(finished, len(self._due), self._headlines.articles)
+
+        began = time.monotonic()
+        finished = asyncio.run(crawl(self._due, self._shared, self.results, self.run.settings, show))
+        self.run.crawl_s = time.monotonic() - began
+        if finished < len(self._due):
+            self.run.stopped_by = "signal" if self.deadline.signal else "budget"
+
+    def finish_sources(self) -> None:
+        run, settings, tasks = self.run, self.run.settings, self._tasks.values()
+        run.outcomes = [task.outcome(self._health[task.source.id]) for task in tasks]
+        run.headlines, run.watched = self._headlines.kept, self._headlines.watched
+        # A cancelled run sends no mail, so it must not use up an alert.
+        alert_hours = None if self.deadline.signal else settings.alert_after_hours
+        judged: list[Health] = health.judge_all(run.outcomes, clock.now(), alert_hours)
+        for task, verdict in zip(tasks, judged, strict=True):
+            task.finish(verdict)
+        run.outcomes = [task.outcome(verdict) for task, verdict in zip(tasks, judged, strict=True)]
+        if not settings.only and settings.shard.startswith("1/"):
+            states, listed = self.results.restored.sources, {source.id for source in self.listed}
+            run.warnings += give_up_orphans(states, listed, self.results.writer, self.deadline)
+
+    def record_run(self) -> None:
+        run, writer = self.run, self.results.writer
+        if not run.settings.dry_run:
+            run.articles_dir = str(run.settings.data_dir.absolute() / layout.day_folder("articles", run.started_at))
+        run.archive_bytes, run.wall_s = writer.packed_bytes, (clock.now() - run.started_at).total_seconds()
+        writer.write_index()
+        writer.drop_old_state(self.results.restored)
+        writer.save_run(record.run_record(run), history.extended(run.history, cost.past_run(run), run.outcomes))
+
+    def push(self) -> None:
+        self.run.unpushed = True  # It stays so if the push raises.
+        self.results.push(record.commit_message(self.run))
+        self.run.unpushed = False
+
+
+def _damage_notices(damaged: frozenset[str]) -> list[Notice]:
+    detail = f"It was in {first_few(sorted(damaged), 3)}."
+    if any(path.startswith(layout.SOURCES) for path in damaged):
+        detail += " A story that was only waiting there, and is no longer listed, is lost."
+    return [Notice("Damaged state was rebuilt from the recent articles", detail)] if damaged else []

@@ -1,1 +1,0 @@
-"""What happens in which order: one pass, and one source within it."""

@@ -1,0 +1,61 @@
+"""Finds a source's listing: the one that worked last time, or else the feed or sitemap that its page leads to."""
+
+from dataclasses import replace
+
+from job.errors import SourceError
+from job.listings.direct import complete, read_known
+from job.listings.reader import ListingReader, ListingResult
+from job.models import Document, Listing, ListingKind
+from job.rules import caching, discovery
+from job.state import NEVER, ListingCache
+
+
+async def find_listing(reader: ListingReader, cache: ListingCache) -> ListingResult:
+    """What the source lists now. Raises `SourceError`, also for a listing that holds no story."""
+    cache = caching.valid_for(reader.source, cache)
+    blank = caching.reset(cache, reader.now)
+    if caching.is_fresh(cache, reader.now):
+        try:
+            return await read_known(reader, cache, in_full=False)
+        except SourceError as error:
+            if cache.url is None or error.cause.transient:
+                raise
+            return await _discover(reader, blank)  # The discovered feed is gone, but the page may name a new one.
+    try:
+        return await _discover(reader, blank)
+    except SourceError:
+        if cache.url is None:
+            raise
+        # The page is down, but the feed that it led to before may be up.
+        return await read_known(reader, replace(blank, url=cache.url), in_full=True)
+
+
+async def _discover(reader: ListingReader, cache: ListingCache) -> ListingResult:
+    document = await reader.fetch(reader.source.url)
+    listing = await reader.parse(document)
+    cache = replace(cache, moved_to=caching.moved_to(reader.source, document))
+    if listing.kind is ListingKind.PAGE and not reader.source.links:
+        return await _best_for_page(reader, document, listing, cache)
+    return await complete(reader, document, listing, cache, in_full=True)
+
+
+async def _best_for_page(
+    reader: ListingReader, document: Document, page: Listing, cache: ListingCache
+) -> ListingResult:
+    """The first of the site's feeds and sitemaps that works, or else the page's own links."""
+    sitemaps = (await reader.session.rules(document.url)).sitemaps(document.url)
+    outage = None
+    for url in discovery.candidates(page, document.url, sitemaps):
+        try:
+            result = await read_known(reader, replace(cache, url=url), in_full=True)
+        except SourceError as error:
+            if error.cause.transient:
+                outage = SourceError(error.cause, f"{url}: {error}")
+            continue
+        if not page.entries or (result.listing and not discovery.is_abandoned(result.listing.entries, reader.now)):
+            return result
+    if outage and not page.entries:
+        raise outage
+    if outage:  # The page's links serve for this pass only. The next one looks for the feed again.
+        cache = replace(cache, read_in_full_at=NEVER)
+    return replace(await complete(reader, document, page, cache, in_full=True), partial_error=outage)

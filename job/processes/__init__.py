@@ -1,0 +1,1 @@
+"""Runs the code in `parse/` in child processes, where a slow or fatal page cannot hold up the pass."""

@@ -1,0 +1,48 @@
+"""A parser process: pickled requests on standard input, pickled answers on standard output."""
+
+import gc
+import pickle
+import resource
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from job.errors import Cause, SourceError
+from job.parse.article import read_page
+from job.parse.listing import read_listing
+
+MEMORY_LIMIT = 3 * 2**30
+READERS: dict[str, Callable[..., object]] = {"listing": read_listing, "page": read_page}
+
+
+def answer(reader: str, arguments: tuple[object, ...]) -> object:
+    try:
+        return READERS[reader](*arguments)
+    except SourceError as error:
+        return error
+    except MemoryError:
+        return SourceError(Cause.TOO_LARGE, "needs too much memory to parse")
+    except Exception as error:
+        return SourceError(Cause.BUG, f"the parser failed: {error!r:.200}")
+
+
+def serve() -> None:
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, MEMORY_LIMIT))
+    gc.freeze()
+    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr  # A library that prints must not garble the answers.
+    result: object = "ready"
+    with suppress(EOFError):
+        while True:
+            pickle.dump(result, answers)
+            answers.flush()
+            reader, arguments, limit_s = pickle.load(requests)
+            signal.alarm(limit_s)  # Unhandled on purpose: it ends the process even inside C code.
+            result = answer(reader, arguments)
+            signal.alarm(0)
+
+
+if __name__ == "__main__":
+    serve()

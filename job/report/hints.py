@@ -1,0 +1,35 @@
+"""For each cause of an error: what the source did, and what its user can do about it."""
+
+from typing import NamedTuple
+
+from job.errors import Cause
+
+
+class Hint(NamedTuple):
+    what: str
+    hint: str
+
+
+BACKING_OFF = Hint("kept failing and must wait", "Editing a source, or naming it in `JOB_ONLY`, ends its wait.")
+_WAIT = "This is often temporary. If it lasts, open the address in a browser."
+_TURNED_AWAY = "Try the publisher's feed instead. If it blocks hosted runners, set `JOB_PROXY`."
+HINTS = {
+    Cause.UNREACHABLE: Hint("could not be reached", _WAIT),
+    Cause.CERTIFICATE: Hint("had a TLS fault", "Check the host name. Otherwise only the site can mend it."),
+    Cause.SLOW: Hint("timed out", "Raise `JOB_REQUEST_TIMEOUT_S`, or set `enabled = false` on it."),
+    Cause.OUT_OF_TIME: Hint("ran out of time", "Raise its `timeout_s`, or set `enabled = false` on it."),
+    Cause.BROKEN: Hint("had a server fault", _WAIT),
+    Cause.RATE_LIMITED: Hint("asked for fewer requests", "If it recurs, give the source a longer `delay_s`."),
+    Cause.REFUSED: Hint("turned the job away", _TURNED_AWAY),
+    Cause.WALL: Hint("turned the job away", _TURNED_AWAY),
+    Cause.ROBOTS: Hint("cannot be read under robots.txt", "Find a feed that the site allows, or remove the source."),
+    Cause.PRIVATE: Hint("led to a private address", "If the address is yours, set `JOB_ALLOW_PRIVATE_HOSTS=true`."),
+    Cause.GONE: Hint("could not be found", "Try the site's home page as its `url`: the feed is discovered from there."),
+    Cause.TOO_LARGE: Hint("passed a size limit", "Use a smaller listing, such as the site's feed or news sitemap."),
+    Cause.UNREADABLE: Hint("could not be read", "Check that the `url` is a feed, a sitemap or a web page."),
+    Cause.EMPTY: Hint(
+        "listed no article",
+        "Check its `url`, `links` and filters. A page that needs JavaScript needs its feed as `url`.",
+    ),
+    Cause.BUG: Hint("met a fault in newspool", "It is tried again in the next pass. If it recurs, please report it."),
+}

@@ -1,1 +1,0 @@
-"""Where results live: a folder on disk and a branch in git."""

@@ -1,0 +1,45 @@
+"""When the last reading of a listing can be built on, and when it must be read in full."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from job import urls
+from job.models import Document, Listing, Source
+from job.rules import sitemaps
+from job.state import ListingCache
+
+READ_IN_FULL_EVERY = timedelta(hours=24)  # Some servers answer 304 for ever.
+
+
+def valid_for(source: Source, cache: ListingCache) -> ListingCache:
+    """The cache, or an empty one if the source has been edited so that the same listing yields other stories."""
+    fingerprint = urls.digest(repr((source.url, source.links, source.include, source.exclude, source.max_age_days)), 8)
+    return cache if cache.fingerprint == fingerprint else ListingCache(fingerprint=fingerprint)
+
+
+def is_fresh(cache: ListingCache, now: datetime) -> bool:
+    return now - cache.read_in_full_at < READ_IN_FULL_EVERY
+
+
+def reset(cache: ListingCache, now: datetime) -> ListingCache:
+    """What a full reading starts from."""
+    settled = sitemaps.settled(cache.sitemaps, now)
+    return ListingCache(fingerprint=cache.fingerprint, sitemaps=settled, read_in_full_at=now)
+
+
+def conditional_headers(cache: ListingCache) -> dict[str, str]:
+    validators = {"If-None-Match": cache.etag, "If-Modified-Since": cache.last_modified}
+    return {name: value for name, value in validators.items() if value}
+
+
+def with_validators(cache: ListingCache, document: Document, listing: Listing) -> ListingCache:
+    if document.maybe_cut or not (document.etag or document.last_modified):
+        return replace(cache, etag=None, last_modified=None, digest="")
+    digest = urls.digest(repr([(entry.url, entry.title, str(entry.published)) for entry in listing.entries]), 8)
+    if digest == cache.digest:  # Some servers make up a new ETag each time, which would be committed in every pass.
+        return cache
+    return replace(cache, etag=document.etag, last_modified=document.last_modified, digest=digest)
+
+
+def moved_to(source: Source, document: Document) -> str | None:
+    return document.url if document.moved and urls.clean(document.url) != urls.clean(source.url) else None

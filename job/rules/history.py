@@ -1,0 +1,48 @@
+"""The rolling history: recent runs for the trends, and each host's pace for the next pass's order."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+from job.outcomes import Load, Outcome, Run
+from job.state import NEVER, History, Pace, PastRun, SourceState
+
+KEEP_RUNS_FOR = timedelta(days=35)  # A calendar month, whichever day it is.
+MOST_CATCH_UP_PASSES = 3
+KEEP_PACES_FOR = timedelta(days=7)
+
+
+def is_catching_up(run: Run, states: Sequence[SourceState]) -> bool:
+    """Whether this pass has more to do than a usual one: it is the first, or late, or much was left over."""
+    recent = [past for past in run.history.runs if past.shard == run.settings.shard][-MOST_CATCH_UP_PASSES:]
+    if len(recent) == MOST_CATCH_UP_PASSES and not any(past.typical for past in recent):
+        return False  # The backlog is permanent, so such passes are the usual ones.
+    behind = sum(state.changed_at == NEVER or bool(state.waiting or state.missed_since) for state in states)
+    return not run.history.runs or run.long_gap is not None or behind > len(states) / 4
+
+
+def extended(history: History, run: PastRun, outcomes: Iterable[Outcome]) -> History:
+    now = run.started_at
+    old = [past for past in history.runs if now - past.started_at > KEEP_RUNS_FOR]
+    uncounted = [past for past in old if past.started_at > history.counted_to]
+    return History(
+        runs=(*(past for past in history.runs if past not in old), run),
+        paces=_paces(history, run, outcomes),
+        archive_bytes=history.archive_bytes + sum(past.archive_bytes for past in uncounted),
+        counted_to=max((past.started_at for past in uncounted), default=history.counted_to),
+    )
+
+
+def _paces(history: History, run: PastRun, outcomes: Iterable[Outcome]) -> dict[str, Pace]:
+    now = run.started_at
+    paces = {host: pace for host, pace in history.paces.items() if now - pace.measured_at < KEEP_PACES_FOR}
+    loads: defaultdict[str, Load] = defaultdict(Load)
+    for outcome in outcomes:
+        for host, load in outcome.loads.items():
+            loads[host] += load
+    for host, load in loads.items():
+        if load.requests:
+            measured = load.response_s / load.requests
+            before = paces[host].response_s if host in paces else measured
+            paces[host] = Pace(round((measured + before) / 2, 3), now.replace(microsecond=0))
+    return paces

@@ -1,0 +1,151 @@
+"""Keeps a results folder and the results branch in step: restore before a pass, push during and after it."""
+
+import random
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from importlib.resources import files
+
+from job import urls
+from job.errors import FatalError
+from job.storage import layout
+from job.storage.folder import Folder
+from job.storage.git import Content, Git, GitError, GitStalled, blob_id, with_retries
+from job.storage.merge import merge
+
+MOST_RACES_LOST = 30
+PUSHED_FILE = ".pushed"
+_HINTS = {
+    r"protected|\brules?\b|declined": (
+        "Exempt the results branch from branch protection and rulesets, or set JOB_RESULTS_BRANCH to a free one."
+    ),
+    r"\b40[13]\b|denied|authentication|username": (
+        "Give the job `permissions: contents: write`, and pass its token in JOB_GIT_TOKEN."
+    ),
+    r"no space left|TMPDIR": "Make room in TMPDIR.",
+}
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What is not on the branch yet. It is taken between two writes, so its state is never ahead of its articles."""
+
+    state: dict[str, bytes | None]
+    sizes: dict[str, int]
+    """Articles and runs only grow, so a size is as good as a copy."""
+
+
+@dataclass
+class _Pushed:
+    """The folder's files as they were when the branch last had them, so that what is pruned is not pushed again."""
+
+    remote: str
+    blobs: dict[str, str] = field(default_factory=dict)
+    sizes: dict[str, int] = field(default_factory=dict)
+
+
+class Branch:
+    def __init__(self, git: Git, folder: Folder) -> None:
+        self.git, self._folder = git, folder
+        self._pushed = _Pushed(urls.digest(f"{git.url} {git.branch}"))
+
+    def restore(self) -> None:
+        """Bring `state/` up to date. What a used folder never pushed is kept, and merged with it."""
+        layout.refuse_newer(self._folder.read(layout.FORMAT_FILE))
+        with_retries(self.git.fetch)
+        state = dict(self.git.read(path for path in self.git.files if path.startswith("state/")))
+        layout.refuse_newer(state.get(layout.FORMAT_FILE, b""))
+        with suppress(ValueError):
+            remembered = layout.decode(_Pushed, self._folder.read(PUSHED_FILE))
+            if self.git.tip and remembered.remote == self._pushed.remote:
+                self._pushed = remembered
+        unpushed = self.snapshot().state
+        for path in set(self._folder.paths("state")).difference(state, unpushed):
+            self._folder.delete(path)
+        for path, theirs in state.items():
+            self._folder.write(path, merge(path, unpushed.get(path) or theirs, theirs))
+        self._pushed.blobs = {path: self.git.files[path] for path in state}
+        self._remember()
+
+    def snapshot(self) -> Snapshot:
+        pushed = self._pushed
+        state: dict[str, bytes | None] = dict.fromkeys(pushed.blobs)
+        for path in self._folder.paths("state"):
+            state[path] = data = self._folder.read(path)
+            if blob_id(data) == pushed.blobs.get(path):
+                del state[path]
+        sizes = {path: self._folder.size(path) for top in ("articles", "runs") for path in self._folder.paths(top)}
+        return Snapshot(state, {path: size for path, size in sizes.items() if size > pushed.sizes.get(path, 0)})
+
+    def push(self, snapshot: Snapshot, message: str) -> None:
+        if not snapshot.state and not snapshot.sizes:
+            return
+        try:
+            with_retries(lambda: self._land(snapshot, message))
+        except GitError as error:
+            raise _unpushed(error) from None
+        self._pushed.sizes |= snapshot.sizes
+        for path, data in snapshot.state.items():
+            if data is None:
+                self._pushed.blobs.pop(path, None)
+            else:
+                self._pushed.blobs[path] = blob_id(data)
+        self._remember()
+
+    def _land(self, snapshot: Snapshot, message: str) -> None:
+        for race in range(MOST_RACES_LOST):
+            parent, commit = self.git.tip, self.git.commit(self._changes(snapshot), message)
+            try:
+                return self.git.push(commit)
+            except GitStalled:
+                raise
+            except GitError as refusal:
+                time.sleep(random.uniform(0, min(0.1 * race, 1)))
+                with suppress(GitError):
+                    self.git.fetch()
+                if self.git.tip == commit:  # Only the answer was lost.
+                    return None
+                if self.git.tip == parent:
+                    raise refusal
+        raise GitError("other runs kept moving the branch")
+
+    def _changes(self, snapshot: Snapshot) -> dict[str, Content]:
+        changes: dict[str, Content] = {path: partial(self._grown, path, size) for path, size in snapshot.sizes.items()}
+        changes |= snapshot.state
+        tip = self.git.files
+        touched = {layout.FORMAT_FILE, *snapshot.state}
+        for path, theirs in self.git.read(p for p in touched if p in tip and tip[p] != self._pushed.blobs.get(p)):
+            if path == layout.FORMAT_FILE:
+                layout.refuse_newer(theirs)
+            changes[path] = merge(path, snapshot.state.get(path) or theirs, theirs)
+        if "README.md" not in tip:
+            changes["README.md"] = files(__package__).joinpath("branch-readme.md").read_bytes()
+        return changes
+
+    def _grown(self, path: str, size: int) -> bytes:
+        """The tip's file and then our new lines: a push never takes a line away, nor brings back a pruned one."""
+        ours, pushed = self._folder.read(path)[:size], self._pushed.sizes.get(path, 0)
+        ours = ours[: ours.rfind(b"\n") + 1]
+        if self.git.files.get(path) in (blob_id(ours[:pushed]), blob_id(ours)):
+            return ours
+        theirs = self.git.content(path)
+        known = set(theirs.splitlines(keepends=True))
+        return theirs + b"".join(line for line in ours[pushed:].splitlines(keepends=True) if line not in known)
+
+    def _remember(self) -> None:
+        with suppress(OSError):  # Without it, files are offered once more, which loses nothing.
+            self._folder.write(PUSHED_FILE, layout.encode(self._pushed))
+
+
+def unreadable(error: GitError) -> FatalError:
+    hint = "Check JOB_RESULTS_REMOTE and JOB_GIT_TOKEN, and that TMPDIR has room. Nothing was fetched or changed."
+    return FatalError("The results branch could not be read", f"Git said: {error}", hint=hint)
+
+
+def _unpushed(error: GitError) -> FatalError:
+    hints = (hint for signs, hint in _HINTS.items() if re.search(signs, str(error), re.IGNORECASE))
+    hint = next(hints, "Check JOB_RESULTS_REMOTE, and that the remote is up.")
+    outlook = "The next run fetches again what is still listed; all of this run's results are in JOB_DATA_DIR."
+    return FatalError("The results could not be pushed", f"Git said: {error}", hint=f"{hint} {outlook}")

@@ -1,0 +1,229 @@
+"""One branch of one remote, through the system's git in a directory of our own. It never prompts and never hangs."""
+
+import hashlib
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import time
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from job.models import Remote
+from job.text import one_line, shorten
+
+TRIES = 3
+PAUSE_S = 0.2
+LONGEST_SILENCE_S = 20
+COMMITTER = "github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>"
+# These would point git at the user's checkout, or make it print the token.
+_WITHHELD = re.compile(
+    r"JOB_|SSH_ASKPASS|GIT_(TRACE|CURL_VERBOSE|DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|.*OBJECT_DIR|NAMESPACE|DEFAULT_HASH)",
+    re.IGNORECASE,
+)
+
+Content = bytes | Callable[[], bytes] | None
+
+
+class GitError(Exception):
+    """Git's own reason."""
+
+
+class GitStalled(GitError):
+    """Another try would only wait as long again."""
+
+
+def blob_id(data: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def with_retries(action: Callable[[], object]) -> None:
+    for tried in range(1, TRIES + 1):
+        try:
+            action()
+            return
+        except GitError as error:
+            if isinstance(error, GitStalled) or tried == TRIES:
+                raise
+            time.sleep(PAUSE_S * tried)
+
+
+class Git:
+    def __init__(self, directory: Path, remote: Remote, timeout_s: float) -> None:
+        self.url, self.branch = remote.url, remote.branch
+        self.tip: str | None = None
+        self.files: dict[str, str] = {}
+        """The blob id of each path at the tip."""
+        self._timeout_s, self._environment = timeout_s, _environment(directory, remote.url, remote.token)
+        self._stop_conditions: list[Callable[[], bool]] = []
+        self._run("init", "--bare", "--template=")
+
+    @contextmanager
+    def abandoned_if(self, condition: Callable[[], bool]) -> Iterator[None]:
+        """Within this block, a command is ended with `GitStalled` as soon as the condition holds."""
+        self._stop_conditions.append(condition)
+        try:
+            yield
+        finally:
+            self._stop_conditions.pop()
+
+    def fetch(self) -> None:
+        """Learn the tip and the names of its files, but download none of them."""
+        try:
+            self._run("fetch", "--depth=1", "--filter=blob:none", "origin", f"+refs/heads/{self.branch}:refs/tip")
+        except GitError as error:
+            if "couldn't find remote ref" not in str(error):  # Only a remote that answered can be called empty.
+                raise
+            self.tip, self.files = None, {}
+        else:
+            self._look_at(self._run("rev-parse", "refs/tip").decode().strip())
+
+    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """The files at the tip, downloaded in one request and then read one at a time."""
+        ids = {path: self.files[path] for path in paths}
+        if not ids:
+            return
+        wanted = "".join(f"{blob}\n" for blob in ids.values()).encode()
+        # To write FETCH_HEAD, git would unpack and hash every file a second time.
+        fetch = "-c", "fetch.negotiationAlgorithm=noop", "fetch", "--no-write-fetch-head", "--stdin", "origin"
+        with_retries(lambda: self._run(*fetch, feed=[wanted]))
+        with self._output("cat-file", "--batch", feed=[wanted]) as output:
+            for path in ids:
+                header = output.readline().split()
+                if header[1:2] != [b"blob"]:
+                    raise GitError(f"the remote did not send {path}")
+                yield path, output.read(int(header[2]) + 1)[:-1]
+
+    def content(self, path: str) -> bytes:
+        """One file at the tip, or nothing if it is not there."""
+        return b"".join(data for _, data in self.read({path} & self.files.keys()))
+
+    def commit(self, changes: Mapping[str, Content], message: str, *, parentless: bool = False) -> str:
+        """Lay the changes over the tip. None deletes a file; a function is called when its file's turn comes."""
+
+        def script() -> Iterator[bytes]:
+            yield f"reset refs/draft\ncommit refs/draft\ncommitter {COMMITTER} {int(time.time())} +0000\n".encode()
+            yield _data(message.encode())
+            if self.tip:
+                yield f"from {self.tip}\n".encode()
+            for path, content in changes.items():
+                if content is None:
+                    yield b"D %b\n" % os.fsencode(path)
+                else:
+                    yield b"M 644 inline %b\n" % os.fsencode(path)
+                    yield _data(content() if callable(content) else content)
+
+        self._run("fast-import", "--quiet", "--force", feed=script())
+        if parentless:
+            return self._run("commit-tree", "--no-gpg-sign", "-m", message, "refs/draft^{tree}").decode().strip()
+        return self._run("rev-parse", "refs/draft").decode().strip()
+
+    def push(self, commit: str, *, replace_tip: bool = False) -> None:
+        # A thin pack may download old files to make deltas against. But for a commit without parents, only a thin
+        # one leaves out the files that the remote has.
+        how = f"--force-with-lease=refs/heads/{self.branch}:{self.tip}" if replace_tip else "--no-thin"
+        self._run("push", "--no-verify", how, "origin", f"{commit}:refs/heads/{self.branch}")
+        self._look_at(commit)
+
+    def _look_at(self, commit: str) -> None:
+        rows = (row.partition(b"\t") for row in self._run("ls-tree", "-r", "-z", commit).split(b"\0")[:-1])
+        files = {os.fsdecode(path): about.split()[2].decode() for about, _, path in rows if about.startswith(b"100")}
+        self.tip, self.files = commit, {path: blob for path, blob in files.items() if ".." not in path.split("/")}
+
+    def _run(self, *arguments: str, feed: Iterable[bytes] = ()) -> bytes:
+        with self._output(*arguments, feed=feed) as output:
+            return output.read()
+
+    @contextmanager
+    def _output(self, *arguments: str, feed: Iterable[bytes]) -> Iterator[IO[bytes]]:
+        """Files stand in for pipes, so that nothing can block and no archive sits in memory."""
+        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+            given.writelines(feed)
+            given.seek(0)
+            try:
+                # A session of its own has no terminal to prompt on, and ends together with git's helpers.
+                process = subprocess.Popen(
+                    ["git", *arguments],
+                    env=self._environment,
+                    stdin=given,
+                    stdout=output,
+                    stderr=errors,
+                    start_new_session=True,
+                )
+            except FileNotFoundError:
+                raise GitError("git is not installed") from None
+            self._wait(process)
+            if process.returncode:
+                errors.seek(0)
+                reason = _reason(errors.read().decode(errors="replace"))
+                raise GitStalled(reason) if "too slow" in reason else GitError(reason)
+            output.seek(0)
+            yield output
+
+    def _wait(self, process: subprocess.Popen[bytes]) -> None:
+        began = time.monotonic()
+        try:
+            while process.poll() is None:
+                if time.monotonic() - began > self._timeout_s or any(stop() for stop in self._stop_conditions):
+                    raise GitStalled("no answer from the remote in time")
+                time.sleep(0.002)
+        finally:
+            if process.poll() is None:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGTERM)  # First, so that it removes its locks.
+                    with suppress(subprocess.TimeoutExpired):
+                        process.wait(0.2)
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+
+
+@contextmanager
+def open_git(remote: Remote, timeout_s: float) -> Iterator[Git]:
+    with tempfile.TemporaryDirectory(prefix="newspool-git-", ignore_cleanup_errors=True) as directory:
+        yield Git(Path(directory), remote, timeout_s)
+
+
+def _environment(directory: Path, url: str, token: str | None) -> dict[str, str]:
+    settings = {
+        "remote.origin.url": url,
+        "remote.origin.promisor": "true",
+        "remote.origin.partialCloneFilter": "blob:none",
+        "remote.origin.tagOpt": "--no-tags",
+        "maintenance.auto": "false",
+        "fastimport.unpackLimit": "0",
+        "push.gpgSign": "false",
+        "credential.interactive": "false",
+        "http.lowSpeedLimit": "1",
+        "http.lowSpeedTime": str(LONGEST_SILENCE_S),
+    }
+    if token and url.startswith(("https://", "http://")):
+        login = b64encode(f"x-access-token:{token}".encode()).decode()
+        # Git would carry the header along a redirect, to whichever host that names.
+        settings |= {f"http.{url}.extraHeader": f"Authorization: Basic {login}", "http.followRedirects": "false"}
+    environment = {name: value for name, value in os.environ.items() if not _WITHHELD.match(name)}
+    first = int(environment.get("GIT_CONFIG_COUNT") or 0)
+    for number, (key, value) in enumerate(settings.items(), first):
+        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    name, _, email = COMMITTER.removesuffix(">").partition(" <")
+    for role in ("AUTHOR", "COMMITTER"):
+        environment |= {f"GIT_{role}_NAME": name, f"GIT_{role}_EMAIL": email}
+    return environment | {
+        "GIT_CONFIG_COUNT": str(first + len(settings)),
+        "GIT_DIR": str(directory),
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_ASKPASS": "",
+        "LC_ALL": "C",
+    }
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%b\n" % (len(content), content)
+
+
+def _reason(stderr: str) -> str:
+    lines = (line for line in stderr.splitlines() if not line.startswith(("hint:", "To ", "error: failed to push")))
+    return shorten(one_line(" ".join(lines)), 500) or "git failed and gave no reason, as it does when TMPDIR is full"

@@ -1,0 +1,85 @@
+"""Loads what earlier runs left in a results folder, and mends what a kill or damage has broken."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypeVar
+
+from job.state import History, HostState, Index, SourceState
+from job.storage import layout
+from job.storage.folder import Folder
+from job.storage.seen import SeenIndex, build_index, is_recent
+
+T = TypeVar("T")
+Download = Callable[[list[str]], Iterable[tuple[str, bytes]]]
+
+
+@dataclass(frozen=True)
+class Restored:
+    """The state as it was before this run. It is never updated: each part has an owner that carries it on."""
+
+    sources: Mapping[str, SourceState]
+    hosts: Mapping[str, HostState]
+    history: History
+    damaged: frozenset[str]
+
+
+def load(
+    folder: Folder, now: datetime, on_branch: Iterable[str] = (), download: Download = lambda _: ()
+) -> tuple[Restored, SeenIndex]:
+    """`download` is asked for those article files `on_branch` whose index is lost."""
+    marker = folder.read(layout.FORMAT_FILE)
+    layout.refuse_newer(marker)
+    if marker != layout.format_marker():
+        folder.write(layout.FORMAT_FILE, layout.format_marker())
+    damaged: set[str] = set()
+
+    def read_all(kind: type[T], paths: Iterable[str]) -> dict[str, T]:
+        states = {}
+        for path in paths:
+            try:
+                states[path] = layout.decode(kind, folder.read(path))
+            except ValueError:
+                damaged.add(path)
+                folder.delete(path)
+        return states
+
+    sources = read_all(SourceState, folder.paths(layout.SOURCES))
+    hosts = read_all(HostState, folder.paths(layout.HOSTS))
+    histories = read_all(History, filter(folder.exists, [layout.HISTORY_FILE]))
+    indexes = read_all(Index, folder.paths(layout.SEEN))
+    on_disk = set(folder.paths("articles"))
+    recent = sorted(path for path in on_disk.union(on_branch) if layout.is_article_file(path) and is_recent(path, now))
+    for path in filter(on_disk.__contains__, recent):
+        index = indexes.get(layout.index_file(path))
+        if index is None or index.size < folder.size(path):  # The run was killed before it wrote the index.
+            _index_again(folder, indexes, path, _cut_torn_line(folder, path))
+    for path, content in download([path for path in recent if layout.index_file(path) not in indexes]):
+        damaged.add(layout.index_file(path))
+        _index_again(folder, indexes, path, content)
+    seen = SeenIndex()
+    while indexes:
+        seen.add(indexes.popitem()[1].ids)
+    restored = Restored(
+        sources={layout.source_id(path): state for path, state in sources.items()},
+        hosts={state.host: state for state in hosts.values()},
+        history=histories.get(layout.HISTORY_FILE, History()),
+        damaged=frozenset(damaged),
+    )
+    return restored, seen
+
+
+def _cut_torn_line(folder: Folder, path: str) -> bytes:
+    content = folder.read(path)
+    whole = content[: content.rfind(b"\n") + 1]
+    if whole != content:
+        folder.write(path, whole)
+    return whole
+
+
+def _index_again(folder: Folder, indexes: dict[str, Index], article_path: str, content: bytes) -> None:
+    path, index = layout.index_file(article_path), build_index(article_path, content)
+    if path in indexes:  # Only the old index knows the other addresses of its stories.
+        index = Index(index.size, indexes[path].ids | index.ids)
+    folder.write(path, layout.encode(index))
+    indexes[path] = index

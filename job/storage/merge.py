@@ -1,0 +1,63 @@
+"""Two runs changed one state file. The merged file keeps the unfinished work and the holds of both."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from job.state import History, HostState, Index, ListingCache, SourceState
+from job.storage import layout
+
+T = TypeVar("T")
+
+
+def merge(path: str, ours: bytes, theirs: bytes) -> bytes:
+    if ours == theirs:
+        return ours
+    if path.startswith(layout.SOURCES):
+        return _merge(SourceState, _sources, ours, theirs)
+    if path.startswith(layout.HOSTS):
+        return _merge(HostState, _hosts, ours, theirs)
+    if path.startswith(layout.SEEN):
+        return _merge(Index, lambda a, b: Index(max(a.size, b.size), a.ids | b.ids), ours, theirs)
+    if path == layout.HISTORY_FILE:
+        return _merge(History, _histories, ours, theirs)
+    return theirs
+
+
+def _merge(kind: type[T], rule: Callable[[T, T], T], ours: bytes, theirs: bytes) -> bytes:
+    """A damaged side yields to the other."""
+    try:
+        mine = layout.decode(kind, ours)
+    except ValueError:
+        return theirs
+    try:
+        return layout.encode(rule(mine, layout.decode(kind, theirs)))
+    except ValueError:
+        return ours
+
+
+def _sources(one: SourceState, other: SourceState) -> SourceState:
+    older, newer = sorted((one, other), key=lambda state: state.changed_at)
+    waiting = {item.entry.id: item for item in (*older.waiting, *newer.waiting)}
+    # What either side has stored meanwhile leaves the list when the next pass reads the indexes.
+    return replace(
+        newer,
+        cache=newer.cache if newer.cache == older.cache else ListingCache(),
+        shown=tuple(dict.fromkeys((*older.shown, *newer.shown))),
+        waiting=tuple(waiting.values()),
+    )
+
+
+def _hosts(one: HostState, other: HostState) -> HostState:
+    files = sorted((*one.robots.items(), *other.robots.items()), key=lambda item: item[1].fetched_at)
+    return replace(one, robots=dict(files), held_until=max(one.held_until, other.held_until))
+
+
+def _histories(one: History, other: History) -> History:
+    runs = {run.run_id: run for run in (*one.runs, *other.runs)}
+    paces = sorted((*one.paces.items(), *other.paces.items()), key=lambda item: item[1].measured_at)
+    return replace(
+        max(one, other, key=lambda history: history.counted_to),
+        runs=tuple(sorted(runs.values(), key=lambda run: run.started_at)),
+        paces=dict(paces),
+    )

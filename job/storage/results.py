@@ -1,0 +1,78 @@
+"""The results as a pass uses them: a locked folder that is restored from the branch, and pushed back to it."""
+
+import asyncio
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from job.deadline import Deadline
+from job.errors import FatalError
+from job.models import Remote
+from job.storage import seen
+from job.storage.branch import PUSHED_FILE, Branch, Snapshot, unreadable
+from job.storage.folder import Folder, disk_errors
+from job.storage.git import GitError, open_git
+from job.storage.load import Restored, load
+from job.storage.writer import Writer
+
+LONGEST_GIT_COMMAND_S = 60
+
+
+@dataclass(frozen=True)
+class Results:
+    restored: Restored
+    writer: Writer
+    branch: Branch | None
+
+    async def checkpoint(self, abandon_if: Callable[[], bool]) -> None:
+        """Push what is stored at this moment, while the pass goes on writing."""
+        if self.branch:
+            with disk_errors(), self.branch.git.abandoned_if(abandon_if):
+                snapshot = self._snapshot(self.branch)
+                await asyncio.to_thread(self.branch.push, snapshot, f"Checkpoint run {self.writer.run_id}")
+
+    @disk_errors()
+    def push(self, message: str) -> None:
+        if self.branch:
+            self.branch.push(self._snapshot(self.branch), message)
+
+    def _snapshot(self, branch: Branch) -> Snapshot:
+        with suppress(FatalError):  # On a full disk the articles still go out, and the next pass indexes them.
+            self.writer.write_index()
+        return branch.snapshot()
+
+
+@contextmanager
+def open_results(
+    root: Path, remote: Remote | None, run_id: str, now: datetime, deadline: Deadline, *, dry_run: bool = False
+) -> Iterator[Results]:
+    """A dry run gets a scratch copy of the folder, and no branch to push to."""
+    with ExitStack() as stack:
+        try:
+            with disk_errors():
+                if dry_run:
+                    scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="newspool-dry-")))
+                    root = _copy_what_a_pass_reads(Folder(root), scratch, now)
+                folder, branch = Folder(root), None
+                stack.enter_context(folder.locked(lambda: deadline.saving_over))
+                if remote:
+                    git = stack.enter_context(open_git(remote, LONGEST_GIT_COMMAND_S))
+                    stack.enter_context(git.abandoned_if(lambda: deadline.saving_over))
+                    branch = Branch(git, folder)
+                    branch.restore()
+                restored, index = load(folder, now, git.files, git.read) if branch else load(folder, now)
+        except GitError as error:
+            raise unreadable(error) from None
+        yield Results(restored, Writer(folder, index, run_id, now), None if dry_run else branch)
+
+
+def _copy_what_a_pass_reads(folder: Folder, target: Path, now: datetime) -> Path:
+    recent = (path for path in folder.paths("articles") if seen.is_recent(path, now))
+    for path in filter(folder.exists, (PUSHED_FILE, *folder.paths("state"), *recent)):
+        (target / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(folder.root / path, target / path)
+    return target

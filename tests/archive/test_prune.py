@@ -1,0 +1,141 @@
+import json
+import random
+from datetime import timedelta
+
+import pytest
+
+from job.archive.filter import Filter
+from job.archive.read import open_archive
+from job.cli.prune import prune
+from job.errors import ConfigError, FatalError
+from job.models import Remote
+from job.state import History
+from job.storage import layout, pruning
+from job.storage.git import Git, GitError
+from tests.storage.stock import NOW, article, keep, names, opened, push, pushing
+
+pytestmark = pytest.mark.usefixtures("on_branch")
+A_ONLY = Filter(match="Headline a")
+ARTICLES = "articles/2026/01/31/first.jsonl"
+
+
+@pytest.fixture
+def used(tmp_path, remote):
+    with pushing(tmp_path / "used", remote, "first") as store:
+        keep(store, "a", "b")
+        store.save_run({}, History(archive_bytes=1000))
+    return tmp_path / "used"
+
+
+@pytest.fixture
+def target(tmp_path):
+    return tmp_path / "saved.jsonl"
+
+
+def saved(target):
+    return names(map(json.loads, target.read_bytes().splitlines()))
+
+
+def test_it_only_saves_until_it_is_confirmed(remote, used, target, capsys):
+    assert prune(A_ONLY, target, confirmed=False) == 0
+    assert (saved(target), names(remote.articles())) == (["a"], ["a", "b"])
+    assert "run this with --yes" in capsys.readouterr().out
+
+    assert prune(A_ONLY, target, confirmed=True) == 0
+    assert (saved(target), names(remote.articles())) == (["a"], ["b"])
+    assert remote.git("log", "--format=%s", "results") == "Prune 1 article\n"
+    assert 0 < json.loads(remote.read(layout.HISTORY_FILE))["archive_bytes"] < 1000
+
+
+def test_a_dry_run_deletes_nothing(remote, used, target, monkeypatch):
+    monkeypatch.setenv("JOB_DRY_RUN", "true")
+    prune(A_ONLY, target, confirmed=True)
+    assert names(remote.articles()) == ["a", "b"]
+
+
+def test_without_a_match_nothing_is_written(remote, used, target):
+    tip = remote.git("rev-parse", "results")
+    prune(Filter(match="nowhere"), target, confirmed=True)
+    assert (list(target.parent.glob("*saved*")), remote.git("rev-parse", "results")) == ([], tip)
+
+
+def test_an_earlier_saved_file_is_not_overwritten(remote, used, target):
+    target.write_text("the only copy of something else\n")
+    with pytest.raises(FatalError, match="Name a new file"):
+        prune(A_ONLY, target, confirmed=True)
+    assert (target.read_text(), names(remote.articles())) == ("the only copy of something else\n", ["a", "b"])
+
+
+def test_nothing_is_deleted_that_could_not_be_saved(remote, used, tmp_path):
+    with pytest.raises(FatalError, match="No such file"):
+        prune(A_ONLY, tmp_path / "missing" / "saved.jsonl", confirmed=True)
+    assert names(remote.articles()) == ["a", "b"]
+
+
+def test_a_damaged_line_stays_on_the_branch(remote, tmp_path, target):
+    with pushing(tmp_path / "data", remote) as store:
+        store.folder.write(ARTICLES, layout.encode_line(article("a")) + b"damaged\n")
+    prune(Filter(), target, confirmed=True)
+    assert (saved(target), remote.read(ARTICLES)) == (["a"], "damaged\n")
+
+
+def test_a_branch_that_holds_code_is_refused(remote, used, target):
+    with open_archive(Remote(remote.url)) as git:
+        git.push(git.commit({".github/workflows/scrape.yml": b""}, "Code"))
+    with pytest.raises(ConfigError, match="holds code"):
+        prune(A_ONLY, target, confirmed=True)
+
+
+def test_the_lease_spares_a_run_that_pushed_meanwhile(remote, used, target):
+    with open_archive(Remote(remote.url)) as git:
+        leaving = pruning.save(git, A_ONLY, target)
+        with pushing(used, remote) as store:
+            keep(store, "c")
+        with pytest.raises(FatalError, match=r"not replaced.*prune again"):
+            pruning.replace_branch(git, leaving, NOW)
+    assert names(remote.articles()) == ["a", "b", "c"]
+
+
+def test_a_prune_whose_answer_is_lost_is_not_called_a_failure(remote, used, target, monkeypatch, capsys):
+    def push_and_hear_nothing(git, commit, **_):
+        git._run("push", "--force", "origin", f"{commit}:refs/heads/results")
+        raise GitError("the remote end hung up unexpectedly")
+
+    monkeypatch.setattr(Git, "push", push_and_hear_nothing)
+    assert prune(A_ONLY, target, confirmed=True) == 0
+    assert "their only copy" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("wanted", "left"), [(A_ONLY, ["b", "c"]), (Filter(), ["c"])], ids=["a line", "a file"])
+def test_a_run_under_way_does_not_push_back_what_was_pruned(remote, tmp_path, target, wanted, left):
+    with opened(tmp_path / "data", remote) as (store, branch):
+        keep(store, "a", "b")
+        push(branch)
+        prune(wanted, target, confirmed=True)
+        keep(store, "c")
+        push(branch)
+    assert names(remote.articles()) == left
+
+
+def test_pruned_articles_are_neither_fetched_again_nor_pushed_back(web, remote, runner, new_runner, target):
+    site = web.add(2)
+    runner.follow(site, results_remote=remote.url).run()
+    prune(Filter(), target, confirmed=True)
+    web.hits.clear()
+    runner.run()
+    new_runner().follow({"id": "renamed", "url": site.url()}, results_remote=remote.url).run()
+    assert ({hit.path for hit in web.hits}, remote.articles(), len(saved(target))) == ({"/feed.xml"}, [], 2)
+
+
+def test_the_days_that_stay_are_neither_downloaded_nor_uploaded(remote, tmp_path, target, downloads):
+    draw, days = random.Random(1), [NOW - timedelta(days=20 + n) for n in range(100)]
+    with pushing(tmp_path / "data", remote) as store:
+        for day in days:
+            line = layout.encode_line(article(f"{day:%j}", day, text=draw.randbytes(10_000).hex()))
+            store.folder.write(layout.article_file("run", day, 1), line)
+    remote.git("config", "receive.maxInputSize", "9000")  # Less than one day's file.
+    downloads.clear()
+    prune(Filter(until=days[-10]), target, confirmed=True)
+    staying = remote.git("ls-tree", "-r", "--object-only", "results", "articles").split()
+    assert (len(saved(target)), len(staying)) == (10, 90)
+    assert downloads.isdisjoint(staying)

@@ -1,0 +1,49 @@
+import tomllib
+
+import pytest
+
+from job.cli.check import check
+from job.errors import FatalError
+from job.simulated.web import reply
+
+
+@pytest.fixture(autouse=True)
+def environment(runner, monkeypatch, clean_environment):
+    for name, value in runner.settings.items():
+        monkeypatch.setenv(f"JOB_{name.upper()}", str(value))
+
+
+def test_without_an_argument_it_lists_the_ids_offline(web, runner, capsys):
+    site = web.add(1)
+    runner.follow(site)
+    assert (check(None), web.hits) == (0, [])
+    assert f"  a: {site.url()}\n" in capsys.readouterr().out
+
+
+def test_an_address_is_previewed_with_an_entry_to_paste(web, runner, capsys):
+    site = web.add(9)
+    assert check(site.url("/atom.xml")) == 0
+    shown, newest = capsys.readouterr().out, site.paper.stories[-1]
+    assert shown.startswith(f"Atom feed at {site.url('/atom.xml')}\n9 articles listed")
+    assert f"  Title: {newest.title}\n" in shown
+    assert tomllib.loads(shown[shown.index("[[source]]") :])["source"][0]["url"] == site.url("/atom.xml")
+    assert (len(web.hits), runner.data.exists()) == (3, False)
+
+
+def test_an_id_shows_why_its_source_gives_nothing(web, runner):
+    runner.follow({"url": web.add(2).url("/"), "links": "h3 a", "enabled": False})
+    with pytest.raises(FatalError, match="the selector 'h3 a' finds no link"):
+        check("a")
+
+
+def test_the_entry_of_a_moved_feed_has_its_new_address(web, capsys):
+    site = web.add(1)
+    site.overrides["/old"] = reply(301, headers={"Location": "/feed.xml"})
+    check(site.url("/old"))
+    assert f'url = "{site.url()}"' in capsys.readouterr().out
+
+
+def test_filters_that_leave_nothing_fail_as_in_a_pass(web, runner):
+    runner.follow({"url": web.add(2).url(), "include": ["/typo/"]})
+    with pytest.raises(FatalError, match="the filters leave none"):
+        check("a")
