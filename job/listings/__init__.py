@@ -1,1 +1,1 @@
-"""What does this source list now? `discovery.find_listing` answers, with one module for each way of listing."""
+"""Fetches the stories that a source lists now. The entry point is `discovery.find_listing`."""

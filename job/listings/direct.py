@@ -24,7 +24,7 @@ async def read_known(reader: ListingReader, cache: ListingCache, *, in_full: boo
 async def complete(
     reader: ListingReader, document: Document, listing: Listing, cache: ListingCache, *, in_full: bool
 ) -> ListingResult:
-    """Follow a parsed listing to wherever the rest of its entries are. One without entries is an error."""
+    """Return a listing's entries, reading its sitemaps if it is an index. An empty listing is an error."""
     if listing.sitemaps:
         return await read_index(reader, listing, cache, in_full=in_full)
     if listing.entries:

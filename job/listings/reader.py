@@ -1,4 +1,4 @@
-"""What every way of listing is given, and what it hands back."""
+"""The reader that fetches and parses a listing, and the result of reading one."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -33,7 +33,7 @@ class ListingReader:
         return await self.session.get(url, LISTING, headers)
 
     async def parse(self, document: Document) -> Listing:
-        # A slow host's listing arrives last, and must not then wait behind all the others.
+        # A slow host's listing is parsed first, since its articles take the longest to fetch.
         return await self.parsers.listing(document, self.source, urgency=self.session.pace_s(document.url))
 
     async def parse_feed(self, document: Document) -> Listing:

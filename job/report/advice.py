@@ -1,4 +1,4 @@
-"""The one change that would save the most billed minutes, found by replaying this run's timings through the floor."""
+"""The one change that would save the most billed minutes, estimated from this run's timings."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,7 +26,7 @@ class Floor:
 @dataclass(frozen=True)
 class Advice:
     change: str
-    """Our own words, with code in backticks."""
+    """Markdown that is not escaped, so it must never quote a site."""
     why: str
     """Plain text."""
     saved_s: float
@@ -59,7 +59,7 @@ def floor(
 
 
 def advise(run: Run) -> Advice | None:
-    """Of the changes that save the most minutes, the mildest. A stopped pass would only spend the time on more work."""
+    """The mildest change that saves the most minutes. A pass that was cut short gets none, as it had work left."""
     if run.stopped_by or run.errors:
         return None
     now = floor(run.outcomes, run.settings.max_in_flight, run.settings.workers)
@@ -82,7 +82,7 @@ def _changes(run: Run, now: Floor) -> Iterator[tuple[str, str, Floor]]:
             floor(outcomes, in_flight, workers, {outcome.source.id: 0 for outcome in stuck}),
         )
     if now.bound_by == "workers":
-        why = f"With only {count(workers, 'source')} open at once, slots stood idle."
+        why = f"With only {count(workers, 'source')} open at once, some request slots went unused."
         yield f"Raise `JOB_WORKERS` to {len(outcomes)}.", why, floor(outcomes, in_flight, len(outcomes))
     for more in (step for step in IN_FLIGHT_STEPS if step > in_flight):
         why = f"Requests had to queue for the {in_flight} slots in flight. Each host still gets one request at a time."

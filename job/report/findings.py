@@ -21,14 +21,14 @@ class Finding:
     level: Literal["error", "warning", "notice"]
     title: str
     details: tuple[str, ...] = ()
-    """Like the title, plain text that may quote a stranger."""
+    """Plain text. Like the title, it may quote a site and must be escaped."""
     hint: str = ""
-    """Our own words, with code in backticks."""
+    """Markdown that is not escaped, so it must never quote a site."""
 
 
 def findings(run: Run) -> list[Finding]:
     found = [Finding("error", error.title, error.details, error.hint) for error in run.errors]
-    found += [*_stops(run), *_unhealthy(run), *_quiet_losses(run), *_limits(run)]
+    found += [*_stops(run), *_unhealthy(run), *_possible_losses(run), *_limits(run)]
     if len(run.warnings) > MOST_SEPARATE_WARNINGS:
         found.append(Finding("warning", count(len(run.warnings), "other warning"), tuple(map(str, run.warnings))))
     else:
@@ -66,7 +66,7 @@ def _unhealthy(run: Run) -> Iterator[Finding]:
         title = f"{len(unhealthy)} of {count(sum(o.reached for o in run.outcomes), 'source')} unhealthy, {share}"
         yield Finding("error", title, hint="`JOB_MAX_FAILED_SHARE` sets that limit.")
     if alerts := [outcome for outcome in run.outcomes if outcome.health.alert]:
-        hint = "Mend or remove it. This turns one run red, once; `JOB_ALERT_AFTER_HOURS` sets when."
+        hint = "Fix or remove the source. Only this run fails for it. `JOB_ALERT_AFTER_HOURS` sets the delay."
         yield Finding("error", f"{count(len(alerts), 'source')} stayed unhealthy for too long", _lines(alerts), hint)
     groups: dict[Hint, list[Outcome]] = {}
     for outcome in unhealthy:
@@ -77,7 +77,7 @@ def _unhealthy(run: Run) -> Iterator[Finding]:
         yield Finding("warning", f"{count(len(outcomes), 'source')} {what}", _lines(outcomes), hint)
 
 
-def _quiet_losses(run: Run) -> Iterator[Finding]:
+def _possible_losses(run: Run) -> Iterator[Finding]:
     for sign in SIGNS:
         if affected := [outcome for outcome in run.outcomes if sign.shown_by(outcome)]:
             articles = count(sum(map(sign.articles, affected)), "article")
@@ -85,7 +85,7 @@ def _quiet_losses(run: Run) -> Iterator[Finding]:
             if sign.level == "warning" or not run.stopped_by:
                 yield Finding(sign.level, title, _lines(affected, sign.describe), sign.hint)
     if gap := run.long_gap:
-        hint = "Stories may have come and gone meanwhile. GitHub delays and drops scheduled runs: see the Actions tab."
+        hint = "Stories may have been missed meanwhile. GitHub delays and drops scheduled runs: see the Actions tab."
         yield Finding("warning", f"The last run was {duration(gap.total_seconds())} ago", hint=hint)
 
 
@@ -108,7 +108,7 @@ def _error(outcome: Outcome) -> str:
 
 
 def _lines(outcomes: Iterable[Outcome], say: Callable[[Outcome], str] = _error) -> tuple[str, ...]:
-    """Sources of which the same is said share a line."""
+    """Sources with the same message share a line."""
     ids: dict[str, list[str]] = {}
     for outcome in outcomes:
         ids.setdefault(say(outcome), []).append(outcome.source.id)

@@ -10,12 +10,12 @@ class Hint(NamedTuple):
     hint: str
 
 
-BACKING_OFF = Hint("kept failing and must wait", "Editing a source, or naming it in `JOB_ONLY`, ends its wait.")
+BACKING_OFF = Hint("kept failing and will be tried later", "To try it now, edit it or name it in `JOB_ONLY`.")
 _WAIT = "This is often temporary. If it lasts, open the address in a browser."
 _TURNED_AWAY = "Try the publisher's feed instead. If it blocks hosted runners, set `JOB_PROXY`."
 HINTS = {
     Cause.UNREACHABLE: Hint("could not be reached", _WAIT),
-    Cause.CERTIFICATE: Hint("had a TLS fault", "Check the host name. Otherwise only the site can mend it."),
+    Cause.CERTIFICATE: Hint("had a TLS fault", "Check the host name. Otherwise only the site can fix it."),
     Cause.SLOW: Hint("timed out", "Raise `JOB_REQUEST_TIMEOUT_S`, or set `enabled = false` on it."),
     Cause.OUT_OF_TIME: Hint("ran out of time", "Raise its `timeout_s`, or set `enabled = false` on it."),
     Cause.BROKEN: Hint("had a server fault", _WAIT),

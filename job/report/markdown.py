@@ -1,4 +1,4 @@
-"""Writing Markdown in which a stranger's text stays text."""
+"""Markdown helpers. Text from a site is escaped, so that it cannot add links or markup."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ def link(text: str, url: str, limit: int = 200) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """A heading that ends in a colon makes a column of figures."""
+    """A heading that ends in a colon makes its column right-aligned."""
     rule = ["--:" if name.endswith(":") else ":--" for name in header]
     lines = ([name.removesuffix(":") for name in header], rule, *rows)
     return "\n".join(f"| {' | '.join(map(str, cells))} |" for cells in lines)

@@ -23,7 +23,7 @@ def figures(run: Run) -> dict[str, str]:
     shown = {
         "New articles": f"{run.new_articles:,}",
         "Sources healthy": f"{healthy:,} of {reached:,}" + (" reached" if reached < len(run.outcomes) else ""),
-        "Run time": duration(run.wall_s if run.wall_s < 10 else math.ceil(run.wall_s)),  # Up, like the bill.
+        "Run time": duration(run.wall_s if run.wall_s < 10 else math.ceil(run.wall_s)),  # Rounded up, as billed.
         "Billed": f"{cost.billed_minutes(run.wall_s)} min",
         "Cost": cost.dollars(cost.cost_usd(run)),
     }

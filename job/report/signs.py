@@ -17,11 +17,11 @@ class Sign:
     hint: str
     level: Literal["warning", "notice"] = "warning"
     articles: Callable[[Outcome], int] = lambda _: 0
-    """How many it affects, for the title."""
+    """How many articles it affects, for the title."""
 
 
 def _lacking_text(outcome: Outcome) -> int:
-    """With a `body` selector, a note means that the text is not the one asked for."""
+    """With a `body` selector, a note also marks a page on which the selector found nothing."""
     return outcome.tally.with_note if outcome.source.body else outcome.tally.without_text
 
 

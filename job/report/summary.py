@@ -64,7 +64,7 @@ def _blocks(run: Run) -> Iterator[str]:
         yield from trends(run)
         yield f"{overview.time_saved(run)} {_slowest(run.outcomes)}".strip()
     if watched := [headline for headline in run.headlines if headline.watched]:
-        newest_only = f", of which the newest {len(watched)}" if len(watched) < run.watched else ""
+        newest_only = f" (the newest {len(watched)} are shown)" if len(watched) < run.watched else ""
         yield f"### Watched words: {count(run.watched, 'article')}{newest_only}\n\n{_headlines(watched)}"
     if newest := [headline for headline in run.headlines if not headline.watched]:
         yield f"### Newest headlines\n\n{_headlines(newest)}"
@@ -91,15 +91,9 @@ def _slowest(outcomes: Sequence[Outcome]) -> str:
 
 def _every_source(run: Run) -> str:
     def row(outcome: Outcome) -> tuple[object, ...]:
-        source = outcome.source
+        source, took = outcome.source, duration(outcome.seconds)
         name = f"{source.name} ({source.id})" if source.name else source.id
-        figures = (
-            outcome.listing.found,
-            outcome.new_articles,
-            outcome.waiting,
-            outcome.requests,
-            duration(outcome.seconds),
-        )
+        figures = outcome.listing.found, outcome.new_articles, outcome.waiting, outcome.requests, took
         return link(name, source.url), outcome.status.value, *figures, escape(_remark(outcome), 200)
 
     rows = list(map(row, sorted(run.outcomes, key=lambda o: (not o.unhealthy, not _remark(o), -o.seconds))))
@@ -110,6 +104,6 @@ def _every_source(run: Run) -> str:
 
 
 def _remark(outcome: Outcome) -> str:
-    """So that a source which a finding had no room to name can be found."""
+    """Repeats the findings for one source, since a finding names only the first few."""
     signs = (sign.describe(outcome) for sign in SIGNS if sign.shown_by(outcome))
     return "; ".join((str(outcome.message), *signs) if outcome.unhealthy else signs)

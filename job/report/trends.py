@@ -31,7 +31,7 @@ def trends(run: Run) -> Iterator[str]:
 
 
 def chart(values: Sequence[float]) -> str:
-    """From zero, so that a small change looks small."""
+    """The scale starts at zero, so that a small change looks small."""
     return "".join(_BARS[round(value / (max(values) or 1) * (len(_BARS) - 1))] for value in values)
 
 

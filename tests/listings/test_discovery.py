@@ -1,8 +1,5 @@
-from datetime import timedelta
-
 import pytest
 
-from job.rules import listings
 from job.simulated.web import reply
 from tests.support import published_by, statuses, urls_of
 
@@ -20,21 +17,21 @@ def asked(web, runner):
     return [hit.path for hit in web.hits if hit.path != "/robots.txt"]
 
 
-def test_an_announced_feed_is_remembered_and_looked_for_again_daily(web, runner, monkeypatch):
+def test_an_announced_feed_is_remembered_and_looked_for_again_daily(web, runner, advance):
     site = web.add(2)
     announce(site)
     runner.follow(site.url("/"))
     assert (asked(web, runner), asked(web, runner)) == (["/", "/feed.xml"], ["/feed.xml"])
-    monkeypatch.setattr(listings, "READ_IN_FULL_EVERY", timedelta(0))
+    advance(days=1)
     assert asked(web, runner) == ["/", "/feed.xml"]
-    assert [hit.status for hit in web.hits] == [200, 200]
+    assert [hit.status for hit in web.hits if hit.path != "/robots.txt"] == [200, 200]
 
 
-def test_a_discovered_feed_serves_while_the_home_page_is_down(web, runner, monkeypatch):
+def test_a_discovered_feed_serves_while_the_home_page_is_down(web, runner, advance):
     site = web.add(1)
     announce(site)
     runner.follow(site.url("/")).run()
-    monkeypatch.setattr(listings, "READ_IN_FULL_EVERY", timedelta(0))
+    advance(days=1)
     site.overrides["/"] = reply(403)
     site.paper.publish(1)
     assert statuses(runner.run()) == {"a": "ok"}
@@ -72,7 +69,7 @@ def test_only_a_permanent_redirect_is_a_move(web, runner, status, moved):
     site = web.add(1)
     site.overrides["/old"] = reply(status, headers={"Location": "/feed.xml"})
     runner.follow(site.url("/old"))
-    assert [runner.run().outcomes[0].moved_to for _ in range(2)] == [site.url() if moved else None] * 2
+    assert [runner.run().outcomes[0].listing.moved_to for _ in range(2)] == [site.url() if moved else None] * 2
 
 
 def test_an_edited_filter_applies_though_the_feed_is_unchanged(web, runner):
@@ -86,7 +83,7 @@ def test_an_edited_filter_applies_though_the_feed_is_unchanged(web, runner):
 def test_a_filter_that_has_never_matched_is_reported(web, runner):
     (outcome,) = runner.follow({"url": web.add(2).url(), "include": ["/typo/"]}).run().outcomes
     assert outcome.status == "empty"
-    assert outcome.error.startswith("the filters leave none of its 2 links, such as http")
+    assert outcome.message.startswith("the filters leave none of its 2 links, such as http")
 
 
 def test_a_filter_that_is_edited_into_a_typo_is_reported(web, runner):
@@ -100,7 +97,7 @@ def test_a_filtered_feed_rolls_over_only_when_all_of_it_is_new(web, runner):
     runner.follow({"url": site.url(), "include": ["1000$"]})
     for stories in (0, 1, 3):
         site.paper.publish(stories)
-        rolled.append(runner.run().outcomes[0].rolled_over)
+        rolled.append(runner.run().outcomes[0].listing.rolled_over)
     assert rolled == [False, False, True]
 
 
@@ -109,4 +106,4 @@ def test_an_announced_feed_that_is_down_is_reported(web, runner):
     announce(site, with_links=True)
     site.overrides["/feed.xml"] = reply(500)
     (outcome,) = runner.follow(site.url("/")).run().outcomes
-    assert (outcome.status, outcome.error) == ("partial", f"{site.url()}: HTTP 500 Internal Server Error")
+    assert (outcome.status, outcome.message) == ("partial", f"{site.url()}: HTTP 500 Internal Server Error")

@@ -1,12 +1,12 @@
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import pytest
 
-from job.rules import listings
+from job import clock
 from job.simulated.web import reply
 from tests.support import published_by, statuses, urls_of
 
-NOW = datetime.now(UTC).replace(microsecond=0, second=1)
+NOW = clock.now().replace(microsecond=0, second=1)
 LONG_AGO = NOW - timedelta(days=90)
 FRESH = "/news-sitemap.xml"
 
@@ -68,7 +68,7 @@ def test_a_quiet_section_does_not_end_the_search(runner, site):
 
 def test_an_index_too_large_for_one_pass_says_so(runner, site):
     index(site, dict.fromkeys(f"/{letter}.xml" for letter in "abcdefghijklmnopqrstu"))
-    assert runner.run().outcomes[0].error == "a pass reads 20 sitemaps at most"
+    assert runner.run().outcomes[0].message == "a pass reads 20 sitemaps at most"
 
 
 @pytest.mark.parametrize("down", [reply(500), reply(200, "<html><body>Oops</body></html>")])
@@ -82,12 +82,12 @@ def test_a_sitemap_that_was_down_is_read_later_even_in_a_nested_index(runner, si
     assert urls_of(runner.articles()) == published_by(site)
 
 
-def test_the_newest_sitemap_is_read_daily_whatever_its_date_says(runner, site, monkeypatch):
-    monkeypatch.setattr(listings, "READ_IN_FULL_EVERY", timedelta(0))
+def test_the_newest_sitemap_is_read_daily_whatever_its_date_says(runner, site, advance):
     for _ in range(2):
         site.paper.publish(1)
         index(site, {FRESH: LONG_AGO})
         runner.run()
+        advance(days=1)
     assert urls_of(runner.articles()) == published_by(site)
 
 

@@ -1,12 +1,12 @@
 """Runs that never happened, for the report to describe."""
 
-from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 
+from job.config.settings import Settings
 from job.errors import SourceError
-from job.models import Source
-from job.outcomes import Load, Outcome, Run, Terms
+from job.outcomes import ListingReport, Load, Outcome, Run, Tally
 from job.state import History, PastRun
+from tests.support import source
 
 NOW = datetime(2026, 3, 10, 12, tzinfo=UTC)
 
@@ -15,12 +15,10 @@ def outcome(name, articles=3, response_s=2, cause=None, **more):
     """One request for the listing and one for each article, with a pause of 1 s between."""
     load = Load(articles + 1, (articles + 1) * response_s, articles)
     return Outcome(
-        source=Source(id=str(name), url=f"https://{name}.example/feed"),
-        read=cause is None,
-        fault=cause and SourceError(cause, cause.name.lower()),
-        new_articles=articles,
-        loads=defaultdict(Load, {f"{name}.example": load}),
-        **more,
+        source=source(f"https://{name}.example/feed", id=str(name)),
+        error=cause and SourceError(cause, cause.name.lower()),
+        loads={f"{name}.example": load},
+        **{"listing": ListingReport(read=cause is None), "tally": Tally(fetched=articles)} | more,
     )
 
 
@@ -38,6 +36,8 @@ def past(hours_ago, minutes=4, typical=True, shard="1/1", archive_bytes=1000):
     )
 
 
-def run(*outcomes, earlier=(), wall_s=220, terms=None, **more):
+def run(*outcomes, earlier=(), wall_s=220, settings=None, **more):
     more = {"history": History(runs=tuple(earlier)), "crawl_s": max(0, wall_s - 15)} | more
-    return Run(id="now", started_at=NOW, wall_s=wall_s, outcomes=list(outcomes), terms=terms or Terms(), **more)
+    return Run(
+        id="now", started_at=NOW, wall_s=wall_s, outcomes=list(outcomes), settings=settings or Settings(), **more
+    )

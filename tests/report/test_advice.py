@@ -1,9 +1,10 @@
 import pytest
 
+from job.config.settings import Settings
 from job.errors import Cause
-from job.outcomes import Terms
 from job.report.advice import advise, floor
-from tests.report.made_up import outcome, run
+from job.state import Rhythm
+from tests.report.made_up import NOW, outcome, run
 
 
 def many(count, articles=6):
@@ -36,7 +37,7 @@ def test_a_source_that_only_times_out_is_dropped():
 
 
 def test_too_few_workers_are_noticed():
-    assert advise(run(*many(100), wall_s=515, terms=Terms(workers=4))).change == "Raise `JOB_WORKERS` to 100."
+    assert advise(run(*many(100), wall_s=515, settings=Settings(workers=4))).change == "Raise `JOB_WORKERS` to 100."
 
 
 def test_nothing_is_said_when_no_minute_would_be_saved():
@@ -49,5 +50,5 @@ def test_a_stopped_pass_gets_no_promise():
 
 
 def test_one_timeout_does_not_condemn_a_source_that_has_published():
-    stuck = outcome("stuck", 0, response_s=126, cause=Cause.SLOW, has_published=True)
+    stuck = outcome("stuck", 0, response_s=126, cause=Cause.SLOW, rhythm=Rhythm(NOW, NOW))
     assert advise(run(*many(10), stuck, wall_s=140)) is None

@@ -1,6 +1,6 @@
 import pytest
 
-from job.outcomes import Terms
+from job.config.settings import Settings
 from job.report import cost
 from job.report.trends import chart
 from tests.report.made_up import past, run
@@ -26,11 +26,13 @@ def test_a_first_pass_only_stands_in():
 
 
 def test_the_projection_counts_every_shard():
-    assert cost.outlook(run(wall_s=50, terms=Terms(shard="1/2"), earlier=[past(3, 2, shard="2/2")])).minutes == 630
+    assert (
+        cost.outlook(run(wall_s=50, settings=Settings(shard="1/2"), earlier=[past(3, 2, shard="2/2")])).minutes == 630
+    )
 
 
 def test_a_public_repository_pays_nothing():
-    public = run(terms=Terms(public=True))
+    public = run(public=True)
     assert (cost.cost_usd(public), cost.outlook(public).usd) == (0, 0)
 
 

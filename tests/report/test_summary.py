@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from job.errors import Cause, SourceError
 from job.models import Article, Entry
-from job.outcomes import Outcome
+from job.outcomes import Health, ListingReport, Outcome, Tally
 from job.report.findings import findings
 from job.report.headlines import Headlines
 from job.report.hints import HINTS
@@ -75,12 +75,18 @@ def test_sources_are_grouped_by_cause_and_the_worst_comes_first():
 @pytest.mark.parametrize(
     ("facts", "title"),
     [
-        ({"given_up": 2}, "2 articles had to be given up"),
+        ({"tally": Tally(fetched=1, given_up=2)}, "2 articles had to be given up"),
         ({"waiting": 4}, "4 articles left waiting for a later pass"),
-        ({"rolled_over": True}, "1 source rolled over, so stories were probably missed"),
-        ({"silent_since": NOW - timedelta(days=9)}, "1 source fell silent"),
-        ({"without_text": 2, "note": "HTTP 403"}, "1 source gave articles mostly without text"),
-        ({"moved_to": "https://b.example/"}, "1 source moved for good"),
+        (
+            {"listing": ListingReport(read=True, rolled_over=True)},
+            "1 source rolled over, so stories were probably missed",
+        ),
+        ({"health": Health(silent_since=NOW - timedelta(days=9))}, "1 source fell silent"),
+        (
+            {"tally": Tally(fetched=3, without_text=2, last_note="HTTP 403")},
+            "1 source gave articles mostly without text",
+        ),
+        ({"listing": ListingReport(read=True, moved_to="https://b.example/")}, "1 source moved for good"),
         ({"partial_error": SourceError(Cause.BROKEN, "a sitemap is down")}, "1 source could be read only in part"),
         (
             {"articles": 0, "waiting": 9, "partial_error": SourceError(Cause.BROKEN, "HTTP 500")},
@@ -109,20 +115,19 @@ def test_a_bill_past_the_allowance_is_pointed_out():
 def test_sources_that_were_not_reached_do_not_make_a_run_red():
     missed = [Outcome(source=outcome(n).source) for n in range(9)]
     assert run(outcome("a"), *missed).exit_code == 0
-    assert run(outcome("a"), *(replace(each, backing_off=True) for each in missed)).exit_code == 1
+    assert run(outcome("a"), *(replace(each, health=Health(backing_off=True)) for each in missed)).exit_code == 1
 
 
 def test_watched_words_lead_and_match_whole_words():
-    made = run(outcome("a"))
-    headlines = Headlines(made, ["AI", "wind farm", "東京"])
+    headlines = Headlines(["AI", "wind farm", "東京"], NOW)
     for age, title in enumerate(["She said so", "Wind  farm opens", "東京都の朝", "An ai-made song"]):
         entry = Entry(url=f"https://a.example/{age}", title=title, published=NOW - timedelta(hours=age))
         headlines.add(Article.of(entry, "a", NOW))
-    assert [headline.watched for headline in made.headlines] == [("wind farm",), ("東京",), ("AI",), ()]
+    assert [headline.watched for headline in headlines.kept] == [("wind farm",), ("東京",), ("AI",), ()]
 
 
 def test_any_number_of_sources_fits_githubs_limit():
-    broken = [replace(outcome(n), fault=SourceError(Cause.GONE, "<" * 500)) for n in range(1500)]
+    broken = [replace(outcome(n), error=SourceError(Cause.GONE, "<" * 500)) for n in range(1500)]
     markdown = as_markdown(run(*broken))
     assert len(markdown.encode()) < 2**20
     assert "are in the run's file" in markdown

@@ -1,7 +1,7 @@
 import pytest
 
-from job.models import Entry, Listing
-from job.rules import listings
+from job.models import Entry, Listing, ListingKind
+from job.rules import discovery
 
 SITE = "https://a.example"
 
@@ -18,13 +18,13 @@ SITE = "https://a.example"
 )
 def test_a_section_is_not_traded_for_the_whole_site(page, has_links, expected):
     feeds, links = (f"{SITE}/feed", f"{SITE}/sport/feed"), (Entry(url=f"{SITE}/1"),) * has_links
-    found = listings.candidates(
-        Listing(kind="HTML page", entries=links, feeds=feeds), SITE + page, [f"{SITE}/news.xml"]
+    found = discovery.candidates(
+        Listing(kind=ListingKind.PAGE, entries=links, feeds=feeds), SITE + page, [f"{SITE}/news.xml"]
     )
     assert found == [SITE + path for path in expected]
 
 
 def test_a_general_sitemap_serves_only_a_page_without_links():
     sitemaps = ["https://news.example/all.xml"]
-    assert listings.candidates(Listing(kind="HTML page"), SITE, sitemaps) == sitemaps
-    assert listings.candidates(Listing(kind="HTML page", entries=(Entry(url=f"{SITE}/1"),)), SITE, sitemaps) == []
+    assert discovery.candidates(Listing(kind=ListingKind.PAGE), SITE, sitemaps) == sitemaps
+    assert discovery.candidates(Listing(kind=ListingKind.PAGE, entries=(Entry(url=f"{SITE}/1"),)), SITE, sitemaps) == []

@@ -1,15 +1,49 @@
 from dataclasses import replace
+from datetime import UTC, datetime
+from unittest.mock import Mock
 
 import pytest
 
-from tests.storage.stock import article, entry, keep, load
+from job.crawl.task import SourceTask
+from job.models import Article, Entry, Page
+from job.state import Index, SourceState, Waiting
+from job.storage import layout
+from job.storage.folder import Folder
+from job.storage.load import load
+from job.storage.writer import Writer
+from tests.support import source
 
-CANONICAL = entry("canonical").id
+NOW = datetime(2026, 1, 31, 9, 30, tzinfo=UTC)
+CANONICAL = "https://paper.example/2026/01/31/the-canonical-address"
+
+
+def entry(name, **fields):
+    return Entry(**{"url": f"https://paper.example/{name}", "title": f"Headline {name}"} | fields)
+
+
+def article(name, **fields):
+    return replace(Article.of(entry(name, text=f"The text of {name}."), "paper", NOW), **fields)
+
+
+class Store:
+    """One run's results, which take in pages that a source's task has fetched."""
+
+    def __init__(self, root, run_id="run"):
+        _, self.seen = load(Folder(root), NOW)
+        self.writer = Writer(Folder(root), self.seen, run_id, NOW)
+
+    def add(self, article, listed, canonical=None):
+        """The record that was stored, or None."""
+        stored = []
+        task = SourceTask(source(), SourceState(), Mock(writer=self.writer, on_article=stored.append))
+        task._store(Waiting(listed, NOW), Page(article, canonical))
+        self.writer.write_index()
+        return next(iter(stored), None)
 
 
 @pytest.fixture
 def store(tmp_path):
-    return load(tmp_path)
+    return Store(tmp_path)
 
 
 def test_a_story_that_two_sources_list_is_stored_once(store):
@@ -29,23 +63,25 @@ def test_a_story_that_two_sources_list_is_stored_once(store):
     ],
 )
 def test_a_canonical_link_merges_only_with_a_second_witness(tmp_path, first, second, merged):
-    keep(load(tmp_path), "one", id=CANONICAL, title=first[0], text=first[1])
-    page = article("two", id=CANONICAL, title=second[0], text=second[1])
-    store = load(tmp_path, "later")
-    assert store.add(page, entry("two")) == (None if merged else replace(page, id=entry("two").id))
+    Store(tmp_path).add(article("one", title=first[0], text=first[1]), entry("one"), CANONICAL)
+    page = article("two", title=second[0], text=second[1])
+    store = Store(tmp_path, "later")
+    assert store.add(page, entry("two"), CANONICAL) == (None if merged else replace(page, id=entry("two").id))
     assert entry("two").id in store.seen
 
 
 def test_a_canonical_link_to_an_alias_needs_a_witness_too(store):
-    store.add(article("landing"), entry("canonical"))
-    assert store.add(article("other", id=CANONICAL), entry("other")) == article("other")
+    store.add(article("landing"), Entry(url=CANONICAL))
+    assert store.add(article("other"), entry("other"), CANONICAL) == article("other")
 
 
 def test_every_address_of_a_story_is_known_to_the_next_run(tmp_path):
-    store = load(tmp_path)
-    store.add(article("landing", id=CANONICAL), entry("listed"))
-    store.write_index()
-    assert load(tmp_path, "later").seen.keys() == {entry(name).id for name in ("listed", "landing", "canonical")}
+    Store(tmp_path).add(article("landing"), entry("listed"), CANONICAL)
+    ids = {entry("listed").id, entry("landing").id, Entry(url=CANONICAL).id}
+    (index,) = Folder(tmp_path).paths(layout.SEEN)
+    assert layout.decode(Index, Folder(tmp_path).read(index)).ids.keys() == ids
+    later = Store(tmp_path, "later")
+    assert all(story in later.seen for story in ids)
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,15 @@
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 
-from job.models import Source
 from job.rules.order import Picker, by_urgency, in_shard
 from job.state import SourceState
+from tests import support
 
 NOW = datetime(2026, 3, 10, 12, tzinfo=UTC)
 
 
 def source(address):
-    return Source(id=address, url=f"https://{address}")
+    return support.source(f"https://{address}", id=address)
 
 
 def test_shards_cover_the_list_and_never_split_a_site():
