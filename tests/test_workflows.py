@@ -1,9 +1,9 @@
 """What the workflows, the action and their manual repeat from the code, and so could get wrong after a change."""
 
 import re
-from datetime import UTC, datetime
 from pathlib import Path
 
+from job import clock
 from job.config.settings import Settings, variable
 from job.outcomes import Run
 from job.report import record
@@ -14,7 +14,7 @@ SCRAPE = (ROOT / ".github/workflows/scrape.yml").read_text()
 MANUAL = (ROOT / "docs/setup.md").read_text()
 EVERYTHING = "\n".join([MANUAL, *(path.read_text() for path in (ROOT / "README.md", *ROOT.glob(".github/**/*.yml")))])
 SETTINGS = set(map(variable, Settings.model_fields))
-OUTPUTS = set(record.outputs(Run(id="run", started_at=datetime.now(UTC))))
+OUTPUTS = set(record.outputs(Run(id="run", started_at=clock.now(), settings=Settings.model_construct())))
 
 
 def found(pattern, text):

@@ -50,7 +50,7 @@ def read_page(document: Document, entry: Entry, source: Source, now: datetime) -
     elif source.body and not selected:
         note = "the body selector matches nothing, so the text was detected"
     if not (selected and text):
-        # What a publisher keeps behind its paywall is not taken from its JSON-LD either.
+        # A paywalled page may hold its full text in JSON-LD, and that text is not used.
         text = fuller(text if paywalled else fuller(text, meta.text), entry.text)
 
     stamp = meta.published

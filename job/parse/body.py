@@ -37,14 +37,14 @@ def detected_text(tree: HtmlElement) -> str:
     tree = _marked_body(tree)
     text = _extract(tree, precise=True)
     if len(text) < _STUB_CHARS:
-        # Short of prose, trafilatura settles for any words at all.
+        # When a page has little prose, trafilatura falls back to menus and footers.
         etree.strip_elements(tree, "nav", "footer", "noscript", "title", with_tail=False)
         text = _extract(tree, precise=True)
     return fuller(text, _extract(tree, precise=False)) if len(text) < _SURE_CHARS else text
 
 
 def fuller(text: str, other: str | None) -> str:
-    """`text`, unless it is a mere stub of `other`."""
+    """Return `other` if it is more than twice as long as `text`, and otherwise `text`."""
     return other if other and len(other) > 2 * len(text) else text
 
 

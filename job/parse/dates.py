@@ -1,4 +1,4 @@
-"""Dates as publishers write them. One that is incomplete or ambiguous is no date."""
+"""Dates as publishers write them. An incomplete or ambiguous date is read as None."""
 
 import re
 from datetime import UTC, datetime
@@ -22,7 +22,7 @@ _AS_IN_RSS = re.compile(r"\d\d? [A-Z][a-z]{2} 20\d\d \d\d:\d\d:\d\d (?:GMT|(?!-0
 class Stamp(NamedTuple):
     moment: datetime
     exact: bool
-    """It gave a time and its zone. Otherwise it is taken as UTC, and may be hours out."""
+    """Whether the date had a time and a zone. If not, it is taken as UTC and may be hours out."""
 
 
 def read_date(value: object) -> datetime | None:
@@ -46,7 +46,7 @@ def _parse(text: str) -> datetime:
         return datetime.fromisoformat(text)
     except ValueError:
         text = _NOISE.sub("", text).strip()
-    if _AS_IN_RSS.fullmatch(text):  # Most dates are, and dateutil would take a third of a feed's time.
+    if _AS_IN_RSS.fullmatch(text):  # This is the usual format, and dateutil reads it much more slowly.
         return parsedate_to_datetime(text)
     # dateutil fills in what is missing and picks an order, so ask twice with opposite assumptions.
     dotted, year_first = bool(re.match(r"\d\d?\.\d\d?\.\d{4}", text)), bool(re.match(r"\d{4}", text))

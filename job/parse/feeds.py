@@ -31,7 +31,7 @@ def xml_entries(markup: str, url: str) -> Iterator[Entry]:
         # The sanitizer and the link resolver are slow, and only plain text is kept.
         stream = BytesIO(_AMPERSAND.sub(_mend, markup).encode(errors="replace"))
         feed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
-    guids_are_links = bool(_GUID_LINK.search(markup))  # feedparser would make an address of "4711" too.
+    guids_are_links = bool(_GUID_LINK.search(markup))  # feedparser takes even "4711" for a link.
     for item in feed.entries:
         if link := _link(item, url, guids_are_links):
             teaser = _plain(item.get("summary_detail", {}))
@@ -41,7 +41,7 @@ def xml_entries(markup: str, url: str) -> Iterator[Entry]:
             yield Entry(
                 url=link,
                 title=fields.line(item.get("title")),
-                # feedparser's own dates guess, and `dict.get` avoids its deprecated fallback.
+                # feedparser guesses at unclear dates, so read the raw ones. `dict.get` skips a deprecated fallback.
                 published=read_date(item.get("published")) or read_date(dict.get(item, "updated")),
                 authors=fields.authors(author.get("name") for author in item.get("authors", ())),
                 summary=fields.summary(teaser),

@@ -28,7 +28,7 @@ def unescape(text: str) -> str:
 
 
 def plain(markup: object) -> str:
-    """The text in a field of HTML. One that is past the limits costs that field alone."""
+    """The text in a field of HTML, or an empty string if the field is too large or too deeply nested."""
     if not isinstance(markup, str):
         return ""
     try:

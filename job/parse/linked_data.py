@@ -24,8 +24,8 @@ class LinkedData:
         self.has_article = bool(articles)
 
     def values(self, key: str, inner: str = "@value") -> list[object]:
-        """From the first node that has any, since later ones may be other stories. Of an object, take `inner`."""
-        for node in self._subjects:
+        """The values of `key` in the first node that has any. A value that is an object gives its `inner` key."""
+        for node in self._subjects:  # Later nodes may describe other stories.
             values = (v for value in _each(node.get(key)) for v in _each(self._open(value, inner)))
             if found := [value for value in values if isinstance(value, str | bool) and value != ""]:
                 return list(found)

@@ -19,31 +19,25 @@ def read_listing(document: Document, source: Source) -> Listing:
         raise SourceError(Cause.WALL, BOT_CHECK.note)
     if is_binary(document.body):
         raise SourceError(Cause.UNREADABLE, "a binary file, not a feed, a sitemap or an HTML page")
-    text = decode(document)
+    text, url = decode(document), document.url
     if re.match(r"\s*[{\[]", text):
-        return Listing(kind=ListingKind.JSON_FEED, entries=_distinct(json_entries(text, document.url)))
+        return Listing(kind=ListingKind.JSON_FEED, entries=_distinct(json_entries(text, url)))
     name, start = find_root(text)
     if name is None:
         raise SourceError(
             Cause.UNREADABLE, "not a feed, a sitemap or an HTML page" if document.body else "the reply is empty"
         )
     if name == "html":
-        return _read_page(text, document.url, source)
-    text = text[start:]  # With the DOCTYPE goes every entity that it declares.
+        tree = parse_html(text)
+        entries = _distinct(story_links(tree, url, source.links))
+        return Listing(kind=ListingKind.PAGE, entries=entries, feeds=announced_feeds(tree, url))
+    text = text[start:]  # Drop the DOCTYPE, so that the entities it declares are never expanded.
     if name == "sitemapindex":
-        return Listing(
-            kind=ListingKind.SITEMAP_INDEX, sitemaps=_distinct(sitemap_entries(text, document.url, index=True))
-        )
+        return Listing(kind=ListingKind.SITEMAP_INDEX, sitemaps=_distinct(sitemap_entries(text, url, index=True)))
     if name == "urlset":
-        return Listing(kind=ListingKind.SITEMAP, entries=_distinct(sitemap_entries(text, document.url, index=False)))
+        return Listing(kind=ListingKind.SITEMAP, entries=_distinct(sitemap_entries(text, url, index=False)))
     kind = ListingKind.ATOM if name == "feed" else ListingKind.RSS
-    return Listing(kind=kind, entries=_distinct(xml_entries(text, document.url)))
-
-
-def _read_page(text: str, url: str, source: Source) -> Listing:
-    tree = parse_html(text)
-    entries = _distinct(story_links(tree, url, source.links))
-    return Listing(kind=ListingKind.PAGE, entries=entries, feeds=announced_feeds(tree, url))
+    return Listing(kind=kind, entries=_distinct(xml_entries(text, url)))
 
 
 def _distinct(entries: Iterable[Entry]) -> tuple[Entry, ...]:

@@ -39,7 +39,7 @@ class Root(NamedTuple):
 
 
 def decode(document: Document) -> str:
-    """Valid UTF-8 is rarely an accident, so it outranks what the server declares."""
+    """Try UTF-8 before the declared charset, since text in another encoding is rarely valid UTF-8."""
     encodings = ["utf-8", document.charset] if document.charset else ["utf-8"]
     # Pages that say Latin-1 mean windows-1252, whose quotes and dashes survive as character references.
     dammit = UnicodeDammit(document.body, user_encodings=encodings, is_html=True, smart_quotes_to="xml")
@@ -47,7 +47,7 @@ def decode(document: Document) -> str:
 
 
 def is_binary(body: bytes) -> bool:
-    """A picture, an archive or a PDF, to be refused unread: taking a large one for text would cost minutes."""
+    """Whether this is a picture, an archive or a PDF. Decoding a large one as text would take minutes."""
     is_utf16 = body.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
     return body.startswith(b"%PDF") or (not is_utf16 and len(re.findall(rb"[\x01-\x08\x0e-\x1a]", body[:1024])) > 30)
 

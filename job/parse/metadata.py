@@ -14,6 +14,7 @@ from job.parse.markup import text_of
 from job.text import words
 
 T = TypeVar("T")
+V = TypeVar("V")
 
 _DATE_TAGS = (
     *("article:published_time", "og:article:published_time", "og:published_time", "datepublished", "pubdate"),
@@ -35,7 +36,7 @@ class Metadata:
     paywalled: bool
     canonical: str | None
     is_article: bool
-    """By its own account. `og:type` does not count, since sections and login pages claim it too."""
+    """Whether the page calls itself an article. `og:type` is ignored, since sections and login pages set it too."""
 
 
 def read_metadata(tree: HtmlElement, base: str) -> Metadata:
@@ -54,11 +55,12 @@ def read_metadata(tree: HtmlElement, base: str) -> Metadata:
     times = tree.xpath("//time[@itemprop='datePublished' or @pubdate]/@datetime")
     stamps = filter(None, map(read_stamp, [*linked.values("datePublished"), *tagged(*_DATE_TAGS), *times]))
     languages = [tree.get("lang"), *linked.values("inLanguage"), *tagged("og:locale", "content-language")]
+    bylines: list[Iterable[object]] = [linked.values("author", "name"), *map(tagged, _AUTHOR_TAGS)]
     is_free = [*linked.values("isAccessibleForFree"), *linked.values("hasPart", "isAccessibleForFree")]
     return Metadata(
         title=_title(tree, [*linked.values("headline")[:1], *tagged("og:title")[:1]], tagged("og:site_name")),
         published=max(stamps, key=lambda stamp: stamp.exact, default=None),
-        authors=_authors([linked.values("author", "name"), *map(tagged, _AUTHOR_TAGS)]),
+        authors=_first(fields.authors, bylines) or (),
         summary=_first(fields.summary, [*tagged("og:description", "description"), *linked.values("description")]),
         text=_first(fields.text, map(fields.plain, linked.values("articleBody"))),
         language=_first(fields.language, languages),
@@ -70,7 +72,7 @@ def read_metadata(tree: HtmlElement, base: str) -> Metadata:
 
 
 def _title(tree: HtmlElement, claims: list[object], site_names: list[str]) -> str | None:
-    """Claims may be written for search engines or end in the site's name, so one that the reader sees goes first."""
+    """Remove a trailing site name from each title, and prefer the title that matches a visible heading."""
     headings = [words(text_of(heading)) for heading in tree.xpath("(//h1)[position() <= 5]")]
     titles = []
     for title in filter(None, map(fields.line, claims)):
@@ -80,9 +82,5 @@ def _title(tree: HtmlElement, claims: list[object], site_names: list[str]) -> st
     return max(titles, key=lambda title: words(title) in headings, default=None)
 
 
-def _authors(bylines: Iterable[Iterable[object]]) -> tuple[str, ...]:
-    return next(filter(None, map(fields.authors, bylines)), ())
-
-
-def _first(read: Callable[[object], T | None], values: Iterable[object]) -> T | None:
+def _first(read: Callable[[V], T | None], values: Iterable[V]) -> T | None:
     return next(filter(None, map(read, values)), None)

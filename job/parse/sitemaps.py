@@ -38,7 +38,7 @@ def _records(markup: str) -> Iterator[dict[str, str]]:
     check_size(markup, MAX_SITEMAP_ELEMENTS)
     collector = _Collector()
     target: Any = collector  # The stubs ask for every optional callback.
-    # After one stray end tag, the XML parser would drop all that follows. This one goes on, and knows no entities.
+    # After one stray end tag, the XML parser would drop all that follows. The HTML parser carries on.
     parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
     start = 0
     while start < len(markup):
@@ -49,7 +49,7 @@ def _records(markup: str) -> Iterator[dict[str, str]]:
         yield from collector.records
         collector.records.clear()
         start = end
-    collector.close()  # Not the parser, which would pass an address that was cut off for a whole one.
+    collector.close()  # Closing the parser instead would accept an address that was cut off.
     yield from collector.records
 
 
@@ -65,7 +65,7 @@ class _Collector:
     def start(self, tag: str, attrib: object) -> None:
         name = tag.rpartition(":")[2]
         if name in ("url", "sitemap"):
-            self._flush()  # The one before may not have been closed.
+            self.close()  # The previous record may lack its end tag.
         elif (self._path[-1], name) in _FIELDS:
             self._text.clear()
         self._path.append(name)
@@ -81,9 +81,7 @@ class _Collector:
             self._record.setdefault(f"{self._path[-1]}/{name}", "".join(self._text))
 
     def close(self) -> None:
-        self._flush()
-
-    def _flush(self) -> None:
+        """Finish the current record."""
         if self._record:
             self.records.append(self._record)
             self._record = {}

@@ -36,7 +36,7 @@ class Wall(NamedTuple):
     note: str
     title: re.Pattern[str]
     speech: re.Pattern[str]
-    """How it addresses the reader, which is not how a report speaks of it. In lower case, which is quicker."""
+    """Phrases that the wall says to the reader. They are matched against lower-case text, which is quicker."""
 
 
 def _wall(what: str, title: str, speech: str) -> Wall:
@@ -83,7 +83,7 @@ _MOST_OFFER_CHARS = 1_500
 
 
 def wall_in(title: str, text: str, *, is_article: bool) -> Wall | None:
-    """The wall that a page is, if any. One that presents itself as an article gets the benefit of the doubt."""
+    """The wall that this page shows, if any. A page that calls itself an article needs stronger evidence."""
     titles = [] if is_article else re.split(r" [-–—|·] ", title.rstrip(".…"))
     for wall in (BOT_CHECK, CONSENT, OFFER):
         if any(map(wall.title.fullmatch, titles)):
@@ -107,7 +107,7 @@ def before_offer(text: str) -> str | None:
             start = number
     if start is None:
         return None
-    # An offer opens with slogans, and those are not sentences.
+    # Short lines with no closing punctuation just before the offer are its slogans, so drop them too.
     while start and len(lines[start - 1]) < 60 and lines[start - 1][-1].isalnum():
         start -= 1
     return "\n".join(lines[:start])
@@ -116,5 +116,5 @@ def before_offer(text: str) -> str | None:
 def _speaks(wall: Wall, line: str) -> bool:
     if len(line) > _MOST_SPEECH_CHARS:
         return False
-    own_words = _QUOTED.sub("", line).replace("İ", "i").lower()  # Or İ would gain a mark that ends its word.
+    own_words = _QUOTED.sub("", line).replace("İ", "i").lower()  # lower() turns İ into two characters.
     return bool(wall.speech.search(own_words))

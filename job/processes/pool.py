@@ -1,6 +1,6 @@
 """Hands documents to the parser processes. Each has a thread that feeds it, and replaces it if it dies.
 
-The standard pools would not do: one death breaks every job in them, and they can neither put a job first nor end one.
+The standard library's pools fail every job when one process dies, and cannot reorder jobs or stop a running one.
 """
 
 import asyncio
@@ -39,7 +39,7 @@ class _Job:
 
 
 class ParserPool:
-    """Entering starts the processes, which load their libraries while this one loads its own."""
+    """Entering starts the processes without waiting for them, so their imports overlap with the main process's."""
 
     def __init__(self, processes: int = 1) -> None:
         self._processes = processes
@@ -61,7 +61,7 @@ class ParserPool:
             self._feeders.pop().join()
 
     async def listing(self, document: Document, source: Source, urgency: float = 0) -> Listing:
-        """Listings go before pages, since they reveal work, and the more urgent before the less."""
+        """Listings are parsed before pages, since they lead to more requests. Higher urgency goes first."""
         return cast(Listing, await self._ask((_LISTING, -urgency), ("listing", (document, source), LISTING_LIMIT_S)))
 
     async def page(self, document: Document, entry: Entry, source: Source, now: datetime) -> Page:
@@ -69,7 +69,7 @@ class ParserPool:
 
     @contextmanager
     def holding(self, document: Document) -> Iterator[None]:
-        """Count a reply into the backlog."""
+        """Count this document as waiting to be parsed until the block ends."""
         self._backlog_bytes += len(document.body)
         try:
             yield
@@ -157,7 +157,7 @@ class _Feeder(threading.Thread):
 
 
 def _spawn() -> subprocess.Popen[bytes]:
-    # The process that reads strangers' bytes is given no secret.
+    # Parsers read untrusted input, so they do not get the variables that hold secrets.
     kept = {name: value for name, value in os.environ.items() if not name.upper().startswith(("JOB_", "GITHUB_"))}
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "job.processes.child"],
@@ -166,7 +166,7 @@ def _spawn() -> subprocess.Popen[bytes]:
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     )
-    # The main process comes first, at start-up too: a request that leaves late is time on the bill.
+    # Parsers get a lower CPU priority, so that they do not delay the main process's requests.
     with suppress(OSError):
         os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + 10)
     return process

@@ -23,7 +23,7 @@ from job.web.slots import Claim, Host, Slots
 from job.web.transport import ROBOTS, BodyLimits, Transport
 
 MAX_REDIRECTS = 10
-LONGEST_SLEEP_S = 60  # A longer Retry-After is remembered: a runner that sleeps is billed.
+LONGEST_SLEEP_S = 60  # A longer Retry-After is left for a later pass, since waiting is billed.
 FAILURES_BEFORE_NO_RETRIES = 9
 REST_AFTER_429S_S = 15 * 60
 log = logging.getLogger(__name__)
@@ -65,7 +65,7 @@ class Client:
 
 
 class SourceSession:
-    """One source's use of the client. Its clock runs only during its own requests and pauses."""
+    """One source's use of the client. Only its own requests and pauses count against its timeout."""
 
     def __init__(self, client: Client, source: Source) -> None:
         self._client, self._source = client, source
@@ -126,11 +126,11 @@ class SourceSession:
                 kept = RobotsFile(robots.robots_text((await self.get(f"{origin}/robots.txt", ROBOTS)).body), now)
             except SourceError as error:
                 if error.cause is Cause.OUT_OF_TIME:
-                    raise  # The next source may have the time.
+                    raise  # Not remembered, since the next source may have time to fetch it.
                 if error.cause.transient or error.cause is Cause.PRIVATE:
                     about_file = error.cause in (Cause.BROKEN, Cause.SLOW)
                     return SourceError(error.cause, f"robots.txt: {error}") if about_file else error
-                kept = RobotsFile("", now)  # The site says that it has none, and so forbids nothing.
+                kept = RobotsFile("", now)  # A missing or refused robots.txt forbids nothing.
             client.learn(replace(client.state(name), robots=client.state(name).robots | {origin: kept}))
         rules = await asyncio.to_thread(robots.Rules.parse, kept.text, client.user_agent)
         client.host(name).slow_to(rules.delay_s)

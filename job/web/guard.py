@@ -9,11 +9,11 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from job.errors import Cause, SourceError
 
 _CARRY_IPV4 = tuple(map(ip_network, ("::/96", "::ffff:0:0/96", "::ffff:0:0:0/96", "64:ff9b::/96")))
-_AZURE_HOST = IPv4Address("168.63.129.16")  # Public on paper, but it is the hosted runner's own platform.
+_AZURE_HOST = IPv4Address("168.63.129.16")  # In a public range, but hosted runners use it for internal services.
 
 
 def is_private(name: str) -> bool:
-    """Whether this host is, in any spelling, an address that is not public. A name can only be judged by DNS."""
+    """Whether this host is localhost or a non-public IP address in any spelling. Other names are not looked up."""
     name = name.rstrip(".")
     try:
         # inet_aton reads the old spellings too, as a resolver would: 127.1, 0x7f000001, 2130706433.
@@ -29,14 +29,14 @@ def is_private(name: str) -> bool:
 
 
 def refuse_private(url: str) -> None:
-    """For literals, which aiohttp never shows to a resolver."""
+    """Check the host as it is written, since aiohttp does not pass IP addresses to the resolver."""
     name = urlsplit(url).hostname or ""
     if is_private(name):
         raise SourceError(Cause.PRIVATE, f"{name} is a private address")
 
 
 class PublicResolver(AbstractResolver):
-    """Judges the very addresses that will be dialled, so that a second DNS answer cannot differ from the first."""
+    """Filters the DNS answer that aiohttp connects to. A separate lookup could get a different answer."""
 
     def __init__(self, inner: AbstractResolver) -> None:
         self._inner = inner

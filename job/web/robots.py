@@ -15,7 +15,7 @@ _AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t]*:[ \t]*(\*(?!\w)|[\w-]*).*
 
 def robots_text(body: bytes) -> str:
     if len(body) > ROBOTS.max_bytes:
-        body = b"\n".join(body[: ROBOTS.max_bytes + 1].splitlines()[:-1])  # Half a rule means something else.
+        body = b"\n".join(body[: ROBOTS.max_bytes + 1].splitlines()[:-1])  # Drop the line that the limit cut short.
     return body.decode("utf-8-sig", errors="replace")
 
 

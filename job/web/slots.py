@@ -18,7 +18,7 @@ class Host:
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     delay_s: float = 0
     expected: int = 0
-    """Requests that sources mean to make."""
+    """How many more requests the sources plan to make to this host."""
     failures_in_a_row: int = 0
     _replied_at: float = -math.inf
     _held_until: float = -math.inf
@@ -30,7 +30,7 @@ class Host:
 
     @property
     def pace_s(self) -> float:
-        """From one request to the next."""
+        """The expected time from the start of one request to the start of the next."""
         return self.response_s + self.delay_s
 
     @property
@@ -38,7 +38,7 @@ class Host:
         return self.expected * self.pace_s
 
     def slow_to(self, delay_s: float) -> None:
-        """The gentlest pace that any source or robots.txt asks for holds for all."""
+        """The longest delay that any source or robots.txt asks for applies to every source on this host."""
         self.delay_s = max(self.delay_s, delay_s)
 
     def hold(self, seconds: float) -> None:
@@ -57,7 +57,7 @@ class Claim:
 
 
 class Slots:
-    """A semaphore that hands out each free slot by the work that hosts have left at that moment."""
+    """A semaphore that gives each free slot to the waiting host with the most work left."""
 
     def __init__(self, count: int) -> None:
         self._free = count
@@ -102,7 +102,7 @@ class Slots:
         hosts = {waiter: claim.host for waiter, claim in self._waiting.items() if claim.goes_first} or everyone
         busiest = max(hosts, key=lambda waiter: hosts[waiter].work_left_s)
         if straggler := self._straggler(hosts[busiest]):
-            # No slot is kept idle for it. This one goes to the request that should end just as its pause does.
+            # Pick the request that should finish as the straggler's pause ends, so that the slot is free for it then.
             return min(hosts, key=lambda waiter: abs(hosts[waiter].response_s - straggler.wait_s))
         return busiest
 

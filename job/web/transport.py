@@ -20,7 +20,7 @@ _NOT_HTML = re.compile(r"(image|audio|video|font)/|application/(?!xhtml|xml|octe
 
 @dataclass(frozen=True)
 class BodyLimits:
-    """What kind of body a request is for."""
+    """The size and type of body that a request accepts."""
 
     max_bytes: int
     html_only: bool = False
@@ -117,7 +117,7 @@ async def _read(reply: aiohttp.ClientResponse, encoding: str, limits: BodyLimits
 
 
 def _explain(error: Exception) -> SourceError:
-    """Never aiohttp's own text, which can quote the proxy's URL."""
+    """Describe the error without aiohttp's own text, which can quote the proxy's URL and password."""
     match error:
         case aiohttp.ClientConnectorCertificateError():
             reason = getattr(error.certificate_error, "verify_message", "it cannot be verified")

@@ -1,7 +1,7 @@
 import pytest
 
 from job.config.settings import Settings, load_settings, unknown_names
-from job.errors import ConfigError
+from job.errors import ConfigError, Notice
 
 
 @pytest.mark.parametrize("blank", ["", "  "])
@@ -23,6 +23,7 @@ def test_a_blank_value_means_the_default(monkeypatch, blank):
         ("SHARD", "3/2", "i/n with i from 1 to n"),
         ("SHARD", "2", "i/n with i from 1 to n"),
         ("RESULTS_BRANCH", "--force", "a branch name"),
+        ("LOG_LEVEL", "loud", "debug, info, warning or error"),
         ("STARTED_AT", "1767225600000", "a Unix time in seconds"),
     ],
 )
@@ -43,6 +44,20 @@ def test_a_refused_secret_is_not_quoted(monkeypatch, name, value):
     assert "hunter2" not in str(refused.value)
 
 
+@pytest.mark.parametrize("level", ["debug", "info", "warning", "error"])
+@pytest.mark.parametrize("case", [str.lower, str.upper, str.title])
+def test_a_log_level_is_read_in_any_letter_case(monkeypatch, level, case):
+    monkeypatch.setenv("JOB_LOG_LEVEL", case(level))
+    assert load_settings().log_level == level
+
+
+@pytest.mark.parametrize("level", ["LOUD", "Loud"])
+def test_an_unknown_log_level_is_refused_in_any_letter_case(monkeypatch, level):
+    monkeypatch.setenv("JOB_LOG_LEVEL", level)
+    with pytest.raises(ConfigError, match="JOB_LOG_LEVEL must be debug, info, warning or error"):
+        load_settings()
+
+
 def test_lists_are_split_at_commas_and_line_ends(monkeypatch):
     monkeypatch.setenv("JOB_WATCH", " wind farm,toll\r\nferry, ")
     assert load_settings().watch == ("wind farm", "toll", "ferry")
@@ -50,7 +65,7 @@ def test_lists_are_split_at_commas_and_line_ends(monkeypatch):
 
 def test_a_misspelt_name_is_given_the_nearest(monkeypatch):
     monkeypatch.setenv("JOB_WORKER", "4")
-    assert unknown_names() == ["JOB_WORKER is not a setting. Did you mean JOB_WORKERS?"]
+    assert unknown_names() == [Notice("JOB_WORKER is not a setting", "Did you mean JOB_WORKERS?")]
 
 
 def test_a_public_repository_stores_full_text_only_when_asked(monkeypatch):

@@ -35,7 +35,7 @@ def test_a_source_overrides_the_settings(load):
 def test_an_address_listed_twice_is_a_warning(load):
     warnings = []
     assert len(load('url = "a.example"', 'url = "https://a.example/"', warnings=warnings)) == 1
-    assert "source 2: https://a.example/ is also in source 1" in warnings[0]
+    assert "source 2: https://a.example/ is also in source 1" in warnings[0].title
 
 
 def test_a_disabled_source_runs_only_when_named(load):

@@ -5,9 +5,11 @@ from datetime import UTC, datetime
 import pytest
 
 from job import urls
-from job.models import Article, Document, Entry, Source
+from job.models import Article, Document, Entry
 from job.parse import walls
-from job.parse.article import read_article
+from job.parse.article import read_page
+from job.rules.identity import resolve
+from tests.support import source
 
 SITE = "https://example.org"
 NOW = datetime(2026, 3, 5, tzinfo=UTC)
@@ -27,7 +29,8 @@ def linked(**keys):
 
 def read(body, entry=LISTED, *, url=None, selector=None, charset=None):
     reply = Document(url=url or entry.url, body=body.encode(charset or "utf-8"), charset=charset)
-    return read_article(reply, entry, Source(id="s", url=SITE, body=selector), NOW)
+    parsed = read_page(reply, entry, source(SITE, id="s", body=selector), NOW)
+    return resolve(parsed, entry, stored_mark=lambda _: None)
 
 
 def test_every_field():

@@ -3,8 +3,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from job.models import Document, Entry, Source
+from job.models import Document, Entry, ListingKind
 from job.parse.listing import read_listing
+from tests.support import source
 
 SITE = "https://example.org"
 TITLE = "Señor Ørn’s café"
@@ -13,7 +14,7 @@ NOON = datetime(2026, 3, 4, 12, tzinfo=UTC)
 
 def read(body, charset=None):
     reply = Document(url=f"{SITE}/feeds/all", body=body.encode() if isinstance(body, str) else body, charset=charset)
-    return read_listing(reply, Source(id="s", url=SITE))
+    return read_listing(reply, source(SITE))
 
 
 def rss(*items):
@@ -66,7 +67,7 @@ FULL = {
 @pytest.mark.parametrize("kind", FULL)
 def test_every_field(kind):
     listing = read(FULL[kind])
-    assert listing.kind == kind
+    assert listing.kind is ListingKind(kind)
     assert listing.entries == (
         Entry(
             url=f"{SITE}/tram",

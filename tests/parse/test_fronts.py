@@ -1,7 +1,8 @@
 import pytest
 
-from job.models import Document, Source
+from job.models import Document, ListingKind
 from job.parse.listing import read_listing
+from tests.support import source
 
 SITE = "https://example.org"
 HEADLINE = "Council votes to rebuild the old harbour wall"
@@ -9,7 +10,7 @@ HEADLINE = "Council votes to rebuild the old harbour wall"
 
 def read(markup, links=None):
     reply = Document(url=f"{SITE}/city/", body=f"<!doctype html>{markup}".encode())
-    return read_listing(reply, Source(id="s", url=SITE, links=links))
+    return read_listing(reply, source(SITE, links=links))
 
 
 def found(markup, links=None):
@@ -67,4 +68,4 @@ def test_announced_feeds_come_best_first_and_without_comments():
         f'<link rel=alternate type="application/rss+xml" href="{f}" title="{t}">' for f, t in feeds.items()
     )
     listing = read(markup + '<link rel="alternate" type="application/json" href="/api">')
-    assert (listing.kind, listing.feeds) == ("HTML page", (f"{SITE}/city/feed/", f"{SITE}/feed/"))
+    assert (listing.kind, listing.feeds) == (ListingKind.PAGE, (f"{SITE}/city/feed/", f"{SITE}/feed/"))

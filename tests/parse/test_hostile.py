@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 
 from job import urls
 from job.errors import Cause, SourceError
-from job.models import Document, Entry, Source
+from job.models import Document, Entry
 from job.parse import listing, markup
-from job.parse.article import read_article
+from job.parse.article import read_page as parse_page
 from job.parse.walls import is_bot_check
+from tests.support import source
 
 URL = "https://example.org/news/1"
-SOURCE = Source(id="s", url=URL)
+SOURCE = source(URL)
 
 
 def read(body):
@@ -25,7 +26,7 @@ def read(body):
 
 
 def read_page(body):
-    return read_article(Document(url=URL, body=body), Entry(url=URL), SOURCE, datetime(2026, 3, 5, tzinfo=UTC))
+    return parse_page(Document(url=URL, body=body), Entry(url=URL), SOURCE, datetime(2026, 3, 5, tzinfo=UTC)).article
 
 
 REFUSED = {

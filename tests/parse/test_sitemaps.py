@@ -1,14 +1,15 @@
 from datetime import UTC, datetime
 
-from job.models import Document, Entry, Source
+from job.models import Document, Entry, ListingKind
 from job.parse.listing import read_listing
+from tests.support import source
 
 SITE = "https://example.org"
 MARCH = datetime(2026, 3, 4, tzinfo=UTC)
 
 
 def read(markup):
-    return read_listing(Document(url=f"{SITE}/sitemap.xml", body=markup.encode()), Source(id="s", url=SITE))
+    return read_listing(Document(url=f"{SITE}/sitemap.xml", body=markup.encode()), source(SITE))
 
 
 def listed(*locations):
@@ -22,14 +23,14 @@ def test_a_news_sitemap_with_undeclared_namespaces():
         <n:publication><n:language>fr</n:language></n:publication>
         <n:publication_date>2026-03-04</n:publication_date></n:news></url></urlset>""")
     story = Entry(url=f"{SITE}/tram", title="Café & tram", published=MARCH, language="fr", image=f"{SITE}/p.jpg")
-    assert (listing.kind, listing.entries) == ("sitemap", (story,))
+    assert (listing.kind, listing.entries) == (ListingKind.SITEMAP, (story,))
 
 
 def test_an_index_gives_its_children_and_no_story():
     listing = read("""<sitemapindex xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">
         <sitemap><loc>/a.xml</loc><lastmod>2026-03-04</lastmod></sitemap><sitemap><loc>/b.xml</loc></sitemap>
         </sitemapindex>""")
-    assert (listing.kind, listing.entries) == ("sitemap index", ())
+    assert (listing.kind, listing.entries) == (ListingKind.SITEMAP_INDEX, ())
     assert listing.sitemaps == (Entry(url=f"{SITE}/a.xml", published=MARCH), Entry(url=f"{SITE}/b.xml"))
 
 

@@ -1,20 +1,21 @@
 import asyncio
 import os
 import signal
-from datetime import UTC, datetime
 
 import pytest
 
+from job import clock
 from job.errors import Cause, SourceError
-from job.models import Document, Entry, Source
+from job.models import Document, Entry
 from job.processes.pool import ParserPool
+from tests.support import source
 
 URL = "https://a.example/story"
-SOURCE = Source(id="a", url=URL)
+SOURCE = source(URL)
 
 
 def read(parsers, body):
-    return parsers.article(Document(url=URL, body=body), Entry(url=URL), SOURCE, datetime.now(UTC))
+    return parsers.page(Document(url=URL, body=body), Entry(url=URL), SOURCE, clock.now())
 
 
 class Signals(bytes):
@@ -27,11 +28,11 @@ class Signals(bytes):
 async def test_a_process_that_dies_or_overruns_costs_one_page_and_is_replaced():
     with ParserPool() as parsers:
         bodies = (Signals(b"%d" % signal.SIGKILL), Signals(b"%d" % signal.SIGALRM), b"<title>Still here</title>")
-        died, overran, article = await asyncio.gather(*(read(parsers, b) for b in bodies), return_exceptions=True)
+        died, overran, page = await asyncio.gather(*(read(parsers, b) for b in bodies), return_exceptions=True)
         last = parsers._feeders[0]._process.pid
     assert (died.cause.transient, died.message) == (True, "the parser process died (exit -9)")
     assert (overran.cause, overran.message) == (Cause.TOO_LARGE, "takes more than 20 s to parse")
-    assert article.title == "Still here"
+    assert page.article.title == "Still here"
     with pytest.raises(ProcessLookupError):
         os.kill(last, 0)
 

@@ -6,16 +6,28 @@ import aiohttp
 import aioresponses.core
 import pytest
 
+from job import clock
 from job.config.settings import Settings
-from job.crawl.connect import connect
+from job.crawl.shared import Shared
+from job.deadline import Deadline
+from job.processes.pool import ParserPool
+from job.storage.results import open_results
 from tests.support import QUICK
 
 
 @pytest.fixture
-async def new_client():
+async def new_client(tmp_path_factory):
     """Each client is a pass of its own. It takes settings."""
+
+    async def make(**settings):
+        folder = tmp_path_factory.mktemp("results")
+        results = stack.enter_context(open_results(folder, None, "run", clock.now(), Deadline()))
+        client = Shared(Settings(**QUICK | settings), results, ParserPool(), Deadline(), lambda _: None).client
+        await stack.enter_async_context(client.transport)
+        return client
+
     async with AsyncExitStack() as stack:
-        yield lambda **settings: stack.enter_async_context(connect(Settings(**QUICK | settings)))
+        yield make
 
 
 @pytest.fixture

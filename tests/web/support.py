@@ -3,28 +3,26 @@
 import asyncio
 import itertools
 import socket
-from collections import defaultdict
 
 import pytest
 from aiohttp.web import Response
 
 from job.errors import SourceError
-from job.models import Source
-from job.outcomes import Load
 from job.simulated.web import reply
 from job.web.client import SourceSession
 from job.web.transport import LISTING
+from tests.support import source
 
 HTML = {"Content-Type": "text/html"}
 OK = reply(200, "<html>news</html>", HTML)
 
 
-def session(client, **source):
-    return SourceSession(client, Source(**{"id": "a", "url": "", "delay_s": 0} | source), defaultdict(Load))
+def session(client, **changes):
+    return SourceSession(client, source(**{"delay_s": 0} | changes))
 
 
-async def get(client, url, limits=LISTING, **source):
-    return await session(client, **source).get(url, limits)
+async def get(client, url, limits=LISTING, **changes):
+    return await session(client, **changes).get(url, limits)
 
 
 async def error_of(request):

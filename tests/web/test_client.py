@@ -1,11 +1,11 @@
 """Turns, pauses, clocks, retries and Retry-After."""
 
 import asyncio
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import pytest
 
-from job import urls
+from job import clock, urls
 from job.errors import Cause
 from job.simulated.web import hang, reply
 from job.state import HostState
@@ -55,7 +55,7 @@ async def test_a_free_slot_goes_to_a_missed_source_and_then_to_the_host_with_mos
     for name, site in sites.items():
         site.overrides[f"/{name}"] = OK
         await sessions[name].rules(site.url())
-    sessions["busy"].expect([sites["busy"].url()] * 20)
+    sessions["busy"].expect({urls.host(sites["busy"].url()): 20})
     sessions["missed"].goes_first = True
     async with asyncio.TaskGroup() as group, client.slots.take(Claim(Host(1))):
         for name, site in sites.items():
@@ -137,13 +137,13 @@ async def test_a_long_retry_after_is_remembered_for_later_passes(web, site, new_
         assert (await error_of(get(client, site.url())))[0] is Cause.RATE_LIMITED
     assert paths(web) == ["/robots.txt", "/story"]
     (state,) = learned.values()
-    assert timedelta(minutes=55) < state.held_until - datetime.now(UTC) <= timedelta(hours=1)
+    assert timedelta(minutes=55) < state.held_until - clock.now() <= timedelta(hours=1)
 
 
 async def test_a_source_that_cannot_wait_out_a_hold_does_not_lengthen_it(site, client):
     name = urls.host(site.url())
     await session(client).rules(site.url())
-    client.known[name] = state = HostState(host=name, held_until=datetime.now(UTC) + timedelta(seconds=30))
+    client.known[name] = state = HostState(host=name, held_until=clock.now() + timedelta(seconds=30))
     for _ in range(10):
         await error_of(get(client, site.url(), timeout_s=5))
     assert (client.known[name], client.host(name).failures_in_a_row) == (state, 0)

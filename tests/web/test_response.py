@@ -1,8 +1,9 @@
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from email.utils import format_datetime
 
 import pytest
 
+from job import clock
 from job.errors import Cause
 from job.web.response import LONGEST_HOLD_S
 from job.web.transport import PAGE
@@ -61,7 +62,7 @@ async def test_retry_after(client, answer, status, given, seconds):
 
 
 async def test_retry_after_as_a_date(client, answer):
-    answer(status=429, headers={"Retry-After": format_datetime(datetime.now(UTC) + timedelta(hours=1), usegmt=True)})
+    answer(status=429, headers={"Retry-After": format_datetime(clock.now() + timedelta(hours=1), usegmt=True)})
     assert 3300 < (await client.transport.send(URL, {}, PAGE)).retry_after_s <= 3600
 
 

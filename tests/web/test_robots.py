@@ -1,10 +1,9 @@
 import asyncio
 import gzip
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from job import urls
+from job import clock, urls
 from job.errors import Cause
 from job.simulated.web import hang, reply
 from job.state import HostState, RobotsFile
@@ -56,7 +55,7 @@ def test_the_token_is_the_first_word_of_a_custom_user_agent(user_agent):
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_rule_that_the_limit_cuts_is_dropped_whole(newline):
     start, half = FORBID_ALL.replace("\n", newline), f"{newline}Allow: /s"
-    assert not allows(start.ljust(ROBOTS.limit - len(half), "#") + half + "omething-else")
+    assert not allows(start.ljust(ROBOTS.max_bytes - len(half), "#") + half + "omething-else")
 
 
 def test_sitemaps_are_web_addresses():
@@ -67,7 +66,7 @@ def test_sitemaps_are_web_addresses():
 @pytest.mark.parametrize("encoding", ["identity", "gzip"])
 async def test_the_first_500_kib_count(site, client, encoding):
     last = b"\nDisallow: /early\n"
-    body = b"User-agent: *\n".ljust(ROBOTS.limit - len(last), b"#") + last + b"Disallow: /late\n" * 50_000
+    body = b"User-agent: *\n".ljust(ROBOTS.max_bytes - len(last), b"#") + last + b"Disallow: /late\n" * 50_000
     packed = gzip.compress(body) if encoding == "gzip" else body
     site.overrides["/robots.txt"] = reply(200, packed, {"Content-Encoding": encoding})
     rules = await session(client).rules(site.url())
@@ -122,8 +121,9 @@ async def test_an_endless_crawl_delay_is_obeyed_without_sleeping(web, site, clie
 
 
 @pytest.mark.parametrize(("age_hours", "asked"), [(23.9, []), (24.1, ["/robots.txt"])])
-async def test_it_is_kept_for_24_hours(web, site, client, age_hours, asked):
-    name, kept = urls.host(site.url()), RobotsFile(FORBID_ALL, datetime.now(UTC) - timedelta(hours=age_hours))
+async def test_it_is_kept_for_24_hours(web, site, client, advance, age_hours, asked):
+    name, kept = urls.host(site.url()), RobotsFile(FORBID_ALL, clock.now())
+    advance(hours=age_hours)
     client.known[name] = HostState(host=name, robots={site.url(""): kept})
     assert (await session(client).rules(site.url())).allows(site.url()) is bool(asked)
     assert (paths(web), client.known[name].robots[site.url("")] is kept) == (asked, not asked)

@@ -86,7 +86,7 @@ async def test_a_pass_reads_http_and_https_through_a_proxy_and_keeps_its_passwor
     with authority.cert_pem.tempfile() as trusted:
         code, output = await asyncio.to_thread(runner.command, env={"SSL_CERT_FILE": trusted})
     assert (code, urls_of(runner.articles())) == (0, published_by(*sites))
-    written = output + "".merge(path.read_text("utf-8") for path in runner.folder.rglob("*") if path.is_file())
+    written = output + "".join(path.read_text("utf-8") for path in runner.folder.rglob("*") if path.is_file())
     assert [form for form in ("s3cr", LOGIN.decode()) if form in written] == []
 
 

@@ -37,7 +37,7 @@ async def test_the_timeout_runs_to_the_last_byte(site, client, answer):
 
 
 def test_the_stated_limits():
-    assert (PAGE.limit, LISTING.limit, ROBOTS.limit) == (10_000_000, 50_000_000, 512_000)
+    assert (PAGE.max_bytes, LISTING.max_bytes, ROBOTS.max_bytes) == (10_000_000, 50_000_000, 512_000)
 
 
 @pytest.mark.parametrize(
@@ -52,8 +52,8 @@ def test_the_stated_limits():
     ("limits", "stated"), [(PAGE, "10 MB"), (BodyLimits(500_000), "0.5 MB")], ids=["page", "listing"]
 )
 async def test_limits_hold_to_the_byte(web, site, client, serve, limits, stated):
-    site.overrides |= {"/fits": serve(bytes(limits.limit)), "/over": serve(bytes(limits.limit + 1))}
-    assert len((await get(client, site.url("/fits"), limits)).body) == limits.limit
+    site.overrides |= {"/fits": serve(bytes(limits.max_bytes)), "/over": serve(bytes(limits.max_bytes + 1))}
+    assert len((await get(client, site.url("/fits"), limits)).body) == limits.max_bytes
     fault = await error_of(get(client, site.url("/over"), limits))
     assert (fault, paths(web).count("/over")) == ((Cause.TOO_LARGE, f"larger than the limit of {stated}"), 1)
 
