@@ -71,10 +71,10 @@ def replace_branch(git: Git, pruning: Pruning, now: datetime) -> None:
     except GitError as error:
         with suppress(GitError):
             git.fetch()
-        if git.tip == commit:  # Only the answer was lost.
+        if git.tip == commit:  # The push landed, though git reported an error.
             return
         hint = "Allow force-pushes to the results branch." if git.tip == leased else "A run has pushed: prune again."
-        # If the answer was lost and the branch has moved on since, the saved file may be the only copy after all.
+        # The push may have landed before another run moved the branch. The saved file is then the only copy.
         raise FatalError(
             "The branch was not replaced", f"Git said: {error}", hint=f"{hint} Keep the saved file."
         ) from None
@@ -97,5 +97,5 @@ def _split(path: str, content: bytes, wanted: Filter) -> tuple[bytes, bytes]:
 
 
 def _what_stays(git: Git, path: str, wanted: Filter) -> bytes:
-    """Read once more when it is committed, since a year's files do not fit in memory."""
+    """The lines to keep. They are read again at commit time, since a year's files do not fit in memory."""
     return _split(path, git.content(path), wanted)[1]

@@ -7,9 +7,9 @@ from job.archive.filter import Filter
 from job.errors import FatalError
 from job.models import Article, Remote
 from job.storage import layout
-from job.storage.branch import unreadable
+from job.storage.branch import read_errors
 from job.storage.folder import Folder
-from job.storage.git import Git, GitError, open_git, with_retries
+from job.storage.git import Git, open_git, with_retries
 
 FILES_PER_REQUEST = 100
 LONGEST_GIT_COMMAND_S = 1800  # Long enough to move a gigabyte over a home line.
@@ -17,15 +17,12 @@ LONGEST_GIT_COMMAND_S = 1800  # Long enough to move a gigabyte over a home line.
 
 @contextmanager
 def open_archive(remote: Remote) -> Iterator[Git]:
-    try:
-        with open_git(remote, LONGEST_GIT_COMMAND_S) as git:
-            with_retries(git.fetch)
-            if git.tip is None:
-                raise FatalError(f"The remote has no branch {remote.branch!r}", hint="Check JOB_RESULTS_BRANCH.")
-            layout.refuse_newer(git.content(layout.FORMAT_FILE))
-            yield git
-    except GitError as error:
-        raise unreadable(error) from None
+    with read_errors(), open_git(remote, LONGEST_GIT_COMMAND_S) as git:
+        with_retries(git.fetch)
+        if git.tip is None:
+            raise FatalError(f"The remote has no branch {remote.branch!r}", hint="Check JOB_RESULTS_BRANCH.")
+        layout.refuse_newer(git.content(layout.FORMAT_FILE))
+        yield git
 
 
 def files_on_branch(git: Git, wanted: Filter) -> Iterator[tuple[str, bytes]]:
@@ -46,7 +43,7 @@ def files_in_folder(folder: Folder, wanted: Filter) -> Iterator[tuple[str, bytes
 def each_once(
     files: Iterable[tuple[str, bytes]], wanted: Filter, on_damage: Callable[[str], object]
 ) -> Iterator[tuple[Article, bytes]]:
-    """Runs that race may each have stored an article."""
+    """Yield each matching article once, though runs that raced may both have stored it."""
     given: set[str] = set()
     for path, content in files:
         for number, line in enumerate(layout.lines_of(path, content), 1):

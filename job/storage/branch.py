@@ -3,7 +3,8 @@
 import random
 import re
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.resources import files
@@ -34,12 +35,12 @@ class Snapshot:
 
     state: dict[str, bytes | None]
     sizes: dict[str, int]
-    """Articles and runs only grow, so a size is as good as a copy."""
+    """Article and run files only grow, so their sizes say which bytes belong to the snapshot."""
 
 
 @dataclass
 class _Pushed:
-    """The folder's files as they were when the branch last had them, so that what is pruned is not pushed again."""
+    """How much of each file has reached the branch. It keeps pruned articles from being pushed again."""
 
     remote: str
     blobs: dict[str, str] = field(default_factory=dict)
@@ -52,7 +53,7 @@ class Branch:
         self._pushed = _Pushed(urls.digest(f"{git.url} {git.branch}"))
 
     def restore(self) -> None:
-        """Bring `state/` up to date. What a used folder never pushed is kept, and merged with it."""
+        """Copy the branch's `state/` into the folder, merging it with any state that an earlier run did not push."""
         layout.refuse_newer(self._folder.read(layout.FORMAT_FILE))
         with_retries(self.git.fetch)
         state = dict(self.git.read(path for path in self.git.files if path.startswith("state/")))
@@ -105,7 +106,7 @@ class Branch:
                 time.sleep(random.uniform(0, min(0.1 * race, 1)))
                 with suppress(GitError):
                     self.git.fetch()
-                if self.git.tip == commit:  # Only the answer was lost.
+                if self.git.tip == commit:  # The push landed, though git reported an error.
                     return None
                 if self.git.tip == parent:
                     raise refusal
@@ -125,7 +126,7 @@ class Branch:
         return changes
 
     def _grown(self, path: str, size: int) -> bytes:
-        """The tip's file and then our new lines: a push never takes a line away, nor brings back a pruned one."""
+        """The branch's copy of a file plus our unpushed lines, so that no line is lost and no pruned one returns."""
         ours, pushed = self._folder.read(path)[:size], self._pushed.sizes.get(path, 0)
         ours = ours[: ours.rfind(b"\n") + 1]
         if self.git.files.get(path) in (blob_id(ours[:pushed]), blob_id(ours)):
@@ -135,13 +136,17 @@ class Branch:
         return theirs + b"".join(line for line in ours[pushed:].splitlines(keepends=True) if line not in known)
 
     def _remember(self) -> None:
-        with suppress(OSError):  # Without it, files are offered once more, which loses nothing.
+        with suppress(OSError):  # Without this record, the next run pushes the files again and loses nothing.
             self._folder.write(PUSHED_FILE, layout.encode(self._pushed))
 
 
-def unreadable(error: GitError) -> FatalError:
-    hint = "Check JOB_RESULTS_REMOTE and JOB_GIT_TOKEN, and that TMPDIR has room. Nothing was fetched or changed."
-    return FatalError("The results branch could not be read", f"Git said: {error}", hint=hint)
+@contextmanager
+def read_errors() -> Iterator[None]:
+    try:
+        yield
+    except GitError as error:
+        hint = "Check JOB_RESULTS_REMOTE and JOB_GIT_TOKEN, and that TMPDIR has room. Nothing was fetched or changed."
+        raise FatalError("The results branch could not be read", f"Git said: {error}", hint=hint) from None
 
 
 def _unpushed(error: GitError) -> FatalError:

@@ -1,4 +1,4 @@
-"""The disk, as a pass needs it: every write is whole or undone."""
+"""Reads and writes the files of a results folder. A write that fails is undone."""
 
 import fcntl
 import os

@@ -34,7 +34,7 @@ class GitError(Exception):
 
 
 class GitStalled(GitError):
-    """Another try would only wait as long again."""
+    """Git ran out of time. This is not retried, since another try would wait just as long."""
 
 
 def blob_id(data: bytes) -> str:
@@ -76,7 +76,7 @@ class Git:
         try:
             self._run("fetch", "--depth=1", "--filter=blob:none", "origin", f"+refs/heads/{self.branch}:refs/tip")
         except GitError as error:
-            if "couldn't find remote ref" not in str(error):  # Only a remote that answered can be called empty.
+            if "couldn't find remote ref" not in str(error):  # Any other error does not prove the branch absent.
                 raise
             self.tip, self.files = None, {}
         else:
@@ -103,7 +103,7 @@ class Git:
         return b"".join(data for _, data in self.read({path} & self.files.keys()))
 
     def commit(self, changes: Mapping[str, Content], message: str, *, parentless: bool = False) -> str:
-        """Lay the changes over the tip. None deletes a file; a function is called when its file's turn comes."""
+        """Commit changes to the tip. None deletes a file; a function supplies content late, to save memory."""
 
         def script() -> Iterator[bytes]:
             yield f"reset refs/draft\ncommit refs/draft\ncommitter {COMMITTER} {int(time.time())} +0000\n".encode()
@@ -123,8 +123,8 @@ class Git:
         return self._run("rev-parse", "refs/draft").decode().strip()
 
     def push(self, commit: str, *, replace_tip: bool = False) -> None:
-        # A thin pack may download old files to make deltas against. But for a commit without parents, only a thin
-        # one leaves out the files that the remote has.
+        # To build a thin pack, git may download old files, so we ask for a full one. A commit without parents is
+        # the exception: its full pack would upload every file again.
         how = f"--force-with-lease=refs/heads/{self.branch}:{self.tip}" if replace_tip else "--no-thin"
         self._run("push", "--no-verify", how, "origin", f"{commit}:refs/heads/{self.branch}")
         self._look_at(commit)
@@ -140,12 +140,12 @@ class Git:
 
     @contextmanager
     def _output(self, *arguments: str, feed: Iterable[bytes]) -> Iterator[IO[bytes]]:
-        """Files stand in for pipes, so that nothing can block and no archive sits in memory."""
+        """Run git with temporary files for input and output. Pipes could block, or fill the memory."""
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             given.writelines(feed)
             given.seek(0)
             try:
-                # A session of its own has no terminal to prompt on, and ends together with git's helpers.
+                # In a new session, git has no terminal to prompt on, and one signal ends its subprocesses too.
                 process = subprocess.Popen(
                     ["git", *arguments],
                     env=self._environment,
@@ -174,7 +174,7 @@ class Git:
         finally:
             if process.poll() is None:
                 with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGTERM)  # First, so that it removes its locks.
+                    os.killpg(process.pid, signal.SIGTERM)  # Unlike SIGKILL, this lets git remove its locks.
                     with suppress(subprocess.TimeoutExpired):
                         process.wait(0.2)
                     os.killpg(process.pid, signal.SIGKILL)

@@ -16,7 +16,7 @@ Download = Callable[[list[str]], Iterable[tuple[str, bytes]]]
 
 @dataclass(frozen=True)
 class Restored:
-    """The state as it was before this run. It is never updated: each part has an owner that carries it on."""
+    """The state as it was before this run. It is not updated when the run saves new state."""
 
     sources: Mapping[str, SourceState]
     hosts: Mapping[str, HostState]
@@ -27,7 +27,7 @@ class Restored:
 def load(
     folder: Folder, now: datetime, on_branch: Iterable[str] = (), download: Download = lambda _: ()
 ) -> tuple[Restored, SeenIndex]:
-    """`download` is asked for those article files `on_branch` whose index is lost."""
+    """`on_branch` names the branch's files. `download` fetches the article files whose index must be rebuilt."""
     marker = folder.read(layout.FORMAT_FILE)
     layout.refuse_newer(marker)
     if marker != layout.format_marker():
@@ -58,7 +58,7 @@ def load(
         damaged.add(layout.index_file(path))
         _index_again(folder, indexes, path, content)
     seen = SeenIndex()
-    while indexes:
+    while indexes:  # Each index is freed once it is copied, to save memory.
         seen.add(indexes.popitem()[1].ids)
     restored = Restored(
         sources={layout.source_id(path): state for path, state in sources.items()},
@@ -79,7 +79,7 @@ def _cut_torn_line(folder: Folder, path: str) -> bytes:
 
 def _index_again(folder: Folder, indexes: dict[str, Index], article_path: str, content: bytes) -> None:
     path, index = layout.index_file(article_path), build_index(article_path, content)
-    if path in indexes:  # Only the old index knows the other addresses of its stories.
+    if path in indexes:  # The old index also has the ids of other addresses, which the articles do not record.
         index = Index(index.size, indexes[path].ids | index.ids)
     folder.write(path, layout.encode(index))
     indexes[path] = index

@@ -25,7 +25,7 @@ def merge(path: str, ours: bytes, theirs: bytes) -> bytes:
 
 
 def _merge(kind: type[T], rule: Callable[[T, T], T], ours: bytes, theirs: bytes) -> bytes:
-    """A damaged side yields to the other."""
+    """If one side is damaged, the other is kept."""
     try:
         mine = layout.decode(kind, ours)
     except ValueError:
@@ -39,7 +39,7 @@ def _merge(kind: type[T], rule: Callable[[T, T], T], ours: bytes, theirs: bytes)
 def _sources(one: SourceState, other: SourceState) -> SourceState:
     older, newer = sorted((one, other), key=lambda state: state.changed_at)
     waiting = {item.entry.id: item for item in (*older.waiting, *newer.waiting)}
-    # What either side has stored meanwhile leaves the list when the next pass reads the indexes.
+    # This may list stories that one side has stored. The next pass finds them in the index and crosses them off.
     return replace(
         newer,
         cache=newer.cache if newer.cache == older.cache else ListingCache(),

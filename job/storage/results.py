@@ -13,9 +13,9 @@ from job.deadline import Deadline
 from job.errors import FatalError
 from job.models import Remote
 from job.storage import seen
-from job.storage.branch import PUSHED_FILE, Branch, Snapshot, unreadable
+from job.storage.branch import PUSHED_FILE, Branch, Snapshot, read_errors
 from job.storage.folder import Folder, disk_errors
-from job.storage.git import GitError, open_git
+from job.storage.git import open_git
 from job.storage.load import Restored, load
 from job.storage.writer import Writer
 
@@ -52,21 +52,18 @@ def open_results(
 ) -> Iterator[Results]:
     """A dry run gets a scratch copy of the folder, and no branch to push to."""
     with ExitStack() as stack:
-        try:
-            with disk_errors():
-                if dry_run:
-                    scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="newspool-dry-")))
-                    root = _copy_what_a_pass_reads(Folder(root), scratch, now)
-                folder, branch = Folder(root), None
-                stack.enter_context(folder.locked(lambda: deadline.saving_over))
-                if remote:
-                    git = stack.enter_context(open_git(remote, LONGEST_GIT_COMMAND_S))
-                    stack.enter_context(git.abandoned_if(lambda: deadline.saving_over))
-                    branch = Branch(git, folder)
-                    branch.restore()
-                restored, index = load(folder, now, git.files, git.read) if branch else load(folder, now)
-        except GitError as error:
-            raise unreadable(error) from None
+        with read_errors(), disk_errors():
+            if dry_run:
+                scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="newspool-dry-")))
+                root = _copy_what_a_pass_reads(Folder(root), scratch, now)
+            folder, branch = Folder(root), None
+            stack.enter_context(folder.locked(lambda: deadline.saving_over))
+            if remote:
+                git = stack.enter_context(open_git(remote, LONGEST_GIT_COMMAND_S))
+                stack.enter_context(git.abandoned_if(lambda: deadline.saving_over))
+                branch = Branch(git, folder)
+                branch.restore()
+            restored, index = load(folder, now, git.files, git.read) if branch else load(folder, now)
         yield Results(restored, Writer(folder, index, run_id, now), None if dry_run else branch)
 
 

@@ -8,7 +8,7 @@ from job.rules import identity
 from job.state import Index
 from job.storage import layout
 
-# A story may be a week old when it is listed, and then wait a week. After that, its source's `shown` knows it.
+# A story may be a week old when it is listed, and then wait a week. Later, `SourceState.shown` prevents a repeat.
 KEEP_FOR = timedelta(days=14)
 
 
@@ -34,6 +34,6 @@ def is_recent(path: str, now: datetime) -> bool:
 def build_index(path: str, content: bytes) -> Index:
     marks: dict[str, str] = {}
     for line in layout.lines_of(path, content):
-        with suppress(IndexError):  # A record without an address is as damaged as a line that is no JSON.
+        with suppress(IndexError):  # A record without a URL is damaged, and is skipped.
             marks |= identity.marks_of(line.article) if line.article else {}
     return Index(len(content), marks)

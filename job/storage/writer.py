@@ -55,7 +55,7 @@ class Writer:
         try:
             self._folder.write(path, layout.encode(Index(self._size, self._marks)))
         except OSError:
-            self._folder.delete(path)  # On the branch, a missing index is rebuilt, but a stale one would be believed.
+            self._folder.delete(path)  # The next run would trust a stale index on the branch, but rebuilds a lost one.
             raise
 
     def save_source(self, source_id: str, state: SourceState) -> None:
@@ -71,7 +71,7 @@ class Writer:
 
     @disk_errors()
     def drop_old_state(self, restored: Restored) -> None:
-        """Only age counts, since a source that this run lacks may belong to another shard or another list."""
+        """Delete state by age alone, since a source that is not in this run may belong to another shard or list."""
         now = self._started_at
         old = [path for path in self._folder.paths(layout.SEEN) if not is_recent(path, now)]
         for source_id, state in restored.sources.items():
