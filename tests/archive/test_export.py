@@ -93,9 +93,9 @@ def test_the_digest_links_each_headline_under_its_day(folder, exported):
 
 
 def test_from_the_branch_only_the_days_asked_for_are_downloaded(remote, on_branch, tmp_path, exported, downloads):
-    with pushing(tmp_path / "data", remote) as store:
+    with pushing(tmp_path / "data", remote):
         for name, day in {"early": NOW - 2 * DAY, "asked": NOW, "late": NOW + DAY}.items():
-            write(store.folder, name, article(name, day), started_at=day)
+            write(Folder(tmp_path / "data"), name, article(name, day), started_at=day)
     downloads.clear()
     assert names_in(exported(since=NOW, until=NOW)) == ["asked"]
     blobs = {Path(path).stem: remote.git("rev-parse", f"results:{path}").strip() for path in remote.files()}

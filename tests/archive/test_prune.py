@@ -4,15 +4,17 @@ from datetime import timedelta
 
 import pytest
 
+from job.archive import prune as pruning
 from job.archive.filter import Filter
 from job.archive.read import open_archive
 from job.cli.prune import prune
 from job.errors import ConfigError, FatalError
 from job.models import Remote
 from job.state import History
-from job.storage import layout, pruning
+from job.storage import layout
+from job.storage.folder import Folder
 from job.storage.git import Git, GitError
-from tests.storage.stock import NOW, article, keep, names, opened, push, pushing
+from tests.storage.stock import NOW, article, keep, names, opened, pushing
 
 pytestmark = pytest.mark.usefixtures("on_branch")
 A_ONLY = Filter(match="Headline a")
@@ -21,9 +23,9 @@ ARTICLES = "articles/2026/01/31/first.jsonl"
 
 @pytest.fixture
 def used(tmp_path, remote):
-    with pushing(tmp_path / "used", remote, "first") as store:
-        keep(store, "a", "b")
-        store.save_run({}, History(archive_bytes=1000))
+    with pushing(tmp_path / "used", remote, "first") as results:
+        keep(results, "a", "b")
+        results.writer.save_run({}, History(archive_bytes=1000))
     return tmp_path / "used"
 
 
@@ -73,8 +75,8 @@ def test_nothing_is_deleted_that_could_not_be_saved(remote, used, tmp_path):
 
 
 def test_a_damaged_line_stays_on_the_branch(remote, tmp_path, target):
-    with pushing(tmp_path / "data", remote) as store:
-        store.folder.write(ARTICLES, layout.encode_line(article("a")) + b"damaged\n")
+    with pushing(tmp_path / "data", remote):
+        Folder(tmp_path / "data").write(ARTICLES, layout.encode_line(article("a")) + b"damaged\n")
     prune(Filter(), target, confirmed=True)
     assert (saved(target), remote.read(ARTICLES)) == (["a"], "damaged\n")
 
@@ -89,8 +91,8 @@ def test_a_branch_that_holds_code_is_refused(remote, used, target):
 def test_the_lease_spares_a_run_that_pushed_meanwhile(remote, used, target):
     with open_archive(Remote(remote.url)) as git:
         leaving = pruning.save(git, A_ONLY, target)
-        with pushing(used, remote) as store:
-            keep(store, "c")
+        with pushing(used, remote) as results:
+            keep(results, "c")
         with pytest.raises(FatalError, match=r"not replaced.*prune again"):
             pruning.replace_branch(git, leaving, NOW)
     assert names(remote.articles()) == ["a", "b", "c"]
@@ -108,12 +110,12 @@ def test_a_prune_whose_answer_is_lost_is_not_called_a_failure(remote, used, targ
 
 @pytest.mark.parametrize(("wanted", "left"), [(A_ONLY, ["b", "c"]), (Filter(), ["c"])], ids=["a line", "a file"])
 def test_a_run_under_way_does_not_push_back_what_was_pruned(remote, tmp_path, target, wanted, left):
-    with opened(tmp_path / "data", remote) as (store, branch):
-        keep(store, "a", "b")
-        push(branch)
+    with opened(tmp_path / "data", remote) as results:
+        keep(results, "a", "b")
+        results.push("A run")
         prune(wanted, target, confirmed=True)
-        keep(store, "c")
-        push(branch)
+        keep(results, "c")
+        results.push("A run")
     assert names(remote.articles()) == left
 
 
@@ -129,10 +131,10 @@ def test_pruned_articles_are_neither_fetched_again_nor_pushed_back(web, remote, 
 
 def test_the_days_that_stay_are_neither_downloaded_nor_uploaded(remote, tmp_path, target, downloads):
     draw, days = random.Random(1), [NOW - timedelta(days=20 + n) for n in range(100)]
-    with pushing(tmp_path / "data", remote) as store:
+    with pushing(tmp_path / "data", remote):
         for day in days:
             line = layout.encode_line(article(f"{day:%j}", day, text=draw.randbytes(10_000).hex()))
-            store.folder.write(layout.article_file("run", day, 1), line)
+            Folder(tmp_path / "data").write(layout.article_file("run", day, 1), line)
     remote.git("config", "receive.maxInputSize", "9000")  # Less than one day's file.
     downloads.clear()
     prune(Filter(until=days[-10]), target, confirmed=True)

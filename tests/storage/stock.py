@@ -1,14 +1,13 @@
-"""Stories and stores for the tests of `job.storage`."""
+"""Stories and results folders for the tests of `job.storage`."""
 
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from job.storage.store import Store
-
+from job.deadline import Deadline
 from job.models import Article, Entry, Remote
+from job.rules import identity
 from job.state import SourceState, Waiting
-from job.storage.folder import Folder
 from job.storage.results import open_results
 
 NOW = datetime(2026, 1, 31, 9, 30, tzinfo=UTC)
@@ -22,14 +21,23 @@ def article(name, now=NOW, **fields):
     return replace(Article.of(entry(name, text=f"The text of {name}."), "paper", now), **fields)
 
 
-def keep(store, *names, now=NOW, **fields):
+def add(results, record, *other_ids):
+    results.writer.add_article(record, identity.marks_of(record, *other_ids))
+
+
+def keep(results, *names, now=NOW, **fields):
     for name in names:
-        store.add(article(name, now, **fields), entry(name))
-    store.write_index()
+        add(results, article(name, now, **fields))
+    results.writer.write_index()
+
+
+def seen(results):
+    """Every id in the index. A pass only asks for one at a time, so the index has no public way to list them."""
+    return set(results.writer.seen._marks)
 
 
 def waiting_for(*names, **fields):
-    return SourceState(waiting=tuple(Waiting(entry(name), NOW) for name in names), **fields)
+    return SourceState(waiting=tuple(Waiting(entry(name), NOW) for name in names), **{"changed_at": NOW} | fields)
 
 
 def names_waiting(state):
@@ -41,26 +49,22 @@ def names(articles):
 
 
 def load(root, run_id="run", now=NOW):
-    store = Store(Folder(root), run_id, now)
-    store.load()
-    return store
+    """A folder without a branch. Its lock is let go at once, so that a test can open it again."""
+    with open_results(root, None, run_id, now, Deadline()) as results:
+        return results
 
 
 def contents(root):
     return {str(path.relative_to(root)): path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
 
-def push(branch):
-    branch.push(branch.snapshot(), "A run")
-
-
 def opened(root, remote, run_id="run", now=NOW, **options):
-    return open_results(root, Remote(remote.url), run_id, now, **options)
+    return open_results(root, Remote(remote.url), run_id, now, Deadline(), **options)
 
 
 @contextmanager
 def pushing(root, remote, run_id="run", now=NOW):
     """A whole run: restore, whatever the block writes, push."""
-    with opened(root, remote, run_id, now) as (store, branch):
-        yield store
-        push(branch)
+    with opened(root, remote, run_id, now) as results:
+        yield results
+        results.push("A run")

@@ -1,154 +1,118 @@
-"""A state machine drives the store as a pass does, and pulls the plug at any write."""
+"""A real pass is stopped at each of its writes in turn. The next pass must end with every story stored once."""
 
 import errno
-import json
-import tempfile
+import itertools
+import shutil
 from collections import Counter
-from contextlib import suppress
-from dataclasses import replace
-from datetime import timedelta
-from pathlib import Path
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 import pytest
-from hypothesis import Phase, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
-from job.storage.store import Store
 
-from job.models import Article, Source
-from job.rules import stories
-from job.state import SourceState
-from job.storage import layout
+from job.simulated.web import reply
+from job.storage import load, writer
 from job.storage.folder import Folder
-from tests.storage.stock import NOW, entry
-
-SOURCES = [Source(id=name, url=f"https://{name}.example/") for name in ("a", "b")]
-WINDOW = 3
+from tests.support import published_by, urls_of
 
 
-class Killed(BaseException):
-    pass
+@dataclass
+class Fault:
+    """Write number `at` fails. After a kill, all later ones fail too, so the disk stays as a dead process left it."""
+
+    at: int
+    killed: bool = True
+    torn: float | None = None
+    """The share of its line that the append still writes. If this is set, only appends are counted."""
+    struck: bool = False
+
+    @contextmanager
+    def armed(self):
+        with pytest.MonkeyPatch.context() as patch:
+            for name in ("write", "append", "delete"):
+                patch.setattr(Folder, name, self._guard(name, getattr(Folder, name)))
+            yield
+
+    def _guard(self, name, real):
+        def guarded(folder, path, *data):
+            if not self.struck and (self.torn is None or name == "append"):
+                self.at -= 1
+                if self.at == 0:
+                    self.struck = True
+                    if self.torn:
+                        real(folder, path, data[0][: int(len(data[0]) * self.torn)])
+                    raise OSError(errno.EIO, "The write failed")
+            if self.struck and self.killed:
+                raise OSError(errno.EIO, "The process is dead")
+            real(folder, path, *data)
+
+        return guarded
 
 
-class DoomedFolder(Folder):
-    """After `writes` writes, the process dies `share` of the way into the next, or the disk is full for that one."""
+@pytest.fixture
+def fail_each_write(web, runner, advance, monkeypatch, tmp_path):
+    """The pass under test mends an earlier kill, stores stories, gives one up, starts a file and drops an old index."""
+    monkeypatch.setattr(writer, "MOST_FILE_BYTES", 10_000)  # About two articles.
+    shared, stuck, hasty = web.add(1), web.add(1), web.add(1)
+    stuck.overrides["/stories/*"] = reply(500)
+    runner.follow(shared, shared.url("/atom.xml"), hasty, stuck, retries=0).run()
+    advance(days=6)
+    shared.paper.publish(2)
+    with Fault(2, torn=0.5).armed():
+        assert runner.run().errors
+    advance(days=9)
+    shared.paper.publish(1)
+    fleeting, _ = hasty.paper.publish(2)
+    before = shutil.copytree(runner.data, tmp_path / "before")
 
-    def __init__(self, root, writes=-1, share=0.0, killed=True):
-        super().__init__(root)
-        self.writes, self.share, self.killed = writes, share, killed
+    def trial(fault):
+        shutil.rmtree(runner.data)
+        shutil.copytree(before, runner.data)
+        web.hits.clear()
+        hasty.paper.window = 2
+        with fault.armed():
+            runner.run()
+        # One story now leaves its listing. It is owed if the pass had begun on that listing's pages.
+        begun = any(hit.origin == hasty.url("") and hit.path.startswith("/stories/") for hit in web.hits)
+        excused = set() if begun else {hasty.url(fleeting.path)}
+        hasty.paper.window = 1
+        run = runner.run()
+        stored = Counter(urls_of(runner.articles()))
+        assert set(published_by(shared, stuck, hasty)) - excused <= stored.keys(), "lost"
+        assert set(stored.values()) == {1}, "doubled"
+        assert (run.errors, [notice for notice in run.warnings if "Damaged" in notice.title]) == ([], [])
+        return fault.struck
 
-    def _doomed(self):
-        self.writes -= 1
-        if self.writes == -1 and not self.killed:
-            raise OSError(errno.ENOSPC, "No space left on device")
-        return self.writes == -1
+    def sweep(**kind):
+        """Returns how many writes there were to fail."""
+        return next(at for at in itertools.count(1) if not trial(Fault(at, **kind))) - 1
 
-    def write(self, path, data):
-        if self._doomed():
-            raise Killed
-        super().write(path, data)
-
-    def append(self, path, data):
-        if self._doomed():
-            super().append(path, data[: int(len(data) * self.share)])
-            raise Killed
-        super().append(path, data)
-
-
-class Passes(RuleBasedStateMachine):
-    def __init__(self):
-        super().__init__()
-        self.directory = tempfile.TemporaryDirectory()
-        self.root, self.now, self.runs = Path(self.directory.name), NOW, 0
-        self.published = {source.id: [] for source in SOURCES}
-        self.noted = set()
-        """The stories of every listing whose state was saved. From then on, none may be forgotten."""
-
-    @rule(by=st.sampled_from(["a", "b", "ab"]), count=st.integers(1, WINDOW))
-    def publish(self, by, count):
-        for _ in range(count):
-            story = entry(f"story-{sum(map(len, self.published.values()))}")
-            for source_id in by:
-                self.published[source_id].append(story)
-
-    @rule(hours=st.sampled_from([3, 30, 72]))
-    def let_time_pass(self, hours):
-        self.now += timedelta(hours=hours)
-        self.make_pass(Folder(self.root), failing={0, 1, 2})
-
-    @rule(failing=st.sets(st.integers(0, 2)))
-    def whole_pass(self, failing):
-        self.make_pass(Folder(self.root), failing)
-
-    @rule(writes=st.integers(0, 8), share=st.sampled_from([0, 0.5, 0.999, 1]), killed=st.booleans())
-    def doomed_pass(self, writes, share, killed):
-        self.publish("ab", 2)
-        with suppress(Killed, OSError):
-            self.make_pass(DoomedFolder(self.root, writes, share, killed))
-
-    def make_pass(self, folder, failing=()):
-        self.runs += 1
-        store = Store(folder, f"run-{self.runs}", self.now)
-        store.load()
-        assert not store.damaged
-        for source in SOURCES:
-            listed = self.published[source.id][-WINDOW:]
-            state = store.sources.get(source.id, SourceState())
-            state = stories.take_in(state, listed, source, self.now, keep_unlisted=2)
-            store.save_source(source.id, state, self.now)
-            self.noted.update(story.id for story in listed)
-            for number, item in enumerate(stories.still_waiting(state.waiting, store.seen)):
-                if number % 3 not in failing:
-                    store.add(Article.of(item.entry, source.id, self.now), item.entry)
-            for story, note in stories.to_give_up(stories.still_waiting(state.waiting, store.seen), self.now):
-                store.add(Article.of(story, source.id, self.now, note), story)
-            waiting = tuple(stories.still_waiting(state.waiting, store.seen))
-            store.save_source(source.id, replace(state, waiting=waiting), self.now)
-        store.write_index()
-        store.drop_old_state()
-
-    def stored(self):
-        lines = (line for path in self.root.glob("articles/**/*.jsonl") for line in path.read_bytes().split(b"\n")[:-1])
-        return Counter(json.loads(line)["id"] for line in lines)
-
-    @invariant()
-    def each_story_is_stored_once_or_waiting(self):
-        states = (layout.decode(SourceState, path.read_bytes()) for path in self.root.glob("state/sources/*.json"))
-        waiting, stored = {item.entry.id for state in states for item in state.waiting}, self.stored()
-        assert self.noted <= waiting | stored.keys(), "lost"
-        assert set(stored.values()) <= {1}, "doubled"
-
-    def teardown(self):
-        with self.directory:
-            self.make_pass(Folder(self.root))
-            assert self.noted <= self.stored().keys(), "lost"
-            assert set(self.stored().values()) <= {1}, "doubled"
+    return sweep
 
 
-def drive():
-    options = settings(max_examples=30, stateful_step_count=12, phases=[Phase.generate], report_multiple_bugs=False)
-    run_state_machine_as_test(Passes, settings=options)
+@pytest.mark.parametrize("killed", [True, False], ids=["a kill", "one failed write"])
+def test_no_story_is_lost_or_doubled_at_any_write(fail_each_write, killed):
+    assert fail_each_write(killed=killed) >= 15
 
 
-def test_no_story_is_lost_or_doubled(monkeypatch):
-    monkeypatch.setattr("job.storage.store.MOST_FILE_BYTES", 800)
-    drive()
+@pytest.mark.parametrize("torn", [0.5, 0.9999, 1], ids=["half a line", "all but the newline", "the whole line"])
+def test_no_story_is_lost_or_doubled_by_a_kill_during_an_append(fail_each_write, torn):
+    assert fail_each_write(torn=torn) == 5
 
 
-def test_the_machine_catches_an_index_that_runs_ahead_of_its_article(monkeypatch):
-    add = Store.add
+def test_the_sweep_catches_an_index_that_runs_ahead_of_its_article(fail_each_write, monkeypatch):
+    add = writer.Writer.add_article
 
-    def index_first(store, article, story):
-        store._ids[story.id] = ""
-        store.write_index()
-        return add(store, article, story)
+    def index_first(self, article, marks):
+        self.mark_seen(marks)
+        self.write_index()
+        add(self, article, marks)
 
-    monkeypatch.setattr(Store, "add", index_first)
-    with pytest.raises(AssertionError, match="lost"):
-        drive()
+    monkeypatch.setattr(writer.Writer, "add_article", index_first)
+    with pytest.raises(AssertionError, match=r"^lost"):
+        fail_each_write(torn=0.5)
 
 
-def test_the_machine_catches_a_store_that_does_not_mend_its_indexes(monkeypatch):
-    monkeypatch.setattr(Store, "_index_again", lambda *_: None)
-    with pytest.raises(AssertionError, match="doubled"):
-        drive()
+def test_the_sweep_catches_a_load_that_does_not_mend_its_indexes(fail_each_write, monkeypatch):
+    monkeypatch.setattr(load, "_index_again", lambda *_: None)
+    with pytest.raises(AssertionError, match=r"^doubled"):
+        fail_each_write(torn=1)

@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 from job import urls
+from job.archive import read
 from job.archive.filter import Filter
-from job.models import Article, Entry
+from job.models import Article, Entry, Page
+from job.rules import identity
 from job.state import (
     FailureStreak,
     History,
@@ -22,9 +24,8 @@ from job.state import (
     SourceState,
     Waiting,
 )
-from job.storage import archive
 from job.storage.folder import Folder
-from tests.storage.stock import load
+from tests.storage.stock import load, seen
 
 FIXTURE = Path(__file__).parent / "fixtures" / "format-1"
 THEN, HOUR = datetime(2026, 1, 31, 9, 30, tzinfo=UTC), timedelta(hours=1)
@@ -70,7 +71,7 @@ SOURCE = SourceState(
     shown=(LISTED.id, TOLL.id),
     waiting=(Waiting(TOLL, THEN - HOUR, tries=2, error="HTTP 503"),),
     missed_since=THEN - 4 * HOUR,
-    trouble=FailureStreak(
+    streak=FailureStreak(
         fingerprint="9c0d1e2f", since=THEN - 80 * HOUR, passes=4, error="HTTP 500", retry_at=THEN + HOUR, alerted=True
     ),
     rhythm=Rhythm(THEN - 200 * HOUR, THEN - HOUR, passes=12),
@@ -94,17 +95,19 @@ HISTORY = History(runs=(RUN,), paces={HOST.host: Pace(0.25, THEN)}, archive_byte
 
 @pytest.mark.parametrize("days", [0, 3650])
 def test_it_opens_whole(tmp_path, days):
-    store = load(shutil.copytree(FIXTURE, tmp_path / "data"), now=THEN + timedelta(days=days))
-    assert not store.damaged
-    assert (store.sources, store.hosts, store.history) == ({"paper": SOURCE}, {HOST.host: HOST}, HISTORY)
-    assert store.seen.keys() == {ARTICLE.id, urls.identity(ARTICLE.url), LISTED.id}
+    results = load(shutil.copytree(FIXTURE, tmp_path / "data"), now=THEN + timedelta(days=days))
+    restored = results.restored
+    assert not restored.damaged
+    assert (restored.sources, restored.hosts, restored.history) == ({"paper": SOURCE}, {HOST.host: HOST}, HISTORY)
+    assert seen(results) == {ARTICLE.id, urls.identity(ARTICLE.url), LISTED.id}
 
 
 def test_its_story_is_recognised_under_a_new_address(tmp_path):
-    store, renamed = load(shutil.copytree(FIXTURE, tmp_path / "data"), now=THEN), Entry(url=f"{SITE}/news/mill-lost")
-    assert store.add(replace(ARTICLE, url=renamed.url), renamed) is None
+    results, renamed = load(shutil.copytree(FIXTURE, tmp_path / "data"), now=THEN), Entry(url=f"{SITE}/news/mill-lost")
+    page = Page(replace(ARTICLE, id=renamed.id, url=renamed.url), canonical=ARTICLE.url)
+    assert identity.resolve(page, renamed, results.writer.seen.mark) is None
 
 
 def test_its_article_is_exported():
-    found = archive.each_once(archive.files_in_folder(Folder(FIXTURE), Filter()), Filter(), pytest.fail)
+    found = read.each_once(read.files_in_folder(Folder(FIXTURE), Filter()), Filter(), pytest.fail)
     assert [article for article, _ in found] == [ARTICLE]

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from aiohttp.web import Response
 
+from job.deadline import Deadline
 from job.errors import FatalError
 from job.models import Remote
 from job.simulated.web import reply
@@ -85,7 +86,7 @@ def test_the_token_reaches_the_remote_and_nothing_else(web, runner, remote, http
 def test_the_token_does_not_follow_a_redirect(web):
     first, second = web.add(), web.add()
     first.overrides["/info/refs"] = reply(301, headers={"Location": second.url("/info/refs?service=git-upload-pack")})
-    with open_git(Remote(first.url(""), token=TOKEN), lambda _: False) as remote, pytest.raises(GitError, match="301"):
+    with open_git(Remote(first.url(""), token=TOKEN), timeout_s=60) as remote, pytest.raises(GitError, match="301"):
         remote.fetch()
     assert {hit.origin for hit in web.hits} == {first.url("")}
 
@@ -96,15 +97,17 @@ def test_a_remote_that_accepts_and_never_answers_is_given_up_and_hung_up_on(tmp_
         server.setblocking(False)
         callers = []
 
-        def once_connected():
-            try:
-                callers.append(server.accept()[0])
-            except BlockingIOError:
-                return False
-            return True
+        class OverOnceConnected(Deadline):
+            @property
+            def saving_over(self):
+                try:
+                    callers.append(server.accept()[0])
+                except BlockingIOError:
+                    return False
+                return True
 
         remote = Remote(f"{scheme}://127.0.0.1:{server.getsockname()[1]}/results.git")
-        opening = open_results(tmp_path, remote, "run", NOW, give_up=once_connected)
+        opening = open_results(tmp_path, remote, "run", NOW, OverOnceConnected())
         with pytest.raises(FatalError, match=r"could not be read.*no answer"), opening:
             pass
     with callers.pop() as caller:
@@ -135,6 +138,6 @@ def test_the_users_checkout_is_left_alone(remote, tmp_path, monkeypatch):
         patch.chdir(checkout)
         patch.setenv("GIT_DIR", str(checkout / ".git"))
         patch.setenv("GIT_OBJECT_DIRECTORY", str(checkout / ".git/objects"))
-        with pushing(tmp_path / "data", remote) as store:
-            keep(store, "a")
+        with pushing(tmp_path / "data", remote) as results:
+            keep(results, "a")
     assert (contents(checkout), names(remote.articles())) == (before, ["a"])
