@@ -129,11 +129,18 @@ class Outcome:
         return self.reached and not self.status.healthy
 
     @property
+    def tried(self) -> bool:
+        return self.reached and not self.health.backing_off
+
+    @property
+    def any_error(self) -> SourceError | None:
+        return self.error or self.partial_error
+
+    @property
     def message(self) -> str | None:
         if self.health.backing_off and self.health.streak:
             return f"backing off after: {self.health.streak.error}"
-        error = self.error or self.partial_error
-        return error.message if error else None
+        return self.any_error and self.any_error.message
 
     @property
     def new_articles(self) -> int:

@@ -11,8 +11,8 @@ from job.cli import console
 from job.cli.configure import configure
 from job.config.settings import Settings
 from job.config.sources import load_sources, source_at
-from job.crawl.connect import new_client
-from job.crawl.task import Shared, SourceTask
+from job.crawl.shared import Shared
+from job.crawl.task import SourceTask
 from job.deadline import Deadline
 from job.errors import ConfigError, FatalError, Notice, SourceError
 from job.models import Article, Source
@@ -38,7 +38,7 @@ def check(target: str | None) -> int:
         open_results(Path(scratch), None, "check", clock.now(), Deadline()) as results,
     ):
         stored: list[Article] = []
-        shared = Shared(new_client(settings, results), parsers, results.writer, Deadline(), stored.append)
+        shared = Shared(settings, results, parsers, Deadline(), stored.append)
         try:
             source = asyncio.run(_preview(source, shared, stored))
         except SourceError as error:

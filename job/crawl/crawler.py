@@ -5,21 +5,18 @@ import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
-from job.config.settings import Settings
-from job.crawl.task import Shared, SourceTask
+from job.crawl.shared import Shared
+from job.crawl.task import SourceTask
 from job.errors import Cause, FatalError, SourceError
 from job.models import Source
 from job.pool import run_pool
 from job.rules.order import Picker
-from job.storage.results import Results
 
 POLL_S = 0.05
 log = logging.getLogger(__name__)
 
 
-async def crawl(
-    tasks: Sequence[SourceTask], shared: Shared, results: Results, settings: Settings, progress: Callable[[int], object]
-) -> int:
+async def crawl(tasks: Sequence[SourceTask], shared: Shared, progress: Callable[[int], object]) -> int:
     """Run the tasks, starting them in this order, and return how many finished. `progress` is told that as it goes."""
     over, finished = asyncio.Event(), list[Source]()
 
@@ -30,10 +27,10 @@ async def crawl(
         over.set()
 
     watcher = asyncio.create_task(watch_the_deadline())
-    checkpoints = asyncio.create_task(_checkpoint(results, shared, settings.checkpoint_s, over))
+    checkpoints = asyncio.create_task(_checkpoint(shared, over))
     try:
         async with shared.client.transport:
-            await _run_tasks({task.source.id: task for task in tasks}, finished, settings.workers, over)
+            await _run_tasks({task.source.id: task for task in tasks}, finished, shared.settings.workers, over)
     finally:
         over.set()
         watcher.cancel()
@@ -61,13 +58,13 @@ async def _run_tasks(
     await run_pool(picker, lambda source: tasks[source.id].run(), on_done, workers=workers, stop=over)
 
 
-async def _checkpoint(results: Results, shared: Shared, every_s: float, over: asyncio.Event) -> None:
-    while results.branch:
+async def _checkpoint(shared: Shared, over: asyncio.Event) -> None:
+    while shared.results.branch:
         with suppress(TimeoutError):
-            await asyncio.wait_for(over.wait(), every_s)
+            await asyncio.wait_for(over.wait(), shared.settings.checkpoint_s)
             return
         try:
             # After a signal, the last push needs all the time that is left.
-            await results.checkpoint(abandon_if=lambda: shared.deadline.signal is not None)
+            await shared.results.checkpoint(abandon_if=lambda: shared.deadline.signal is not None)
         except FatalError as error:
             log.warning("A checkpoint failed; the last push will try again. %s", error)

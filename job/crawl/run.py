@@ -3,17 +3,16 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from job import clock
 from job.crawl.backlog import give_up_orphans
-from job.crawl.connect import new_client
 from job.crawl.crawler import crawl
-from job.crawl.task import Shared, SourceTask
+from job.crawl.shared import Shared
+from job.crawl.task import SourceTask
 from job.deadline import Deadline
 from job.errors import Notice
 from job.models import Source
-from job.outcomes import Health, Run
+from job.outcomes import Run
 from job.processes.pool import ParserPool
 from job.report import cost, record
 from job.report.headlines import Headlines
@@ -45,26 +44,18 @@ def run_pass(run: Run, sources: list[Source], parsers: ParserPool, deadline: Dea
         this_pass.push()
 
 
-@dataclass
 class _Pass:
-    run: Run
-    listed: list[Source]
-    results: Results
-    parsers: ParserPool
-    deadline: Deadline
-
-    def __post_init__(self) -> None:
-        run, restored, settings = self.run, self.results.restored, self.run.settings
-        sources = order.in_shard(self.listed, settings.shard)
+    def __init__(self, run: Run, listed: list[Source], results: Results, parsers: ParserPool, deadline: Deadline):
+        self.run, self.listed, self.results, self.deadline = run, listed, results, deadline
+        restored, settings, now = results.restored, run.settings, run.started_at
+        sources = order.in_shard(listed, settings.shard)
         before = {source.id: restored.sources.get(source.id, SourceState()) for source in sources}
-        client, self._headlines = new_client(settings, self.results), Headlines(settings.watch, run.started_at)
-        self._shared = Shared(client, self.parsers, self.results.writer, self.deadline, self._headlines.add)
-        self._tasks = {s.id: SourceTask(s, before[s.id], self._shared) for s in sources}
-        self._health = {
-            s.id: health.at_start(s, before[s.id], run.started_at, forced=bool(settings.only)) for s in sources
-        }
+        self._headlines = Headlines(settings.watch, now)
+        self._shared = shared = Shared(settings, results, parsers, deadline, self._headlines.add)
+        self._tasks = {s.id: SourceTask(s, before[s.id], shared) for s in sources}
+        self._health = {s.id: health.at_start(s, before[s.id], now, forced=bool(settings.only)) for s in sources}
         due = [source for source in sources if not self._health[source.id].backing_off]
-        self._due = [self._tasks[s.id] for s in order.by_urgency(due, before, client.usual_response_s, run.started_at)]
+        self._due = [self._tasks[s.id] for s in order.by_urgency(due, before, shared.client.usual_response_s, now)]
         run.history = restored.history
         run.catching_up = history.is_catching_up(run, list(before.values()))
         run.warnings += _damage_notices(restored.damaged)
@@ -74,7 +65,7 @@ class _Pass:
             progress(finished, len(self._due), self._headlines.articles)
 
         began = time.monotonic()
-        finished = asyncio.run(crawl(self._due, self._shared, self.results, self.run.settings, show))
+        finished = asyncio.run(crawl(self._due, self._shared, show))
         self.run.crawl_s = time.monotonic() - began
         if finished < len(self._due):
             self.run.stopped_by = "signal" if self.deadline.signal else "budget"
@@ -85,7 +76,7 @@ class _Pass:
         run.headlines, run.watched = self._headlines.kept, self._headlines.watched
         # A cancelled run sends no mail, so it must not use up an alert.
         alert_hours = None if self.deadline.signal else settings.alert_after_hours
-        judged: list[Health] = health.judge_all(run.outcomes, clock.now(), alert_hours)
+        judged = health.judge_all(run.outcomes, clock.now(), alert_hours)
         for task, verdict in zip(tasks, judged, strict=True):
             task.finish(verdict)
         run.outcomes = [task.outcome(verdict) for task, verdict in zip(tasks, judged, strict=True)]

@@ -2,41 +2,25 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from job import clock, urls
 from job.crawl.backlog import give_up_overdue
-from job.deadline import Deadline
+from job.crawl.shared import Shared
 from job.errors import Cause, SourceError
 from job.listings.discovery import find_listing
 from job.listings.reader import ListingReader, ListingResult
 from job.models import Article, Document, Page, Source
 from job.outcomes import Health, ListingReport, Outcome, Tally
-from job.processes.pool import ParserPool
 from job.rules import identity, queue
 from job.rules.intake import Intake, take_in
 from job.state import SourceState, Waiting
-from job.storage.writer import Writer
-from job.web.client import Client, SourceSession
+from job.web.client import SourceSession
 from job.web.transport import PAGE
 
 # A source is assumed to be a busy one until its listing is read, so that listings are read early.
 ASSUMED_REQUESTS = 20
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Shared:
-    """What the sources of one pass have in common."""
-
-    client: Client
-    parsers: ParserPool
-    writer: Writer
-    deadline: Deadline
-    on_article: Callable[[Article], object]
-    claimed: set[str] = field(default_factory=set)
-    """The stories that some source has set out to fetch."""
 
 
 class SourceTask:

@@ -101,7 +101,7 @@ def _changes(run: Run, now: Floor) -> Iterator[tuple[str, str, Floor]]:
 
 def _only_times_out(outcome: Outcome) -> bool:
     """One bad pass is no reason to drop a source that has given articles before."""
-    error = outcome.error or outcome.partial_error
+    error = outcome.any_error
     timed_out = error is not None and error.cause in (Cause.SLOW, Cause.OUT_OF_TIME) and not outcome.new_articles
     return timed_out and (outcome.rhythm is None or outcome.health.failed_passes > 1)
 

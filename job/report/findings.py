@@ -54,7 +54,7 @@ def _stops(run: Run) -> Iterator[Finding]:
 
 def _unhealthy(run: Run) -> Iterator[Finding]:
     unhealthy = [outcome for outcome in run.outcomes if outcome.unhealthy]
-    tried = [outcome for outcome in run.outcomes if outcome.reached and not outcome.health.backing_off]
+    tried = [outcome for outcome in run.outcomes if outcome.tried]
     if tried and all(outcome.error and outcome.error.cause is Cause.UNREACHABLE for outcome in tried):
         hint = "Check the network and `JOB_PROXY`. To see a pass without a network, run `newspool demo`."
         yield Finding(
@@ -70,7 +70,7 @@ def _unhealthy(run: Run) -> Iterator[Finding]:
         yield Finding("error", f"{count(len(alerts), 'source')} stayed unhealthy for too long", _lines(alerts), hint)
     groups: dict[Hint, list[Outcome]] = {}
     for outcome in unhealthy:
-        error = outcome.error or outcome.partial_error
+        error = outcome.any_error
         if not outcome.health.alert:
             groups.setdefault(HINTS[error.cause] if error else BACKING_OFF, []).append(outcome)
     for (what, hint), outcomes in sorted(groups.items(), key=lambda group: -len(group[1])):

@@ -37,7 +37,7 @@ def judge_all(outcomes: Sequence[Outcome], now: datetime, alert_hours: float | N
 
 def is_outage(outcomes: Sequence[Outcome]) -> bool:
     """Whether so many failed that the runner or the network is to blame. Sources that failed before prove nothing."""
-    tried = [outcome for outcome in outcomes if outcome.reached and not outcome.health.backing_off]
+    tried = [outcome for outcome in outcomes if outcome.tried]
     were_well = [outcome for outcome in tried if not outcome.health.failed_passes] or tried
     return sum(outcome.unhealthy for outcome in were_well) >= OUTAGE_SHARE * len(were_well)
 
@@ -46,7 +46,7 @@ def streak_after(outcome: Outcome, now: datetime, *, outage: bool) -> FailureStr
     streak, error = outcome.health.streak, outcome.message or ""
     if outcome.status.healthy:
         return None
-    if outcome.health.backing_off or not outcome.reached:
+    if not outcome.tried:
         return streak
     streak = streak or FailureStreak(fingerprint=outcome.source.fingerprint, since=now, passes=0, error=error)
     if outage:

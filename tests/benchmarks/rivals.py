@@ -6,17 +6,18 @@ Usage: python -m tests.benchmarks.rivals NAME IN_FLIGHT PAUSE_S OUTPUT FEED...
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urljoin
 from urllib.request import ProxyHandler, build_opener
 
-from job.models import Document, Source
-from job.parse.article import read_article
+from job import clock
+from job.models import Document
+from job.parse.article import read_page
 from job.parse.listing import read_listing
 from job.storage.layout import encode_line
+from tests.support import source
 
-SOURCE = Source(id="any", url="")
+SOURCE = source()
 
 
 def entries_of(url, body):
@@ -24,7 +25,7 @@ def entries_of(url, body):
 
 
 def line_of(entry, body):
-    return encode_line(read_article(Document(url=entry.url, body=body), entry, SOURCE, datetime.now(UTC)))
+    return encode_line(read_page(Document(url=entry.url, body=body), entry, SOURCE, clock.now()).article)
 
 
 def plain_pool(feeds, workers, pause_s, output):

@@ -1,10 +1,10 @@
 import json
-from datetime import timedelta
+import logging
 
 import pytest
 
 from job.deadline import Deadline
-from job.rules import stories
+from job.rules.intake import take_in
 from job.simulated.papers import LISTINGS
 from job.simulated.web import hang, reply
 from tests.support import published_by, statuses, urls_of
@@ -87,22 +87,21 @@ def test_a_page_that_cannot_be_had_leaves_what_the_listing_said(web, runner):
     )
 
 
-def test_a_story_that_fails_for_too_long_is_given_up_and_counted(web, runner, monkeypatch):
+def test_a_story_that_fails_for_too_long_is_given_up_and_counted(web, runner, advance):
     site = web.add(1)
     site.overrides["/stories/*"] = reply(500)
     runner.follow(site).run()
-    monkeypatch.setattr(stories, "LONGEST_WAIT", timedelta(0))
+    advance(days=7)
     (outcome,) = runner.run().outcomes
-    assert (outcome.given_up, outcome.waiting) == (1, 0)
-    assert runner.articles()[0]["note"] == "given up after 0 days: HTTP 500 Internal Server Error"
+    assert (outcome.tally.given_up, outcome.waiting) == (1, 0)
+    assert runner.articles()[0]["note"] == "given up after 7 days: HTTP 500 Internal Server Error"
 
 
-def test_what_a_removed_source_left_waiting_is_given_up_aloud(web, runner, monkeypatch):
+def test_what_a_removed_source_left_waiting_is_given_up_aloud(web, runner, advance):
     kept, removed = web.add(1), web.add(2)
     runner.follow(kept, removed).run(max_articles=1)
-    monkeypatch.setattr(stories, "LONGEST_WAIT", timedelta(0))
-    monkeypatch.setattr("job.crawl.run.ORPHANED_AFTER", timedelta(0))
-    assert "1 article that b left waiting" in runner.follow(kept).run().warnings[0]
+    advance(days=9)
+    assert "1 article that b left waiting" in runner.follow(kept).run().warnings[0].title
     assert urls_of(runner.articles()) == published_by(kept, removed)
 
 
@@ -123,9 +122,12 @@ def test_each_failure_stays_with_its_source(web, runner):
 
 
 def test_even_a_bug_stays_with_its_source(web, runner, monkeypatch):
-    monkeypatch.setattr(stories, "filtered", lambda entries, source, **_: {"b": entries}[source.id])
+    def buggy(state, listing, cache, source, now):
+        return {"b": take_in}[source.id](state, listing, cache, source, now)
+
+    monkeypatch.setattr("job.crawl.task.take_in", buggy)
     run = runner.follow(web.add(1), web.add(1)).run()
-    assert (statuses(run), run.outcomes[0].error) == ({"a": "failed", "b": "ok"}, "a bug in newspool: KeyError('a')")
+    assert (statuses(run), run.outcomes[0].message) == ({"a": "failed", "b": "ok"}, "a bug in newspool: KeyError('a')")
 
 
 def test_a_dead_source_backs_off_until_it_is_named(web, runner):
@@ -142,14 +144,14 @@ def test_a_source_that_stays_unhealthy_turns_one_run_red(web, runner):
 
 def test_the_budget_ends_a_pass_and_the_next_starts_with_what_it_missed(web, runner):
     done, cut, missed = sites = [web.add(1) for _ in range(3)]
-    stop = Deadline()
+    deadline = Deadline()
 
     async def use_up_the_budget(request):
-        stop.set_budget(1, spent_s=1)
+        deadline.set_budget(1, spent_s=1)
         await hang(request)
 
     cut.overrides["/stories/*"] = use_up_the_budget
-    run = runner.follow(done, cut, missed, workers=1).run(stop)
+    run = runner.follow(done, cut, missed, workers=1).run(deadline)
     (record,) = (json.loads(path.read_text()) for path in runner.data.glob("runs/*/*/*/*.json"))
     assert (record["stopped_by"], run.exit_code) == ("budget", 0)
     assert [source["status"] for source in record["sources"]] == ["ok", "partial", "skipped"]
@@ -166,10 +168,20 @@ def test_changing_the_number_of_shards_fetches_nothing_again(web, runner):
     assert sum(runner.run(shard=shard).new_articles for shard in ("1/3", "2/3", "3/3")) == 0
 
 
-def test_a_write_that_nobody_waits_for_cannot_fail_in_silence(web, runner, monkeypatch):
-    monkeypatch.setattr("job.storage.store.Store.save_host", lambda *_: 1 / 0)
+def test_a_write_that_fails_ends_the_pass_aloud(web, runner):
+    (runner.data / "state/hosts/.draft").mkdir(parents=True)
     run = runner.follow(web.add(1)).run()
-    assert (run.exit_code, run.errors[0].title) == (1, "newspool has a bug")
+    assert (run.exit_code, run.errors[0].title) == (1, "Results could not be saved")
+
+
+def test_the_debug_log_says_what_became_of_each_story(web, runner, caplog):
+    site = web.add(3)
+    filtered, waiting, stored = (site.url(story.path) for story in site.paper.stories)
+    with caplog.at_level(logging.DEBUG, "job"):
+        runner.follow({"url": site.url(), "exclude": "-1000$"}).run(max_articles=1)
+    assert f"a: {filtered} is skipped: `include` or `exclude` leaves it out" in caplog.text
+    assert f"a: {waiting} is left waiting" in caplog.text
+    assert f"a: GET {stored}: HTTP 200 in " in caplog.text
 
 
 def test_a_page_that_may_be_cut_off_is_believed_only_the_second_time(web, runner):
@@ -193,7 +205,7 @@ def test_a_cancelled_run_does_not_use_up_the_alert(web, runner):
     cancelled = Deadline()
     cancelled.signal = 2
     runs += [runner.run(cancelled), runner.run()]
-    assert [run.outcomes[1].alert for run in runs] == [False, False, False, False, True]
+    assert [run.outcomes[1].health.alert for run in runs] == [False, False, False, False, True]
 
 
 def test_a_lone_source_alerts_though_it_never_backs_off(web, runner):
