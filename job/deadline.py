@@ -5,7 +5,7 @@ import signal
 import time
 from types import FrameType
 
-# Actions kills a cancelled step after 10 s; the rest is for the summary and a slow machine.
+# Actions kills a cancelled step after 10 s. Saving stops well before that, to leave time for the summary.
 SIGNAL_GRACE_S = 4.0
 MOST_KEPT_BACK_S = 30.0
 LEAST_TIME_TO_SAVE_S = 3.0

@@ -140,7 +140,7 @@ class Outcome:
     def message(self) -> str | None:
         if self.health.backing_off and self.health.streak:
             return f"backing off after: {self.health.streak.error}"
-        return self.any_error and self.any_error.message
+        return self.any_error.message if self.any_error else None
 
     @property
     def new_articles(self) -> int:

@@ -64,7 +64,7 @@ class SourceState:
     shown: tuple[str, ...] = ()
     """The ids that it has listed. They outlive the seen index, for undated stories that stay listed for weeks."""
     landmarks: tuple[str, ...] = ()
-    """The ids at both ends of a filtered listing, by which a roll-over is noticed though `shown` lacks them."""
+    """The first and last ids of the listing before filtering. `shown` lacks filtered ids, so these show overlap."""
     waiting: tuple[Waiting, ...] = ()
     missed_since: datetime | None = None
     streak: FailureStreak | None = field(default=None, metadata={"alias": "trouble"})

@@ -32,9 +32,9 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 def first_few(names: Sequence[str], most: int = 6) -> str:
-    return (
-        ", ".join(names) if len(names) <= most else f"{', '.join(names[: most - 1])} and {len(names) - most + 1:,} more"
-    )
+    if len(names) <= most:
+        return ", ".join(names)
+    return f"{', '.join(names[: most - 1])} and {len(names) - most + 1:,} more"
 
 
 def duration(seconds: float) -> str:

@@ -20,7 +20,7 @@ _TRACKING = re.compile(
     r"|phpsessid|jsessionid",
     re.IGNORECASE,
 )
-# These names can also select a story, so they go only when their value names a channel.
+# These parameters can also select a story, so they are dropped only with a value such as `rss` or `home`.
 _CHANNEL = re.compile(r"(?:ref|src|source|from|via|mod|origin|partner|traffic_source)=.*(?:rss|feed|home).*", re.I)
 
 
@@ -73,6 +73,11 @@ def count_hosts(addresses: Iterable[str]) -> Counter[str]:
 
 def origin(url: str) -> str:
     return "/".join(url.split("/", 3)[:3])
+
+
+def after_origin(url: str) -> str:
+    """The path and the query."""
+    return url.removeprefix(origin(url))
 
 
 def site(url: str) -> str:

@@ -20,7 +20,8 @@ def hide(secrets: Iterable[str]) -> None:
 
 def redact(text: str) -> str:
     for secret in _secrets:
-        # Markdown may have put backslashes into it. A very short one would blank out parts of ordinary words.
+        # Markdown escaping may have added backslashes. A short secret could be part of an ordinary word, so it is
+        # hidden only where it stands as the password in a URL.
         spelt = r"\\?".join(map(re.escape, secret))
         text = re.sub(spelt if len(secret) > 5 else rf"(?<=:){spelt}(?=\\?@)", "***", text)
     return text

@@ -15,7 +15,7 @@ from job.simulated.web import SimulatedWeb, hang, reply
 
 SITES = 100
 PASSES = ((300, "everything is new"), (150, "only what is new"))
-# Twenty times the speed of life, where a reply takes 2 s and a pause 1 s.
+# Twenty times faster than real sites, where a reply takes 2 s and a pause 1 s.
 RESPONSE_S = 0.1
 SETTINGS = {"HOST_DELAY_S": "0.05", "REQUEST_TIMEOUT_S": "2", "RETRIES": "1", "ALLOW_PRIVATE_HOSTS": "true"}
 

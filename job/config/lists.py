@@ -59,7 +59,7 @@ def _txt(text: str) -> Iterator[Row]:
 
 
 def _csv(text: str) -> Iterator[Row]:
-    # A delimiter is right if it sets a `url` column apart. With only that column, a comma belongs to the address.
+    # Take the delimiter that gives the widest header with a `url` column. Tab wins a tie: addresses may hold commas.
     delimiters = re.findall(r'(?i)\A"?sep=(.)', text) or "\t,;|"
     delimiter, header = max(((one, _header(text, one)) for one in delimiters), key=lambda pair: len(pair[1]))
     if not header:

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
@@ -90,7 +90,7 @@ class SourceEntry(BaseModel):
             include=self.include,
             exclude=self.exclude,
             full_text=full_text,
-            feed_text=full_text or not public,  # A feed's full text is as much the publisher's as the page's.
+            feed_text=full_text or not public,  # A public repository must not republish a feed's text either.
             delay_s=settings.host_delay_s if self.delay_s is None else self.delay_s,
             timeout_s=self.timeout_s or settings.source_timeout_s,
             max_articles=self.max_articles or settings.max_articles,
@@ -142,7 +142,7 @@ def source_at(address: str, settings: Settings) -> Source:
 
 def _named(sources: list[Source], ids: tuple[str, ...]) -> list[Source]:
     known = [source.id for source in sources]
-    if unknown := [f"{id!r} is not in the source list{_suggest(id, known)}" for id in ids if id not in known]:
+    if unknown := [f"{id!r} is not in the source list{_suggest(id, known)}." for id in ids if id not in known]:
         raise ConfigError(
             "No source has that id", *unknown, hint="`newspool check` lists the ids, for it and for JOB_ONLY."
         )
@@ -154,12 +154,11 @@ def _complaint(error: ErrorDetails) -> str:
     if error["type"] == "missing":
         return f"{key} is missing"
     if error["type"] == "extra_forbidden":
-        return f"{key} is not a key{_suggest(key.lower(), SourceEntry.model_fields)}".rstrip(".")
+        return f"{key} is not a key{_suggest(key.lower(), SourceEntry.model_fields)}"
     value = re.sub(r"(^'|//)[^/]*@", r"\1…@", repr(error["input"]))
     return f"{key} = {value} {error['msg'].removeprefix('Value error, ').removeprefix('Input ')}"
 
 
-def _suggest(word: str, known: Iterable[str]) -> str:
-    known = list(known)
+def _suggest(word: str, known: Collection[str]) -> str:
     near = [name for name in known if word in name] or difflib.get_close_matches(word, known, 1)
-    return f" (did you mean {near[0]}?)." if near else "."
+    return f" (did you mean {near[0]}?)" if near else ""

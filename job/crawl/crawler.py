@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from job.crawl.shared import Shared
@@ -17,12 +17,22 @@ log = logging.getLogger(__name__)
 
 
 async def crawl(tasks: Sequence[SourceTask], shared: Shared, progress: Callable[[int], object]) -> int:
-    """Run the tasks, starting them in this order, and return how many finished. `progress` is told that as it goes."""
-    over, finished = asyncio.Event(), list[Source]()
+    """Start the tasks in this order, and return how many finished. `progress` is given that count along the way."""
+    task_of = {task.source.id: task for task in tasks}
+    picker = Picker(task.source for task in tasks)
+    workers = max(1, min(shared.settings.workers, len(tasks)))
+    over, finished = asyncio.Event(), 0
+
+    def on_done(source: Source, error: BaseException | None) -> None:
+        nonlocal finished
+        finished += 1
+        picker.close(source)
+        if error:
+            _handle_failure(task_of[source.id], error)
 
     async def watch_the_deadline() -> None:
         while not shared.deadline.crawl_over:  # A signal handler can end it too, so it is polled.
-            progress(len(finished))
+            progress(finished)
             await asyncio.sleep(POLL_S)
         over.set()
 
@@ -30,32 +40,22 @@ async def crawl(tasks: Sequence[SourceTask], shared: Shared, progress: Callable[
     checkpoints = asyncio.create_task(_checkpoint(shared, over))
     try:
         async with shared.client.transport:
-            await _run_tasks({task.source.id: task for task in tasks}, finished, shared.settings.workers, over)
+            await run_pool(picker, lambda source: task_of[source.id].run(), on_done, workers=workers, stop=over)
     finally:
         over.set()
         watcher.cancel()
         await checkpoints
-    return len(finished)
+    return finished
 
 
-async def _run_tasks(
-    tasks: Mapping[str, SourceTask], finished: list[Source], workers: int, over: asyncio.Event
-) -> None:
-    picker = Picker(task.source for task in tasks.values())
-
-    def on_done(source: Source, error: BaseException | None) -> None:
-        picker.close(source)
-        finished.append(source)
-        while isinstance(error, ExceptionGroup):
-            error = error.exceptions[0]
-        if isinstance(error, FatalError):  # A write failed, which ends the pass.
-            raise error
-        if error:
-            log.error("%s met a bug in newspool", source.id, exc_info=error)
-            tasks[source.id].fail(SourceError(Cause.BUG, f"a bug in newspool: {error!r:.200}"))
-
-    workers = max(1, min(workers, len(tasks)))
-    await run_pool(picker, lambda source: tasks[source.id].run(), on_done, workers=workers, stop=over)
+def _handle_failure(task: SourceTask, error: BaseException) -> None:
+    """A failed write ends the pass. Anything else that a task raises is a bug, which costs only its source."""
+    while isinstance(error, ExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, FatalError):
+        raise error
+    log.error("%s met a bug in newspool", task.source.id, exc_info=error)
+    task.fail(SourceError(Cause.BUG, f"a bug in newspool: {error!r:.200}"))
 
 
 async def _checkpoint(shared: Shared, over: asyncio.Event) -> None:

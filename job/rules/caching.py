@@ -22,7 +22,7 @@ def is_fresh(cache: ListingCache, now: datetime) -> bool:
 
 
 def reset(cache: ListingCache, now: datetime) -> ListingCache:
-    """What a full reading starts from."""
+    """The cache for a full reading, which keeps only the fingerprint and the dates of old sitemaps."""
     settled = sitemaps.settled(cache.sitemaps, now)
     return ListingCache(fingerprint=cache.fingerprint, sitemaps=settled, read_in_full_at=now)
 

@@ -16,9 +16,9 @@ def candidates(page: Listing, page_url: str, sitemaps: Sequence[str]) -> list[st
     """The listings that may serve better than a page's own links. A section is not traded for the whole site's feed."""
     section = [word for word in words(urlsplit(page_url).path) if word not in ("index", "home", "html", "htm", "php")]
     if section and page.entries:
-        return [feed for feed in page.feeds if section[-1] in words(feed.removeprefix(urls.origin(feed)))][:1]
-    news = sorted((url for url in sitemaps if "news" in url.removeprefix(urls.origin(url)).lower()), key=len)
-    last_resort = [] if page.entries or news else sitemaps[:1]  # As for a page that needs JavaScript.
+        return [feed for feed in page.feeds if section[-1] in words(urls.after_origin(feed))][:1]
+    news = sorted((url for url in sitemaps if "news" in urls.after_origin(url).lower()), key=len)
+    last_resort = [] if page.entries or news else sitemaps[:1]  # A page that needs JavaScript has no links.
     return [*page.feeds[:MOST_CANDIDATES], *news[:MOST_CANDIDATES], *last_resort]
 
 

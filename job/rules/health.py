@@ -20,7 +20,7 @@ _FORMAT_1_FIELDS = (
 
 
 def at_start(source: Source, state: SourceState, now: datetime, *, forced: bool) -> Health:
-    """Editing a source's entry ends its streak of failures, and `forced` ends only its wait."""
+    """A source's health before the pass. Editing its entry clears its failures; `forced` only skips its back-off."""
     streak = state.streak
     if streak:
         unedited = streak.fingerprint in (source.fingerprint, _format_1_fingerprint(source))

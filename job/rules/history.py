@@ -7,7 +7,7 @@ from datetime import timedelta
 from job.outcomes import Load, Outcome, Run
 from job.state import NEVER, History, Pace, PastRun, SourceState
 
-KEEP_RUNS_FOR = timedelta(days=35)  # A calendar month, whichever day it is.
+KEEP_RUNS_FOR = timedelta(days=35)  # Long enough to cover any calendar month.
 MOST_CATCH_UP_PASSES = 3
 KEEP_PACES_FOR = timedelta(days=7)
 

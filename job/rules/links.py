@@ -26,12 +26,12 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 
 
 def is_story(url: str, label: str = "", prominence: int = 0) -> bool:
-    """`prominence` is what the link's place in its page adds or takes away."""
+    """Whether a link leads to a story. `prominence` is a score, above or below 0, for its place in the page."""
     return _evidence(url, label) + prominence >= 3
 
 
 def may_be_story(url: str) -> bool:
-    """A far lower bar, for an address that comes without words: it is not plainly a section or the like."""
+    """A looser test than `is_story`, for an address with no link text. It rules out only sections and the like."""
     evidence = _evidence(url)
     folder, _, slug = _path(url).rpartition("/")
     return evidence > 0 or (evidence == 0 and bool(folder) and _length(slug) > 1)
@@ -84,5 +84,5 @@ def _is_numbered(url: str) -> bool:
 
 
 def _length(text: str) -> int:
-    """In words. A script without spaces has about two characters a word."""
+    """The number of words. A script without spaces has about two characters a word."""
     return len(re.findall(r"[^\s!-/:-@\[-`{-~]+", text)) + len(_UNSPACED.findall(text)) // 2

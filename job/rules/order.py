@@ -1,6 +1,6 @@
 """Which sources this job takes, and which it opens next."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from statistics import median
@@ -11,7 +11,7 @@ from job.state import History, SourceState
 
 
 def in_shard(sources: list[Source], shard: str) -> list[Source]:
-    """By site, so that no two shards ask one publisher at once."""
+    """This shard's sources. They are split by site, so that no two shards ask one publisher at once."""
     index, total = map(int, shard.split("/"))
     return [s for s in sources if total == 1 or int(urls.digest(urls.site(s.url)), 16) % total == index - 1]
 
@@ -28,18 +28,18 @@ def by_urgency(
 ) -> list[Source]:
     """Sources that earlier passes missed go first. Then come the slowest hosts, which need the earliest start."""
     sources = list(sources)
-    work_s: dict[str, float] = {}
+    work_s: defaultdict[str, float] = defaultdict(float)
     for source in sources:
         host, waiting = urls.host(source.url), len(states[source.id].waiting)
         requests = 5 + min(waiting, source.max_articles)
-        work_s[host] = work_s.get(host, 0) + requests * (response_s(host) + source.delay_s)
+        work_s[host] += requests * (response_s(host) + source.delay_s)
     return sorted(sources, key=lambda source: (states[source.id].missed_since or now, -work_s[urls.host(source.url)]))
 
 
 class Picker(Iterator[Source]):
     """Gives sources in order, but passes over those whose host is taken while another host stands idle."""
 
-    PER_HOST = 2  # The second uses the host's turn while the first one's listing is parsed.
+    PER_HOST = 2  # One source can make a request while the other's listing is parsed.
 
     def __init__(self, sources: Iterable[Source]) -> None:
         self._left = deque(sources)

@@ -17,7 +17,7 @@ _YEAR = re.compile(r"(?<!\d)20\d\d")
 
 
 def changed(children: Iterable[Entry], read: dict[str, datetime], cutoff: datetime) -> list[Entry]:
-    """Those that may hold something new. A date without a time may mean the end of that day."""
+    """The sitemaps that may hold something new. A date without a time may mean the end of that day."""
     return [c for c in children if not c.published or (c.published >= cutoff - _DAY and read.get(c.url) != c.published)]
 
 
@@ -26,7 +26,7 @@ def newest(children: Iterable[Entry]) -> Entry:
 
 
 def walks(children: Iterable[Entry], now: datetime) -> list[list[Entry]]:
-    """Each walk is to be followed until a sitemap has no recent story."""
+    """Lists of sitemaps. The caller reads each list in order, until a sitemap has no recent story."""
     series: dict[str, list[Entry]] = {}
     for child in children:
         series.setdefault(re.sub(r"\d+", "", child.url), []).append(child)
@@ -44,12 +44,12 @@ def has_recent(entries: Iterable[Entry], cutoff: datetime) -> bool:
 
 
 def tells_changes(modified: datetime, now: datetime) -> bool:
-    """A date without a time stays the same all day, whatever is added."""
+    """Whether this date will change if a story is added. One without a time stays the same all day."""
     return modified.time() != time.min or now - modified > 2 * _DAY
 
 
 def settled(read: dict[str, datetime], now: datetime) -> dict[str, datetime]:
-    """What even a full read may skip. A recent date can be as stuck as a 304."""
+    """The old sitemaps, which even a full read may skip. A site may add to a recent one and not update its date."""
     return {url: modified for url, modified in read.items() if now - modified > 7 * _DAY}
 
 
@@ -60,7 +60,7 @@ def _ends(series: Sequence[Entry]) -> list[list[Entry]]:
 
 
 def _name(child: Entry) -> str:
-    return child.url.removeprefix(urls.origin(child.url)).lower()
+    return urls.after_origin(child.url).lower()
 
 
 def _numbers(child: Entry) -> list[int]:
