@@ -1,8 +1,8 @@
 """The vocabulary: what is asked for, and what is read."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
-from enum import Enum
+from enum import Enum, IntEnum, StrEnum, auto
 from functools import cached_property
 
 from job import urls
@@ -25,6 +25,7 @@ class Source:
     timeout_s: float
     max_articles: int
     max_age_days: float
+    track_edits: bool
     fingerprint: str = ""
     """A digest of the keys that the user wrote, which changes only when the entry is edited."""
 
@@ -61,6 +62,7 @@ class Entry:
     url: str
     title: str | None = None
     published: datetime | None = None
+    modified: datetime | None = None
     authors: tuple[str, ...] = ()
     summary: str | None = None
     text: str | None = None
@@ -130,9 +132,46 @@ class Article:
         )
 
 
+class Reason(StrEnum):
+    RETRY = "retry"
+    REFETCH = "refetch"
+    EDIT = "edit"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Revision(Article):
+    """A later version of an article. It keeps the article's `id` and `fetched_at`."""
+
+    revised_at: datetime
+    reason: Reason
+
+    @classmethod
+    def to(cls, article: Article, now: datetime, reason: Reason) -> "Revision":
+        values = {field.name: getattr(article, field.name) for field in fields(Article)}
+        return cls(**values, revised_at=now.replace(microsecond=0), reason=reason)
+
+
+class Evidence(IntEnum):
+    """How well a page has shown that it is the story that was listed."""
+
+    NONE = auto()
+    TITLE = auto()
+    """It has the right title, which an error page or a wall may have too."""
+    ARTICLE = auto()
+    """It has the right title, and as much text as an article has."""
+    TEXT = auto()
+    """Its text speaks of what the headline does."""
+
+
 @dataclass(frozen=True)
 class Page:
     """What a parser makes of a story's page."""
 
     article: Article
     canonical: str | None = None
+    failed: bool = False
+    """Something else stood in the story's place, which may be gone later. `article` is what the listing said."""
+    evidence: Evidence = Evidence.TEXT
+    gist: str = ""
+    """A digest of the page's own text, which every copy of one error page shares. Empty if there is no text."""
+    simhash: int = 0

@@ -2,9 +2,9 @@
 a new field needs a default, and any other change a new format version and a migration."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
-from job.models import Entry
+from job.models import Entry, Reason
 
 NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -16,6 +16,54 @@ class Waiting:
     tries: int = 0
     error: str | None = None
     maybe_cut: bool = False
+
+    @property
+    def id(self) -> str:
+        return self.entry.id
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stored:
+    """What is needed to revise an article without reading the archive."""
+
+    id: str
+    fetched_at: datetime
+    day: date
+    """The day of the article's file."""
+    mark: str
+    """The latest version's digests, as `rules.marks.Mark` writes them."""
+    text_chars: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Revisit(Waiting):
+    """A stored story whose page is to be fetched again. `since` is its first try, once it has had one."""
+
+    stored: Stored
+    reason: Reason
+
+    @property
+    def id(self) -> str:
+        return self.stored.id
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A stored text that did not bear out its headline. It is withdrawn if other stories turn out to have it too."""
+
+    entry: Entry
+    stored: Stored
+    gist: str
+    headline: str
+
+
+@dataclass(frozen=True)
+class Tracked:
+    """A story that is watched for edits."""
+
+    stamp: str
+    """A digest of the title and modification date that the listing last gave."""
+    stored: Stored
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,9 +111,21 @@ class SourceState:
     cache: ListingCache = field(default_factory=ListingCache, metadata={"alias": "bookmark"})
     shown: tuple[str, ...] = ()
     """The ids that it has listed. They outlive the seen index, for undated stories that stay listed for weeks."""
+    longest: int = 0
+    """The most stories that it has listed at once. `shown` keeps that many, in case a listing is served short."""
+    old: tuple[str, ...] = ()
+    """The undated ids that its first reading took for its archive. They are not stored."""
     landmarks: tuple[str, ...] = ()
     """The first and last ids of the listing before filtering. `shown` lacks filtered ids, so these show overlap."""
     waiting: tuple[Waiting, ...] = ()
+    revisits: tuple[Revisit, ...] = ()
+    suspects: tuple[Suspect, ...] = ()
+    rejected: tuple[str, ...] = ()
+    """The gists of texts that several of its stories gave, and that are therefore no story."""
+    lines: dict[str, int] = field(default_factory=dict)
+    """In how many of its stories a line has appeared, by the line's digest."""
+    tracked: dict[str, Tracked] = field(default_factory=dict)
+    """By the listed id."""
     missed_since: datetime | None = None
     streak: FailureStreak | None = field(default=None, metadata={"alias": "trouble"})
     rhythm: Rhythm | None = None
@@ -120,7 +180,10 @@ class History:
 
 @dataclass(frozen=True)
 class Index:
-    """The stories in the first `size` bytes of one article file: each id, with a mark of its title and opening."""
+    """The records in the first `size` bytes of one article or revision file."""
 
     size: int
     ids: dict[str, str]
+    """Each id, with its mark."""
+    hints: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For an id, the other addresses that are a reason to compare a page with it."""

@@ -8,6 +8,9 @@ from datetime import UTC, datetime
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+"""The scripts that put no space between words, such as Thai, Japanese and Chinese, as a character class."""
+_TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 
 
 def one_line(text: str) -> str:
@@ -25,6 +28,11 @@ def shorten(text: str, limit: int) -> str:
 
 def words(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
+
+
+def tokens(text: str) -> list[str]:
+    """Like `words`, but a script without spaces gives single characters."""
+    return _TOKEN.findall(text.casefold())
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

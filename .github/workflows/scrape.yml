@@ -80,6 +80,7 @@ jobs:
           JOB_MAX_ARTICLES: ${{ vars.JOB_MAX_ARTICLES }}
           JOB_MAX_AGE_DAYS: ${{ vars.JOB_MAX_AGE_DAYS }}
           JOB_FULL_TEXT: ${{ vars.JOB_FULL_TEXT }}
+          JOB_TRACK_EDITS: ${{ vars.JOB_TRACK_EDITS }}
           JOB_MAX_FAILED_SHARE: ${{ vars.JOB_MAX_FAILED_SHARE }}
           JOB_ALERT_AFTER_HOURS: ${{ vars.JOB_ALERT_AFTER_HOURS }}
           JOB_WATCH: ${{ vars.JOB_WATCH }}

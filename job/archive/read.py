@@ -55,4 +55,4 @@ def each_once(
 
 
 def _chosen(paths: Iterable[str], wanted: Filter) -> list[str]:
-    return sorted(path for path in paths if layout.is_article_file(path) and wanted.may_match(layout.day_of(path)))
+    return sorted(path for path in paths if layout.is_record_file(path) and wanted.may_match(layout.day_of(path)))

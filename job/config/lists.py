@@ -17,7 +17,7 @@ Row = tuple[str, dict[str, object]]
 
 COLUMNS = frozenset(
     {"url", "id", "name", "links", "body", "include", "exclude"}
-    | {"full_text", "delay_s", "timeout_s", "max_articles", "enabled"}
+    | {"full_text", "track_edits", "delay_s", "timeout_s", "max_articles", "enabled"}
 )
 
 

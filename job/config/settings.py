@@ -45,6 +45,7 @@ class Settings(BaseSettings):
     max_articles: Count = 50
     max_age_days: Amount = 7
     full_text: Switch = True
+    track_edits: Switch = False
     max_failed_share: float = Field(0.5, ge=0, le=1, description="a share from 0 to 1, such as 0.5")
     alert_after_hours: Amount = 72
     watch: Words = ()

@@ -53,6 +53,7 @@ class SourceEntry(BaseModel):
     include: Patterns = ()
     exclude: Patterns = ()
     full_text: bool | None = None
+    track_edits: bool | None = None
     delay_s: float | None = Field(None, ge=0)
     timeout_s: float | None = Field(None, gt=0)
     max_articles: int | None = Field(None, ge=1)
@@ -95,6 +96,7 @@ class SourceEntry(BaseModel):
             timeout_s=self.timeout_s or settings.source_timeout_s,
             max_articles=self.max_articles or settings.max_articles,
             max_age_days=settings.max_age_days,
+            track_edits=settings.track_edits if self.track_edits is None else self.track_edits,
             fingerprint=urls.digest(repr(sorted(self.model_dump(exclude_unset=True).items())), 8),
         )
 

@@ -43,6 +43,7 @@ def xml_entries(markup: str, url: str) -> Iterator[Entry]:
                 title=fields.line(item.get("title")),
                 # feedparser guesses at unclear dates, so read the raw ones. `dict.get` skips a deprecated fallback.
                 published=read_date(item.get("published")) or read_date(dict.get(item, "updated")),
+                modified=read_date(dict.get(item, "updated")),
                 authors=fields.authors(author.get("name") for author in item.get("authors", ())),
                 summary=fields.summary(teaser),
                 text=fields.text(content or (teaser if is_whole else None)),
@@ -93,6 +94,7 @@ def json_entries(text: str, url: str) -> Iterator[Entry]:
                 url=link,
                 title=fields.line(item.get("title")),
                 published=read_date(item.get("date_published")) or read_date(item.get("date_modified")),
+                modified=read_date(item.get("date_modified")),
                 authors=fields.authors(person.get("name") for person in _objects(people)),
                 summary=fields.summary(item.get("summary")),
                 text=fields.text(item.get("content_text") or fields.plain(item.get("content_html"))),

@@ -25,10 +25,12 @@ def sitemap_entries(markup: str, url: str, *, index: bool) -> Iterator[Entry]:
         link = fields.link(fields.unescape(record.get(f"{parent}/loc", "")), url)
         is_news = "news/title" in record or "news/publication_date" in record
         if link and (index or is_news or may_be_story(link)):
+            modified = read_date(record.get(f"{parent}/lastmod"))
             yield Entry(
                 url=link,
                 title=fields.line(record.get("news/title")),
-                published=read_date(record.get("news/publication_date")) or read_date(record.get(f"{parent}/lastmod")),
+                published=read_date(record.get("news/publication_date")) or modified,
+                modified=modified,
                 language=fields.language(record.get("publication/language")),
                 image=fields.link(record.get("image/loc"), url),
             )

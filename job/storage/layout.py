@@ -12,15 +12,16 @@ from urllib.parse import quote
 from pydantic import TypeAdapter
 
 from job.errors import FatalError
-from job.models import Article
+from job.models import Article, Revision
 
 T = TypeVar("T")
 
-FORMAT = 1
+FORMAT = 2
 FORMAT_FILE = "state/format.json"
 HISTORY_FILE = "state/history.json"
+ARTICLES, REVISIONS = "articles", "revisions"
 SOURCES, HOSTS, SEEN = "state/sources/", "state/hosts/", "state/seen/"
-_DAY = re.compile(r"(?:articles|state/seen)/(\d{4})[/-](\d\d)[/-](\d\d)/")
+_DAY = re.compile(r"(?:articles|revisions|state/seen)/(\d{4})[/-](\d\d)[/-](\d\d)/")
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 _BLANK = dict.fromkeys(field.name for field in fields(Article)) | {"source": "", "url": "", "authors": ()}
 
@@ -35,17 +36,20 @@ def day_folder(top: str, day: date) -> str:
     return f"{top}/{day:%Y/%m/%d}"
 
 
-def article_file(run_id: str, started_at: datetime, part: int) -> str:
-    return f"{day_folder('articles', started_at)}/{run_id}{f'-{part}' if part > 1 else ''}.jsonl"
+def record_file(top: str, day: date, run_id: str, part: int = 1) -> str:
+    """A run's file of articles or of revisions. Revisions are filed under the day of the article's own file."""
+    return f"{day_folder(top, day)}/{run_id}{f'-{part}' if part > 1 else ''}.jsonl"
 
 
 def run_file(run_id: str, started_at: datetime) -> str:
     return f"{day_folder('runs', started_at)}/{run_id}.json"
 
 
-def index_file(article_path: str) -> str:
-    _, year, month, day, name = article_path.split("/", 4)
-    return f"{SEEN}{year}-{month}-{day}/{name.removesuffix('l')}"
+def index_file(record_path: str) -> str:
+    """Indexes are filed under the day on which they were written, which is what they expire by."""
+    name = record_path.rpartition("/")[2].removesuffix(".jsonl")
+    suffix = f".revises-{day_of(record_path)}" if is_revision_file(record_path) else ""
+    return f"{SEEN}{written_on(record_path)}/{name}{suffix}.json"
 
 
 def source_file(source_id: str) -> str:
@@ -60,12 +64,24 @@ def host_file(host: str) -> str:
     return f"{HOSTS}{quote(host, safe='')[:200]}.json"
 
 
-def is_article_file(path: str) -> bool:
-    return path.startswith("articles/") and path.endswith(".jsonl") and day_of(path) != date.min
+def is_record_file(path: str) -> bool:
+    return path.partition("/")[0] in (ARTICLES, REVISIONS) and path.endswith(".jsonl") and day_of(path) != date.min
+
+
+def is_revision_file(path: str) -> bool:
+    return path.startswith(f"{REVISIONS}/")
+
+
+def written_on(path: str) -> date:
+    """The day on which the run began that wrote this file. For revisions, only the run's id tells."""
+    try:
+        return date.fromisoformat(path.rpartition("/")[2][:8]) if is_revision_file(path) else day_of(path)
+    except ValueError:
+        return day_of(path)
 
 
 def day_of(path: str) -> date:
-    """The day on which the run began that wrote this article file or index."""
+    """The day in the name of this file's folder."""
     try:
         return date(*map(int, found.groups())) if (found := _DAY.match(path)) else date.min
     except ValueError:
@@ -87,10 +103,11 @@ def decode(kind: type[T], data: bytes) -> T:
 
 
 def lines_of(path: str, content: bytes) -> Iterator[Line]:
+    kind = Revision if is_revision_file(path) else Article
     blank = _BLANK | {"paywalled": False, "fetched_at": f"{day_of(path)}T00:00:00Z"}
     for raw in filter(bytes.strip, content.splitlines()):
         try:
-            yield Line(raw + b"\n", _adapter(Article).validate_python(blank | json.loads(raw)))
+            yield Line(raw + b"\n", _adapter(kind).validate_python(blank | json.loads(raw)))
         except (ValueError, TypeError, RecursionError):
             yield Line(raw + b"\n", None)
 

@@ -49,7 +49,7 @@ def load(
     histories = read_all(History, filter(folder.exists, [layout.HISTORY_FILE]))
     indexes = read_all(Index, folder.paths(layout.SEEN))
     on_disk = set(folder.paths("articles"))
-    recent = sorted(path for path in on_disk.union(on_branch) if layout.is_article_file(path) and is_recent(path, now))
+    recent = sorted(path for path in on_disk.union(on_branch) if layout.is_record_file(path) and is_recent(path, now))
     for path in filter(on_disk.__contains__, recent):
         index = indexes.get(layout.index_file(path))
         if index is None or index.size < folder.size(path):  # The run was killed before it wrote the index.

@@ -91,7 +91,7 @@ class Writer:
 
     @property
     def _article_file(self) -> str:
-        return layout.article_file(self.run_id, self._started_at, self._part)
+        return layout.record_file(layout.ARTICLES, self._started_at, self.run_id, self._part)
 
     @disk_errors()
     def _save(self, path: str, data: bytes) -> None:

@@ -137,7 +137,7 @@ def _add_a_month(remote, clone, draw):
     git("clone", "--branch=results", remote.path, clone)
     starts = [datetime.now(UTC) - timedelta(days=n / 7) for n in range(210, 0, -1)]
     for number, started_at in enumerate(starts[-7 * 14 :]):
-        path = clone / layout.index_file(layout.article_file(f"run-{number}", started_at, 1))
+        path = clone / layout.index_file(layout.record_file(layout.ARTICLES, started_at, f"run-{number}"))
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(layout.encode(Index(0, {new_id(): new_id()[:12] for _ in range(6000)})))
     for path in (clone / layout.SOURCES).iterdir():
