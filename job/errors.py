@@ -18,6 +18,8 @@ class Cause(Enum):
     WALL = auto()
     PRIVATE = auto()
     GONE = auto()
+    WITHDRAWN = auto()
+    PAYWALL = auto()
     TOO_LARGE = auto()
     UNREADABLE = auto()
     EMPTY = auto()
@@ -32,6 +34,11 @@ class Cause(Enum):
     def transient(self) -> bool:
         """Whether a later pass may succeed."""
         return self.retryable or self in (Cause.CERTIFICATE, Cause.OUT_OF_TIME, Cause.BUG)
+
+    @property
+    def mendable(self) -> bool:
+        """Whether a page that was refused or missing is worth a few more tries."""
+        return self in (Cause.REFUSED, Cause.WALL, Cause.GONE)
 
 
 class SourceError(Exception):

@@ -154,6 +154,8 @@ class Revision(Article):
 class Evidence(IntEnum):
     """How well a page has shown that it is the story that was listed."""
 
+    AGAINST = auto()
+    """It is not marked as an article, and shows the listed headline nowhere."""
     NONE = auto()
     TITLE = auto()
     """It has the right title, which an error page or a wall may have too."""
@@ -169,8 +171,6 @@ class Page:
 
     article: Article
     canonical: str | None = None
-    failed: bool = False
-    """Something else stood in the story's place, which may be gone later. `article` is what the listing said."""
     evidence: Evidence = Evidence.TEXT
     gist: str = ""
     """A digest of the page's own text, which every copy of one error page shares. Empty if there is no text."""

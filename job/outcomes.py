@@ -33,6 +33,7 @@ _STATUS_BY_CAUSE = {
     Cause.EMPTY: Status.EMPTY,
     Cause.OUT_OF_TIME: Status.TIMEOUT,
     **dict.fromkeys((Cause.RATE_LIMITED, Cause.REFUSED, Cause.ROBOTS, Cause.WALL, Cause.PRIVATE), Status.BLOCKED),
+    Cause.PAYWALL: Status.BLOCKED,
 }
 
 
@@ -54,6 +55,10 @@ class ListingReport:
     found: int = 0
     moved_to: str | None = None
     rolled_over: bool = False
+    old: int = 0
+    """Undated stories that a first reading took for the site's archive."""
+    shared_text: int = 0
+    """New stories whose listed text was dropped, since several had the same."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +70,11 @@ class Tally:
     with_note: int = 0
     last_note: str | None = None
     given_up: int = 0
+    revised: int = 0
+    unmended: int = 0
+    """Stored stories whose page was fetched again in vain."""
+    rejected: int = 0
+    """Stories that gave a text which several others gave too."""
 
     def plus(self, article: Article) -> "Tally":
         return replace(
@@ -103,6 +113,8 @@ class Outcome:
     """The last reason for which something was left for later."""
     tally: Tally = field(default_factory=Tally)
     waiting: int = 0
+    revisits: int = 0
+    """Stored stories that a later pass will fetch again."""
     loads: Mapping[str, Load] = field(default_factory=dict)
     rhythm: Rhythm | None = None
     health: Health = field(default_factory=Health)
@@ -186,6 +198,7 @@ class Run:
     archive_bytes: int = 0
     """What this run added."""
     catching_up: bool = False
+    refetching: bool = False
     articles_dir: str = ""
     unpushed: bool = False
     warnings: list[Notice] = field(default_factory=list)
@@ -205,6 +218,10 @@ class Run:
     @property
     def new_articles(self) -> int:
         return sum(outcome.new_articles for outcome in self.outcomes)
+
+    @property
+    def revised_articles(self) -> int:
+        return sum(outcome.tally.revised for outcome in self.outcomes)
 
     @property
     def long_gap(self) -> timedelta | None:

@@ -187,3 +187,7 @@ class Index:
     """Each id, with its mark."""
     hints: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For an id, the other addresses that are a reason to compare a page with it."""
+
+    def update(self, other: "Index") -> None:
+        self.ids.update(other.ids)
+        self.hints.update(other.hints)

@@ -79,7 +79,7 @@ async def _preview(source: Source, shared: Shared, stored: list[Article]) -> Sou
         console.say(*preview.listing_lines(result.listing, result.cache.url or source.url, intake.kept, taken))
         first = (taken or intake.kept)[0]
         task = SourceTask(source, SourceState(waiting=(Waiting(first, clock.now()),)), shared)
-        await task.fetch_waiting()
+        await task.fetch_pages()
     article = stored[0] if stored else Article.of(first, source.id, clock.now(), task.outcome(Health()).message)
     console.say("", "The first article:", *preview.article_lines(article))
     return source

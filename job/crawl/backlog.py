@@ -8,7 +8,8 @@ from job import clock
 from job.deadline import Deadline
 from job.errors import Notice
 from job.models import Article
-from job.rules import identity, queue
+from job.rules import queue
+from job.rules.marks import Mark
 from job.state import SourceState
 from job.storage.writer import Writer
 from job.text import count
@@ -24,7 +25,7 @@ def give_up_overdue(source_id: str, state: SourceState, writer: Writer, deadline
         if deadline.signal or (given_up >= queue.MOST_WAITING and deadline.crawl_over):
             break  # The rest keep waiting, so that there is time to push.
         article = Article.of(entry, source_id, now, note)
-        writer.add_article(article, identity.marks_of(article))
+        writer.add_article(article, Mark.of(article))
         given_up += 1
     return replace(state, waiting=tuple(item for item in waiting if item.entry.id not in writer.seen)), given_up
 
@@ -35,7 +36,9 @@ def give_up_orphans(
     """A source that has left the list gets no task, so what it left waiting is given up here."""
     now = clock.now()
     for source_id, state in states.items():
-        if source_id not in listed and any(now - item.since > ORPHANED_AFTER for item in state.waiting):
+        overdue = any(now - item.since > ORPHANED_AFTER for item in state.waiting)
+        # What another source has stored is crossed off at once, while the index still knows it.
+        if source_id not in listed and (overdue or any(item.id in writer.seen for item in state.waiting)):
             state, given_up = give_up_overdue(source_id, state, writer, deadline)
             writer.save_source(source_id, replace(state, changed_at=now))
             if given_up:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from job.crawl.shared import Shared
 from job.crawl.task import SourceTask
-from job.errors import Cause, FatalError, SourceError
+from job.errors import FatalError
 from job.models import Source
 from job.pool import run_pool
 from job.rules.order import Picker
@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 async def crawl(tasks: Sequence[SourceTask], shared: Shared, progress: Callable[[int], object]) -> int:
     """Start the tasks in this order, and return how many finished. `progress` is given that count along the way."""
     task_of = {task.source.id: task for task in tasks}
+    shared.claims.listers = tasks
     picker = Picker(task.source for task in tasks)
     workers = max(1, min(shared.settings.workers, len(tasks)))
     over, finished = asyncio.Event(), 0
@@ -28,7 +29,7 @@ async def crawl(tasks: Sequence[SourceTask], shared: Shared, progress: Callable[
         finished += 1
         picker.close(source)
         if error:
-            _handle_failure(task_of[source.id], error)
+            task_of[source.id].fail(error)
 
     async def watch_the_deadline() -> None:
         while not shared.deadline.crawl_over:  # A signal handler can end it too, so it is polled.
@@ -46,16 +47,6 @@ async def crawl(tasks: Sequence[SourceTask], shared: Shared, progress: Callable[
         watcher.cancel()
         await checkpoints
     return finished
-
-
-def _handle_failure(task: SourceTask, error: BaseException) -> None:
-    """A failed write ends the pass. Anything else that a task raises is a bug, which costs only its source."""
-    while isinstance(error, ExceptionGroup):
-        error = error.exceptions[0]
-    if isinstance(error, FatalError):
-        raise error
-    log.error("%s met a bug in newspool", task.source.id, exc_info=error)
-    task.fail(SourceError(Cause.BUG, f"a bug in newspool: {error!r:.200}"))
 
 
 async def _checkpoint(shared: Shared, over: asyncio.Event) -> None:

@@ -2,11 +2,12 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
 from job import clock
 from job.crawl.backlog import give_up_orphans
 from job.crawl.crawler import crawl
+from job.crawl.renames import follow_renames
 from job.crawl.shared import Shared
 from job.crawl.task import SourceTask
 from job.deadline import Deadline
@@ -17,22 +18,31 @@ from job.processes.pool import ParserPool
 from job.report import cost, record
 from job.report.headlines import Headlines
 from job.rules import health, history, order
-from job.state import SourceState
+from job.state import Revisit, SourceState
 from job.storage import layout
 from job.storage.results import Results, open_results
 from job.text import first_few
 
 ShowProgress = Callable[[int, int, int], object]
 """Takes the sources done, the sources in all, and the new articles."""
+Refetch = Mapping[str, Sequence[Revisit]]
+"""By source id, the stored stories to fetch again in place of reading the listings."""
 
 
-def run_pass(run: Run, sources: list[Source], parsers: ParserPool, deadline: Deadline, progress: ShowProgress) -> None:
+def run_pass(
+    run: Run,
+    sources: list[Source],
+    parsers: ParserPool,
+    deadline: Deadline,
+    progress: ShowProgress,
+    refetch: Refetch | None = None,
+) -> None:
     """Restore, crawl, finish and push. `run` is filled in for the report, and collects any stage's error."""
     settings = run.settings
     with open_results(
         settings.data_dir, settings.remote, run.id, run.started_at, deadline, dry_run=settings.dry_run
     ) as results:
-        this_pass = _Pass(run, sources, results, parsers, deadline)
+        this_pass = _Pass(run, sources, results, parsers, deadline, refetch)
         # A stage that fails does not stop the next, so that whatever was stored is still pushed.
         with run.collecting_errors():
             this_pass.crawl(progress)
@@ -45,15 +55,30 @@ def run_pass(run: Run, sources: list[Source], parsers: ParserPool, deadline: Dea
 
 
 class _Pass:
-    def __init__(self, run: Run, listed: list[Source], results: Results, parsers: ParserPool, deadline: Deadline):
-        self.run, self.listed, self.results, self.deadline = run, listed, results, deadline
+    def __init__(
+        self,
+        run: Run,
+        listed: list[Source],
+        results: Results,
+        parsers: ParserPool,
+        deadline: Deadline,
+        refetch: Refetch | None,
+    ) -> None:
+        self.run, self.results, self.deadline = run, results, deadline
         restored, settings, now = results.restored, run.settings, run.started_at
-        sources = order.in_shard(listed, settings.shard)
-        before = {source.id: restored.sources.get(source.id, SourceState()) for source in sources}
+        sources = [s for s in order.in_shard(listed, settings.shard) if refetch is None or s.id in refetch]
+        self._listed_ids = {source.id for source in listed}
+        self._states = follow_renames(restored.sources, sources, self._listed_ids, results.writer)
+        before = {source.id: self._states.get(source.id, SourceState()) for source in sources}
         self._headlines = Headlines(settings.watch, now)
         self._shared = shared = Shared(settings, results, parsers, deadline, self._headlines.add)
         self._tasks = {s.id: SourceTask(s, before[s.id], shared) for s in sources}
-        self._health = {s.id: health.at_start(s, before[s.id], now, forced=bool(settings.only)) for s in sources}
+        run.refetching = refetch is not None
+        for source_id, wanted in (refetch or {}).items():
+            if source_id in self._tasks:
+                self._tasks[source_id].refetch(wanted)
+        forced = bool(settings.only) or run.refetching
+        self._health = {s.id: health.at_start(s, before[s.id], now, forced=forced) for s in sources}
         due = [source for source in sources if not self._health[source.id].backing_off]
         self._due = [self._tasks[s.id] for s in order.by_urgency(due, before, shared.client.usual_response_s, now)]
         run.history = restored.history
@@ -77,17 +102,20 @@ class _Pass:
         # A cancelled run sends no mail, so it must not use up an alert.
         alert_hours = None if self.deadline.signal else settings.alert_after_hours
         judged = health.judge_all(run.outcomes, clock.now(), alert_hours)
+        if run.refetching:  # It reads no listing, and so says nothing of a source's health.
+            judged = [outcome.health for outcome in run.outcomes]
         for task, verdict in zip(tasks, judged, strict=True):
             task.finish(verdict)
         run.outcomes = [task.outcome(verdict) for task, verdict in zip(tasks, judged, strict=True)]
         if not settings.only and settings.shard.startswith("1/"):
-            states, listed = self.results.restored.sources, {source.id for source in self.listed}
-            run.warnings += give_up_orphans(states, listed, self.results.writer, self.deadline)
+            run.warnings += give_up_orphans(self._states, self._listed_ids, self.results.writer, self.deadline)
 
     def record_run(self) -> None:
         run, writer = self.run, self.results.writer
         if not run.settings.dry_run:
-            run.articles_dir = str(run.settings.data_dir.absolute() / layout.day_folder("articles", run.started_at))
+            run.articles_dir = str(
+                run.settings.data_dir.absolute() / layout.day_folder(layout.ARTICLES, run.started_at)
+            )
         run.archive_bytes, run.wall_s = writer.packed_bytes, (clock.now() - run.started_at).total_seconds()
         writer.write_index()
         writer.drop_old_state(self.results.restored)

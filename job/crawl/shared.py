@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from job.config.settings import Settings
+from job.crawl.claims import Claims
 from job.deadline import Deadline
 from job.models import Article
 from job.processes.pool import ParserPool
@@ -21,8 +22,7 @@ class Shared:
     ) -> None:
         self.settings, self.results, self.writer = settings, results, results.writer
         self.parsers, self.deadline, self.on_article = parsers, deadline, on_article
-        self.claimed: set[str] = set()
-        """The stories that some source has set out to fetch."""
+        self.claims = Claims(results.writer.seen)
         proxy = settings.proxy.get_secret_value() if settings.proxy else None
         self.client = Client(
             transport=Transport(settings.user_agent, allow_private=settings.allow_private_hosts, proxy=proxy),

@@ -2,21 +2,24 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from job import clock, urls
-from job.crawl.backlog import give_up_overdue
+from job.crawl.memory import Memory
+from job.crawl.pages import PageFetcher
+from job.crawl.recorder import Recorder
 from job.crawl.shared import Shared
-from job.errors import Cause, SourceError
+from job.errors import Cause, FatalError, SourceError
 from job.listings.discovery import find_listing
 from job.listings.reader import ListingReader, ListingResult
-from job.models import Article, Document, Page, Source
-from job.outcomes import Health, ListingReport, Outcome, Tally
-from job.rules import identity, queue
+from job.models import Source
+from job.outcomes import Health, ListingReport, Outcome
+from job.rules import queue, revisits
 from job.rules.intake import Intake, take_in
-from job.state import SourceState, Waiting
+from job.state import Revisit, SourceState, Waiting
 from job.web.client import SourceSession
-from job.web.transport import PAGE
 
 # A source is assumed to be a busy one until its listing is read, so that listings are read early.
 ASSUMED_REQUESTS = 20
@@ -24,130 +27,120 @@ log = logging.getLogger(__name__)
 
 
 class SourceTask:
-    """The only owner of a source's state. It is consistent at every await, so the task can be cancelled at any."""
+    """Its state is consistent at every await, so the task can be cancelled at any."""
 
     def __init__(self, source: Source, state: SourceState, shared: Shared) -> None:
-        self.source, self._shared, self._writer = source, shared, shared.writer
-        self._state = self._saved = state
+        self.source, self._shared, self._seen = source, shared, shared.writer.seen
         self._session = SourceSession(shared.client, source)
-        self._listing, self._tally = ListingReport(), Tally()
+        self._memory = Memory(source.id, state, shared.writer)
+        self._recorder = Recorder(source, self._memory, shared)
+        self._pages = PageFetcher(source, self._session, self._memory, self._recorder, shared)
+        self._listing, self._listing_lock, self._listed = ListingReport(), asyncio.Lock(), False
         self._error: SourceError | None = None
-        self._partial_error: SourceError | None = None
+        self._listing_error: SourceError | None = None
+        self._refetches: list[Revisit] | None = None
+        for story_id in self._memory.revisits.keys() & self._memory.waiting.keys():
+            if story_id not in self._seen:  # A run was killed after it planned the retry, before it wrote the article.
+                del self._memory.revisits[story_id]
+
+    def refetch(self, wanted: Sequence[Revisit]) -> None:
+        """Make this task fetch these stored stories again, and read no listing."""
+        self._memory.replace(revisits.with_refetches(self._memory.state, wanted))
+        self._refetches = [self._memory.revisits[revisit.id] for revisit in reversed(wanted)]
+        self._listing, self._listed = ListingReport(read=True), True
 
     async def run(self) -> None:
         try:
-            try:
-                await self.read_listing()
-            except SourceError as error:
-                self.fail(error)  # What waits from earlier passes can still be fetched.
-            await self.fetch_waiting()
+            await self.list_stories()  # If it fails, what waits from earlier passes can still be fetched.
+            self._memory.save()  # From here on, a kill cannot make us forget what there is to do.
+            await self.fetch_pages()
         finally:
             self._session.expect({})
-        self._settle()
+        self._recorder.titles = None  # A long listing must not stay in memory.
 
-    def fail(self, error: SourceError) -> None:
-        self._error = error.with_traceback(None)  # A traceback would keep the whole listing in memory.
+    async def list_stories(self) -> None:
+        """Another source's task may call this first, to learn who owns a story."""
+        async with self._listing_lock:
+            if not self._listed:
+                self._listed = True
+                try:
+                    await self.read_listing()
+                except Exception as error:
+                    self.fail(error)
+                self._session.expect({})
+
+    def waits_for(self, story_id: str) -> bool:
+        return story_id in self._memory.waiting
+
+    def fail(self, error: BaseException) -> None:
+        """A failed write ends the pass. Any other error, even a bug, costs only this source."""
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        if isinstance(error, FatalError):
+            raise error
+        if not isinstance(error, SourceError):
+            log.error("%s met a bug in newspool", self.source.id, exc_info=error)
+            error = SourceError(Cause.BUG, f"a bug in newspool: {error!r:.200}")
+        self._error = SourceError(error.cause, error.message)  # Its traceback would keep the listing in memory.
 
     async def read_listing(self) -> tuple[ListingResult, Intake]:
-        now, cache = clock.now(), self._state.cache
-        self._session.goes_first = self._state.missed_since is not None
-        self._session.expect({urls.host(cache.url or self.source.url): ASSUMED_REQUESTS})
-        result = await find_listing(ListingReader(self.source, self._session, self._shared.parsers, now), cache)
-        intake = take_in(self._state, result.listing, result.cache, self.source, now)
+        now, state = clock.now(), self._memory.state
+        self._session.goes_first = state.missed_since is not None
+        self._session.expect({urls.host(state.cache.url or self.source.url): ASSUMED_REQUESTS})
+        result = await find_listing(ListingReader(self.source, self._session, self._shared.parsers, now), state.cache)
+        intake = take_in(state, result.listing, result.cache, self.source, now)
         for entry, verdict in intake.verdicts:
             log.debug("%s: %s %s", self.source.id, entry.url, verdict.value)
-        self._state, self._partial_error = intake.state, result.partial_error
-        self._listing = ListingReport(True, len(intake.kept), result.cache.moved_to, intake.rolled_over)
-        self._save()  # From here on, a kill cannot make us forget what was listed.
+        state = revisits.with_edits(intake.state, intake.kept, self.source, now) if result.listing else intake.state
+        self._memory.replace(state)
+        self._recorder.titles = {entry.id: entry.title for entry in intake.kept if entry.id in self._memory.shown}
+        self._listing_error = result.partial_error
+        self._listing = ListingReport(
+            True, len(intake.kept), result.cache.moved_to, intake.rolled_over, intake.old, intake.shared_text
+        )
         return result, intake
 
-    async def fetch_waiting(self) -> None:
-        waiting = queue.still_waiting(self._state.waiting, ())
-        items = [item for item in waiting if self._is_free(item)][: self.source.max_articles]
-        self._session.expect(urls.count_hosts(item.entry.url for item in items if self.source.full_text))
-        parsing = asyncio.Lock()  # A source whose pages are slow to parse then holds up one process, not all.
-        async with asyncio.TaskGroup() as group:
-            for item in filter(self._is_free, items):
-                self._shared.claimed.add(item.entry.id)
-                if not self.source.full_text:
-                    self._store_as_listed(item)
-                    continue
-                await self._shared.parsers.room()
-                try:
-                    document = await self._session.get(item.entry.url, PAGE, retry=not item.tries)
-                except SourceError as error:
-                    self._page_failed(item, error)
-                    if error.cause is Cause.OUT_OF_TIME:
-                        break
-                else:
-                    group.create_task(self._read_page(item, document, parsing))
+    async def fetch_pages(self) -> None:
+        items: list[Waiting]
+        if self._refetches is None:
+            await self._shared.claims.hear_rivals(self.source, [item.entry for item in self._next_stories()])
+            wanted = revisits.still_wanted(self._memory.revisits.values(), self.source, now := clock.now())
+            due = sorted((item for item in wanted if revisits.is_due(item, now)), key=lambda item: item.tries)
+            # New stories come first, but one that keeps failing must not use up the requests of a bad day.
+            items = sorted([*self._next_stories(), *due[: self.source.max_articles]], key=lambda item: item.tries)
+        else:
+            items = [*self._refetches[: self.source.max_articles]]
+        await self._pages.fetch(items)
+        self._recorder.settle()
 
     def outcome(self, health: Health) -> Outcome:
         return Outcome(
             source=self.source,
             listing=self._listing,
             error=self._error,
-            partial_error=self._partial_error,
-            tally=self._tally,
-            waiting=sum(item.entry.id not in self._writer.seen for item in self._state.waiting),
+            partial_error=self._pages.last_error or self._listing_error,
+            tally=self._recorder.tally,
+            waiting=sum(story_id not in self._seen for story_id in self._memory.waiting),
+            revisits=len(self._memory.revisits),
             loads=dict(self._session.loads),
-            rhythm=self._state.rhythm,
+            rhythm=self._memory.state.rhythm,
             health=health,
         )
 
     def finish(self, health: Health) -> None:
         """Save the state for the next pass. This is also called if `run` was cancelled or never began."""
-        self._state = replace(self._state, streak=health.streak, missed_since=health.missed_since)
-        self._settle()
-        for item in self._state.waiting:
-            reason = item.error or "the pass reached max_articles, a time limit, or another source's claim first"
-            log.debug("%s: %s is left waiting: %s", self.source.id, item.entry.url, reason)
+        self._memory.replace(replace(self._memory.state, streak=health.streak, missed_since=health.missed_since))
+        if self._listing.read and not self._recorder.tally.fetched and self._refetches is None:
+            for item in self._next_stories():  # The pass may have ended while it waited for another's listing.
+                if not self._shared.claims.wants_text(self.source, item.entry):
+                    self._recorder.add_listed(item)
+        self._recorder.settle(pass_is_over=True)
+        for item in self._memory.waiting.values():
+            log.debug(
+                "%s: %s is left waiting: %s", self.source.id, item.entry.url, item.error or "its turn did not come"
+            )
 
-    def _is_free(self, item: Waiting) -> bool:
-        if taken := item.entry.id in self._writer.seen or item.entry.id in self._shared.claimed:
-            log.debug("%s: %s is skipped: it is stored, or another source has it", self.source.id, item.entry.url)
-        return not taken
-
-    async def _read_page(self, item: Waiting, document: Document, parsing: asyncio.Lock) -> None:
-        if document.maybe_cut and not item.maybe_cut:  # If it happens twice, it is how the site writes its pages.
-            self._page_failed(item, SourceError(Cause.BROKEN, "the reply may have been cut off"), maybe_cut=True)
-            return
-        try:
-            with self._shared.parsers.holding(document):
-                async with parsing:
-                    page = await self._shared.parsers.page(document, item.entry, self.source, clock.now())
-        except SourceError as error:
-            self._page_failed(item, error)
-        else:
-            self._store(item, page)
-
-    def _page_failed(self, item: Waiting, error: SourceError, *, maybe_cut: bool = False) -> None:
-        if not error.cause.transient:
-            self._store_as_listed(item, error.message)
-            return
-        self._partial_error = error.with_traceback(None)
-        again = replace(item, tries=item.tries + 1, error=error.message, maybe_cut=maybe_cut)
-        self._state = replace(self._state, waiting=tuple(again if w is item else w for w in self._state.waiting))
-
-    def _store_as_listed(self, item: Waiting, note: str | None = None) -> None:
-        self._store(item, Page(Article.of(item.entry, self.source.id, clock.now(), note)))
-
-    def _store(self, item: Waiting, page: Page) -> None:
-        if record := identity.resolve(page, item.entry, self._writer.seen.mark):
-            self._writer.add_article(record, identity.marks_of(record, item.entry.id))
-            self._tally = self._tally.plus(record)
-            self._shared.on_article(record)
-        else:
-            self._writer.mark_seen({item.entry.id: identity.mark_of(page.article)})
-            log.debug("%s: %s is merged: it is a stored story at another address", self.source.id, item.entry.url)
-
-    def _settle(self) -> None:
-        self._state, given_up = give_up_overdue(self.source.id, self._state, self._writer, self._shared.deadline)
-        self._tally = replace(self._tally, given_up=self._tally.given_up + given_up)
-        self._save()
-
-    def _save(self) -> None:
-        if self._state != self._saved:
-            self._state = replace(self._state, changed_at=clock.now())
-            self._writer.save_source(self.source.id, self._state)
-            self._saved = self._state
+    def _next_stories(self) -> list[Waiting]:
+        waiting = queue.still_waiting(self._memory.waiting.values(), self._seen)
+        free = (item for item in waiting if self._shared.claims.is_free(self.source, item.entry))
+        return list(islice(free, self.source.max_articles))

@@ -7,38 +7,44 @@ import trafilatura
 from lxml.html import HtmlElement
 
 from job import urls
-from job.models import Article, Document, Entry, Page, Source
+from job.errors import Cause, SourceError
+from job.models import Article, Document, Entry, Evidence, Page, Source
 from job.parse import fields, walls
 from job.parse.body import detected_text, fuller, selected_text
 from job.parse.dates import read_stamp
 from job.parse.markup import base_of, decode, find_root, is_binary, parse_html, unreadable_as
 from job.parse.metadata import Metadata, read_metadata
-from job.rules import links
+from job.rules import evidence, links
+from job.rules.marks import simhash
 from job.text import words
+
+NOTICE_CHARS = 600
+NOT_SHOWN = "the page does not show the listed headline"
 
 
 def read_page(document: Document, entry: Entry, source: Source, now: datetime) -> Page:
-    def as_listed(note: str, *, paywalled: bool = False) -> Page:
-        return Page(Article.of(entry, source.id, now, note, paywalled))
-
+    """Raises `SourceError` if something else stands in the story's place."""
     if walls.is_bot_check(document.body):
-        return as_listed(walls.BOT_CHECK.note)
+        raise SourceError(Cause.WALL, walls.BOT_CHECK.note)
     if is_binary(document.body) or find_root(markup := decode(document)).name != "html":
-        return as_listed("not an HTML page")
+        raise SourceError(Cause.UNREADABLE if document.body.strip() else Cause.GONE, "not an HTML page")
     url = urls.clean(document.url) or entry.url
     tree = parse_html(markup)
     tab_title = fields.line(tree.findtext(".//title")) or ""
     meta = read_metadata(tree, base_of(tree, url))
-    is_listed_story = _same_headline(entry.title, meta.title or tab_title)
+    own_title = meta.title or tab_title
+    is_listed_story = _same_headline(entry.title, own_title)
 
     with unreadable_as("the page is too damaged to read"):
         meta = _completed(meta, tree, entry, now)
         selected = selected_text(tree, source.body) if source.body else None
         text = selected or detected_text(tree)
     if wall := walls.wall_in(tab_title, text, is_article=meta.is_article or is_listed_story):
-        return as_listed(wall.note, paywalled=wall is walls.OFFER)
+        if wall is not walls.OFFER:
+            raise SourceError(Cause.WALL, wall.note)
+        return Page(Article.of(entry, source.id, now, wall.note, paywalled=True), evidence=Evidence.NONE)
     if not is_listed_story and _led_away(entry, url, meta):
-        return as_listed("it redirects to the home page or a section")
+        raise SourceError(Cause.GONE, "it redirects to the home page or a section")
 
     teaser = walls.before_offer(text)
     paywalled = meta.paywalled or teaser is not None
@@ -49,13 +55,26 @@ def read_page(document: Document, entry: Entry, source: Source, now: datetime) -
         note = "no text was found on the page"
     elif source.body and not selected:
         note = "the body selector matches nothing, so the text was detected"
+    if not (selected or paywalled):  # A paywalled page may hold its full text in JSON-LD, and that text is not used.
+        text = fuller(text, meta.text)
+
+    redirected = urls.identity(url) != entry.id
+    proof = evidence.weigh(
+        entry, own_title, text, is_article=meta.is_article, selected=bool(selected), redirected=redirected
+    )
+    if proof is Evidence.AGAINST and not paywalled:
+        if len(text) < NOTICE_CHARS and not selected:
+            raise SourceError(Cause.GONE, note if not text and note else NOT_SHOWN)
+        note = note or NOT_SHOWN
+    elif not text or proof is Evidence.AGAINST:
+        proof = Evidence.NONE
+    gist = evidence.gist(text, own_title, entry.title)
     if not (selected and text):
-        # A paywalled page may hold its full text in JSON-LD, and that text is not used.
-        text = fuller(text if paywalled else fuller(text, meta.text), entry.text)
+        text = fuller(text, entry.text)
 
     stamp = meta.published
     article = Article(
-        id=urls.identity(url),
+        id=entry.id,
         source=source.id,
         url=url,
         title=meta.title or entry.title,
@@ -69,7 +88,7 @@ def read_page(document: Document, entry: Entry, source: Source, now: datetime) -
         fetched_at=now.replace(microsecond=0),
         note=note,
     )
-    return Page(article, meta.canonical)
+    return Page(article, meta.canonical, proof, gist, simhash(text))
 
 
 def _completed(meta: Metadata, tree: HtmlElement, entry: Entry, now: datetime) -> Metadata:

@@ -94,7 +94,7 @@ def _changes(run: Run, now: Floor) -> Iterator[tuple[str, str, Floor]]:
         shares = {o.source.id: 1 - (o.tally.fetched - cap) / max(o.requests, o.tally.fetched) for o in capped}
         yield (
             f"Set `max_articles = {cap}` on {_ids(capped)}.",
-            f"{now.host} alone took {duration(now.seconds)}. Articles past the cap wait up to 7 days for their turn.",
+            f"{now.host} alone took {duration(now.seconds)}. Articles past the cap wait up to 30 days for their turn.",
             floor(outcomes, in_flight, workers, shares),
         )
 

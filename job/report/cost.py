@@ -26,7 +26,7 @@ def dollars(amount: float) -> str:
 
 
 def past_run(run: Run) -> PastRun:
-    unusual = run.catching_up or run.errors or run.settings.only or run.stopped_by == "signal"
+    unusual = run.catching_up or run.refetching or run.errors or run.settings.only or run.stopped_by == "signal"
     return PastRun(
         run_id=run.id,
         started_at=run.started_at.replace(microsecond=0),

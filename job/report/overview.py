@@ -13,6 +13,7 @@ def verdict(run: Run, found: Sequence[Finding]) -> str:
     if run.errors:
         return run.errors[0].title
     articles = count(run.new_articles, "new article") if run.new_articles else "No new articles"
+    articles += f", {run.revised_articles:,} revised" if run.revised_articles else ""
     issues = sum(finding.level != "notice" for finding in found)
     return f"{articles}, " + (f"{count(issues, 'thing needs', 'things need')} attention" if issues else "all is well")
 
@@ -22,6 +23,7 @@ def figures(run: Run) -> dict[str, str]:
     reached = sum(outcome.reached for outcome in run.outcomes)
     shown = {
         "New articles": f"{run.new_articles:,}",
+        **({"Revised": f"{run.revised_articles:,}"} if run.revised_articles else {}),
         "Sources healthy": f"{healthy:,} of {reached:,}" + (" reached" if reached < len(run.outcomes) else ""),
         "Run time": duration(run.wall_s if run.wall_s < 10 else math.ceil(run.wall_s)),  # Rounded up, as billed.
         "Billed": f"{cost.billed_minutes(run.wall_s)} min",

@@ -1,12 +1,13 @@
 """Signs that a source which counts as healthy is losing articles, or soon will."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from job.outcomes import Outcome, Status
 from job.state import NEVER
-from job.text import when
+from job.text import count, when
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +26,16 @@ def _lacking_text(outcome: Outcome) -> int:
     return outcome.tally.with_note if outcome.source.body else outcome.tally.without_text
 
 
+def _with_one_text(outcome: Outcome) -> int:
+    return outcome.tally.rejected + outcome.listing.shared_text
+
+
+def _mends_nothing(outcome: Outcome) -> bool:
+    """One page that stays missing, among others that work, is no cause for a warning."""
+    tally = outcome.tally
+    return bool(tally.unmended) and not (tally.fetched or tally.revised or tally.rejected)
+
+
 def _is_stuck(outcome: Outcome) -> bool:
     return outcome.status is Status.PARTIAL and bool(
         outcome.partial_error and outcome.waiting and not outcome.tally.fetched
@@ -34,7 +45,8 @@ def _is_stuck(outcome: Outcome) -> bool:
 def _waiting(outcome: Outcome) -> str:
     capped = outcome.tally.fetched >= outcome.source.max_articles
     why = outcome.partial_error or (capped and f"over its cap of {outcome.source.max_articles}")
-    return f"{outcome.waiting:,} waiting" + (f" ({why})" if why else "")
+    passes = count(math.ceil(outcome.waiting / outcome.source.max_articles), "pass", "passes")
+    return f"{outcome.waiting:,} waiting" + (f" ({why})" if why else "") + f", which will take at least {passes}"
 
 
 SIGNS = (
@@ -49,7 +61,7 @@ SIGNS = (
         shown_by=_is_stuck,
         title="{sources} listed articles, but none could be fetched",
         describe=_waiting,
-        hint="They wait for up to 7 days. `newspool check ID` tries one.",
+        hint="They wait for up to 30 days. `newspool check ID` tries one.",
     ),
     Sign(
         shown_by=lambda o: o.listing.rolled_over,
@@ -64,10 +76,23 @@ SIGNS = (
         hint="The feed may be abandoned, or a filter out of date. Try the site's home page with `newspool check URL`.",
     ),
     Sign(
-        shown_by=lambda o: o.source.full_text and _lacking_text(o) > o.tally.fetched / 2,
+        shown_by=_with_one_text,
+        title="{sources} gave the same text for several stories",
+        describe=lambda o: f"{_with_one_text(o):,} are stored without that text",
+        hint="It is an error page, a wall or a wrong `body` selector. The next passes try those pages again.",
+    ),
+    Sign(
+        shown_by=lambda o: o.source.full_text and _lacking_text(o) > o.tally.fetched / 2 and not o.tally.rejected,
         title="{sources} gave articles mostly without text",
         describe=lambda o: f"{_lacking_text(o)} of {o.tally.fetched} without text ({o.tally.last_note})",
-        hint="Set a `body` selector, or `full_text = false` to stop asking for pages that are refused.",
+        hint="Refused pages are tried again. If it lasts, set a `body` selector, or `full_text = false`.",
+    ),
+    Sign(
+        shown_by=_mends_nothing,
+        title="{articles} could not be fetched again",
+        articles=lambda o: o.tally.unmended,
+        describe=lambda o: f"{o.tally.unmended:,} failed ({o.tally.last_note})",
+        hint="What was stored is kept. `newspool check ID` tries a page, and `newspool refetch` asks for them again.",
     ),
     Sign(
         shown_by=lambda o: o.status is Status.PARTIAL and o.partial_error and not o.waiting,
@@ -88,6 +113,22 @@ SIGNS = (
         title="{articles} left waiting for a later pass",
         articles=lambda o: o.waiting,
         describe=_waiting,
-        hint="Nothing is lost: an article may wait for 7 days.",
+        hint="Nothing is lost: an article may wait for 30 days.",
+    ),
+    Sign(
+        shown_by=lambda o: o.revisits,
+        level="notice",
+        title="{articles} will be fetched again in a later pass",
+        articles=lambda o: o.revisits,
+        describe=lambda o: f"{o.revisits:,} to fetch again",
+        hint="A page that then gives more is stored as a revision.",
+    ),
+    Sign(
+        shown_by=lambda o: o.listing.old,
+        level="notice",
+        title="{articles} without a date were taken for old ones",
+        articles=lambda o: o.listing.old,
+        describe=lambda o: f"{o.listing.old:,} undated entries past the first 500 are not stored",
+        hint="A first reading does that, so that a site's archive is not taken for news. `JOB_MAX_AGE_DAYS=0` takes all.",
     ),
 )

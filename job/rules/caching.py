@@ -11,10 +11,13 @@ from job.state import ListingCache
 READ_IN_FULL_EVERY = timedelta(hours=24)  # Some servers answer 304 for ever.
 
 
+def fingerprint(source: Source) -> str:
+    """It changes when a source is edited so that the same listing yields other stories."""
+    return urls.digest(repr((source.url, source.links, source.include, source.exclude, source.max_age_days)), 8)
+
+
 def valid_for(source: Source, cache: ListingCache) -> ListingCache:
-    """The cache, or an empty one if the source has been edited so that the same listing yields other stories."""
-    fingerprint = urls.digest(repr((source.url, source.links, source.include, source.exclude, source.max_age_days)), 8)
-    return cache if cache.fingerprint == fingerprint else ListingCache(fingerprint=fingerprint)
+    return cache if cache.fingerprint == fingerprint(source) else ListingCache(fingerprint=fingerprint(source))
 
 
 def is_fresh(cache: ListingCache, now: datetime) -> bool:

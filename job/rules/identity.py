@@ -1,60 +1,61 @@
 """The one place that decides whether two stories are the same.
 
-A story's id comes from its address. The seen index keeps a *mark* under each id: a digest of the title and one of the
-opening words. When a page's address or canonical link names a stored story, the marks say whether to believe it.
+A story's id comes from its listed address, so no page can claim another story's id. A redirect, a canonical link or an
+address that differs only in its query is a *hint*: a reason to compare two stories. Only their texts are proof.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
-from urllib.parse import unquote, urlsplit
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass
 
 from job import urls
-from job.models import Article, Entry, Page
-from job.rules import links
+from job.models import Entry, Evidence, Page
+from job.rules.marks import Mark
 from job.text import words
 
-_DIGEST_CHARS = 6
-_ABSENT = "-" * _DIGEST_CHARS
+
+@dataclass(frozen=True)
+class Neighbours:
+    """What a source has listed beside a story."""
+
+    shown: Container[str]
+    titles: Mapping[str, str | None] | None = None
+    """By id, for the listing that the story came in. None if that listing was read in an earlier pass."""
 
 
-def resolve(page: Page, entry: Entry, stored_mark: Callable[[str], str | None]) -> Article | None:
-    """The record to store for a listed story, or None if it is stored already under another address."""
-    article = page.article
-    if stored_mark(entry.id):
-        return None
-    if stored_mark(article.id):  # It redirects to a stored story, which may be a catch-all page.
-        unrelated = Article.of(entry, article.source, article.fetched_at, "it redirects to an unrelated page")
-        return None if _shows_headline(article, entry) else unrelated
-    if not page.canonical or not links.plausible_canonical(page.canonical, article.url):
-        return article
-    canonical_id = urls.identity(page.canonical)
-    if other := stored_mark(canonical_id):  # Some templates give every page the same canonical link.
-        return None if _marks_agree(other, mark_of(article)) else article
-    return replace(article, id=canonical_id)
+def hints(url: str, canonical: str | None = None) -> set[str]:
+    """The ids of the addresses that a page may also have. All are on its own site: two sites each keep their copy."""
+    addresses = [url, url.partition("?")[0]]
+    if canonical and urls.same_site(canonical, url):
+        addresses.append(canonical)
+    return set(map(urls.identity, addresses))
 
 
-def mark_of(article: Article) -> str:
-    title, opening = words(article.title or ""), words((article.text or "")[:300])[:30]
-    return "".join(urls.digest(" ".join(part), _DIGEST_CHARS) if part else _ABSENT for part in (title, opening))
+def find_twin(entry: Entry, page: Page, candidates: Iterable[tuple[str, Mark]], neighbours: Neighbours) -> str | None:
+    """The id of the stored story, among those that the page hints at, which it proves to be. In doubt, none."""
+    mark = Mark.of(page.article, page.simhash)
+    for story_id, other in candidates:
+        same_title = mark.title == other.title
+        is_no_error_page = page.evidence is Evidence.TEXT or (page.evidence >= Evidence.TITLE and same_title)
+        if (
+            is_no_error_page
+            and mark.has_text_like(other)
+            and not _listed_apart(entry, story_id, neighbours, same_title)
+        ):
+            return story_id
+    return None
 
 
-def marks_of(article: Article, *other_ids: str) -> dict[str, str]:
-    """The index entries for a stored record."""
-    return dict.fromkeys((article.id, urls.identity(article.url), *other_ids), mark_of(article))
+def landed_on(entry: Entry, page: Page) -> str | None:
+    """The id of the address that a story's link redirected to, if it did."""
+    final = urls.identity(page.article.url)
+    return final if final != entry.id else None
 
 
-def _shows_headline(article: Article, entry: Entry) -> bool:
-    """Whether a page has most of the listed headline, or else of the slug. Long words count for more."""
-    slug = words(unquote(urlsplit(entry.url).path).rstrip("/").rpartition("/")[2])
-    listed = set(words(entry.title or "") or (slug if len(slug) > 2 else ()))
-    shown = words(f"{article.title or ''} {(article.text or '')[:500]}")
-    return 2 * sum(map(len, listed.intersection(shown))) >= sum(map(len, listed))
-
-
-def _marks_agree(one: str, other: str) -> bool:
-    """The openings decide if both have one, since headlines are rewritten and a daily column repeats its own."""
-    opening, title = slice(_DIGEST_CHARS, None), slice(_DIGEST_CHARS)
-    for part in (opening, title):
-        if _ABSENT not in (one[part], other[part]):
-            return one[part] == other[part]
-    return False
+def _listed_apart(entry: Entry, other_id: str, neighbours: Neighbours, same_title: bool) -> bool:
+    """Whether one listing showed the two together under different headlines, or may have."""
+    if not entry.title or other_id not in neighbours.shown:
+        return False
+    if neighbours.titles is None:
+        return not same_title
+    other = neighbours.titles.get(other_id)
+    return other is not None and words(other) != words(entry.title)

@@ -28,6 +28,8 @@ class Intake:
     state: SourceState
     verdicts: Sequence[tuple[Entry, Verdict]] = ()
     rolled_over: bool = False
+    old: int = 0
+    shared_text: int = 0
 
     @property
     def kept(self) -> list[Entry]:

@@ -3,8 +3,6 @@
 import re
 from urllib.parse import unquote, urlsplit
 
-from job import urls
-
 _FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|pdf|mp[34]|zip|xml|rss|atom|json|css|js|ics)$")
 _PAGE_SUFFIX = re.compile(r"(?:/index)?\.(?:s?html?|php|aspx?|cms|ece|jsp)$")
 _LIST = re.compile(
@@ -44,18 +42,6 @@ def is_above(one: str, other: str) -> bool:
 
 def is_home(url: str) -> bool:
     return not _path(url) and not _is_numbered(url)
-
-
-def plausible_canonical(canonical: str, url: str) -> bool:
-    """Careless sites name the same canonical address on every page, which would make all their stories one."""
-    if not urls.same_site(canonical, url) or (is_above(canonical, url) and not _is_numbered(canonical)):
-        return False
-    dropped = set(urlsplit(url).query.split("&")) - {"", *urlsplit(canonical).query.split("&")}
-    if dropped and not (is_story(canonical) or _is_numbered(canonical)):
-        return False
-    if _path(canonical) == _path(url) and _ID_IN_QUERY.search("&".join(dropped).lower()):
-        return False
-    return _evidence(canonical) > 0
 
 
 def _evidence(url: str, label: str = "") -> int:

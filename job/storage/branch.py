@@ -77,7 +77,9 @@ class Branch:
             state[path] = data = self._folder.read(path)
             if blob_id(data) == pushed.blobs.get(path):
                 del state[path]
-        sizes = {path: self._folder.size(path) for top in ("articles", "runs") for path in self._folder.paths(top)}
+        sizes = {
+            path: self._folder.size(path) for path in self._folder.paths(layout.ARTICLES, layout.REVISIONS, "runs")
+        }
         return Snapshot(state, {path: size for path, size in sizes.items() if size > pushed.sizes.get(path, 0)})
 
     def push(self, snapshot: Snapshot, message: str) -> None:

@@ -16,9 +16,9 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def paths(self, under: str) -> list[str]:
+    def paths(self, *under: str) -> list[str]:
         prefix = len(str(self.root / "-")) - 1
-        walk = os.walk(self.root / under, onerror=_raise_unless_absent)
+        walk = (step for top in under for step in os.walk(self.root / top, onerror=_raise_unless_absent))
         return sorted(f"{parent[prefix:]}/{name}" for parent, _, names in walk for name in names if name[0] != ".")
 
     def exists(self, path: str) -> bool:

@@ -21,6 +21,7 @@ FORMAT_FILE = "state/format.json"
 HISTORY_FILE = "state/history.json"
 ARTICLES, REVISIONS = "articles", "revisions"
 SOURCES, HOSTS, SEEN = "state/sources/", "state/hosts/", "state/seen/"
+_REVISES = ".revises-"
 _DAY = re.compile(r"(?:articles|revisions|state/seen)/(\d{4})[/-](\d\d)[/-](\d\d)/")
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 _BLANK = dict.fromkeys(field.name for field in fields(Article)) | {"source": "", "url": "", "authors": ()}
@@ -48,7 +49,7 @@ def run_file(run_id: str, started_at: datetime) -> str:
 def index_file(record_path: str) -> str:
     """Indexes are filed under the day on which they were written, which is what they expire by."""
     name = record_path.rpartition("/")[2].removesuffix(".jsonl")
-    suffix = f".revises-{day_of(record_path)}" if is_revision_file(record_path) else ""
+    suffix = f"{_REVISES}{day_of(record_path)}" if is_revision_file(record_path) else ""
     return f"{SEEN}{written_on(record_path)}/{name}{suffix}.json"
 
 
@@ -70,6 +71,10 @@ def is_record_file(path: str) -> bool:
 
 def is_revision_file(path: str) -> bool:
     return path.startswith(f"{REVISIONS}/")
+
+
+def indexes_revisions(index_path: str) -> bool:
+    return _REVISES in index_path
 
 
 def written_on(path: str) -> date:

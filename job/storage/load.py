@@ -48,7 +48,7 @@ def load(
     hosts = read_all(HostState, folder.paths(layout.HOSTS))
     histories = read_all(History, filter(folder.exists, [layout.HISTORY_FILE]))
     indexes = read_all(Index, folder.paths(layout.SEEN))
-    on_disk = set(folder.paths("articles"))
+    on_disk = set(folder.paths(layout.ARTICLES, layout.REVISIONS))
     recent = sorted(path for path in on_disk.union(on_branch) if layout.is_record_file(path) and is_recent(path, now))
     for path in filter(on_disk.__contains__, recent):
         index = indexes.get(layout.index_file(path))
@@ -58,8 +58,10 @@ def load(
         damaged.add(layout.index_file(path))
         _index_again(folder, indexes, path, content)
     seen = SeenIndex()
-    while indexes:  # Each index is freed once it is copied, to save memory.
-        seen.add(indexes.popitem()[1].ids)
+    for path in sorted(indexes):  # Each index is freed once it is copied, to save memory.
+        seen.add(indexes.pop(path), revises=layout.indexes_revisions(path))
+    for state in sources.values():
+        seen.add_unmarked(set(state.shown).difference(item.id for item in state.waiting))
     restored = Restored(
         sources={layout.source_id(path): state for path, state in sources.items()},
         hosts={state.host: state for state in hosts.values()},
@@ -79,7 +81,7 @@ def _cut_torn_line(folder: Folder, path: str) -> bytes:
 
 def _index_again(folder: Folder, indexes: dict[str, Index], article_path: str, content: bytes) -> None:
     path, index = layout.index_file(article_path), build_index(article_path, content)
-    if path in indexes:  # The old index also has the ids of other addresses, which the articles do not record.
-        index = Index(index.size, indexes[path].ids | index.ids)
+    if path in indexes:  # The old index knows other addresses, and more of each text, than the records tell.
+        index.update(indexes[path])
     folder.write(path, layout.encode(index))
     indexes[path] = index

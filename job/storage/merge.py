@@ -14,13 +14,15 @@ def merge(path: str, ours: bytes, theirs: bytes) -> bytes:
     if ours == theirs:
         return ours
     if path.startswith(layout.SOURCES):
-        return _merge(SourceState, _sources, ours, theirs)
+        return _merge(SourceState, merge_sources, ours, theirs)
     if path.startswith(layout.HOSTS):
         return _merge(HostState, _hosts, ours, theirs)
     if path.startswith(layout.SEEN):
-        return _merge(Index, lambda a, b: Index(max(a.size, b.size), a.ids | b.ids), ours, theirs)
+        return _merge(Index, lambda a, b: Index(max(a.size, b.size), a.ids | b.ids, a.hints | b.hints), ours, theirs)
     if path == layout.HISTORY_FILE:
         return _merge(History, _histories, ours, theirs)
+    if path == layout.FORMAT_FILE:
+        return layout.format_marker()  # A newer one has been refused by now.
     return theirs
 
 
@@ -36,15 +38,20 @@ def _merge(kind: type[T], rule: Callable[[T, T], T], ours: bytes, theirs: bytes)
         return ours
 
 
-def _sources(one: SourceState, other: SourceState) -> SourceState:
+def merge_sources(one: SourceState, other: SourceState) -> SourceState:
     older, newer = sorted((one, other), key=lambda state: state.changed_at)
-    waiting = {item.entry.id: item for item in (*older.waiting, *newer.waiting)}
-    # This may list stories that one side has stored. The next pass finds them in the index and crosses them off.
+    # Work that either side has finished comes back. The next pass reads the indexes, and so stores nothing twice.
     return replace(
         newer,
-        cache=newer.cache if newer.cache == older.cache else ListingCache(),
+        cache=newer.cache if newer.cache == older.cache else ListingCache(fingerprint=newer.cache.fingerprint),
         shown=tuple(dict.fromkeys((*older.shown, *newer.shown))),
-        waiting=tuple(waiting.values()),
+        longest=max(older.longest, newer.longest),
+        old=tuple(dict.fromkeys((*older.old, *newer.old))),
+        waiting=tuple({item.id: item for item in (*older.waiting, *newer.waiting)}.values()),
+        revisits=tuple({item.id: item for item in (*older.revisits, *newer.revisits)}.values()),
+        suspects=tuple({one.stored.id: one for one in (*older.suspects, *newer.suspects)}.values()),
+        rejected=tuple(dict.fromkeys((*older.rejected, *newer.rejected))),
+        tracked=older.tracked | newer.tracked,
     )
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from job.deadline import Deadline
 from job.errors import FatalError
 from job.models import Remote
-from job.storage import seen
+from job.storage import layout, seen
 from job.storage.branch import PUSHED_FILE, Branch, Snapshot, read_errors
 from job.storage.folder import Folder, disk_errors
 from job.storage.git import open_git
@@ -68,7 +68,7 @@ def open_results(
 
 
 def _copy_what_a_pass_reads(folder: Folder, target: Path, now: datetime) -> Path:
-    recent = (path for path in folder.paths("articles") if seen.is_recent(path, now))
+    recent = (path for path in folder.paths(layout.ARTICLES, layout.REVISIONS) if seen.is_recent(path, now))
     for path in filter(folder.exists, (PUSHED_FILE, *folder.paths("state"), *recent)):
         (target / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(folder.root / path, target / path)

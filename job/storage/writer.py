@@ -6,60 +6,61 @@ story on its waiting list until the index has it. So a kill between any two writ
 
 import json
 import zlib
-from collections.abc import Mapping
-from datetime import datetime, timedelta
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
 
-from job.models import Article
+from job.models import Article, Revision
+from job.rules import identity
+from job.rules.marks import Mark
 from job.state import NEVER, History, HostState, Index, SourceState
 from job.storage import layout
 from job.storage.folder import Folder, disk_errors
 from job.storage.load import Restored
-from job.storage.seen import SeenIndex, is_recent
+from job.storage.seen import SeenIndex, index_of, is_recent
 
 MOST_FILE_BYTES = 25_000_000
 KEEP_SOURCES_FOR = timedelta(days=60)
 KEEP_HOSTS_FOR = timedelta(days=7)
 
 
+@dataclass
+class _RecordFile:
+    path: str
+    part: int = 1
+    size: int = 0
+    index: Index = field(default_factory=lambda: Index(0, {}))
+
+
 class Writer:
     def __init__(self, folder: Folder, seen: SeenIndex, run_id: str, started_at: datetime) -> None:
-        self.seen, self.run_id = seen, run_id
+        self.seen, self.run_id, self.day = seen, run_id, started_at.date()
         self._folder, self._started_at = folder, started_at
-        self._part, self._size = 1, 0
-        self._marks: dict[str, str] = {}
+        self._files: dict[tuple[str, date], _RecordFile] = {}
         self._packer, self._packed_bytes = zlib.compressobj(), 0
         self._saved: set[str] = set()
 
-    @disk_errors()
-    def add_article(self, article: Article, marks: Mapping[str, str]) -> None:
-        line = layout.encode_line(article)
-        if self._size and self._size + len(line) > MOST_FILE_BYTES:
-            self.write_index()
-            self._part, self._size, self._marks = self._part + 1, 0, {}
-        self._folder.append(self._article_file, line)
-        self._size += len(line)
-        self._packed_bytes += len(self._packer.compress(line))
-        self.mark_seen(marks)
+    def add_article(self, article: Article, mark: Mark, hints: Iterable[str] = ()) -> None:
+        self._append(layout.ARTICLES, self.day, article, index_of(article.id, mark, hints))
 
-    def mark_seen(self, marks: Mapping[str, str]) -> None:
-        """Count these ids as stored. They reach the disk with the next `write_index`."""
-        new = {story: mark for story, mark in marks.items() if story not in self.seen}
-        self._marks |= new
-        self.seen.add(new)
+    def add_revision(self, revision: Revision, day: date, mark: Mark) -> None:
+        """`day` is that of the article's own file."""
+        self._append(layout.REVISIONS, day, revision, index_of(revision.id, mark, identity.hints(revision.url)))
 
-    @disk_errors()
+    def add_alias(self, story_id: str, mark: Mark) -> None:
+        """Count another id of a stored story as stored. It reaches the disk with the next `write_index`."""
+        self._index(self._file(layout.ARTICLES, self.day), index_of(story_id, mark))
+
     def write_index(self) -> None:
-        if not self._marks:
-            return
-        path = layout.index_file(self._article_file)
-        try:
-            self._folder.write(path, layout.encode(Index(self._size, self._marks)))
-        except OSError:
-            self._folder.delete(path)  # The next run would trust a stale index on the branch, but rebuilds a lost one.
-            raise
+        for file in self._files.values():
+            self._write_index(file)
 
     def save_source(self, source_id: str, state: SourceState) -> None:
         self._save(layout.source_file(source_id), layout.encode(state))
+
+    @disk_errors()
+    def forget_source(self, source_id: str) -> None:
+        self._folder.delete(layout.source_file(source_id))
 
     def save_host(self, state: HostState) -> None:
         self._save(layout.host_file(state.host), layout.encode(state))
@@ -87,11 +88,41 @@ class Writer:
     @property
     def packed_bytes(self) -> int:
         """About what this run's articles add to the branch, since git compresses them in the same way."""
-        return self._packed_bytes + len(self._packer.copy().flush()) if self._size else 0
+        return (
+            self._packed_bytes + len(self._packer.copy().flush())
+            if any(file.size for file in self._files.values())
+            else 0
+        )
 
-    @property
-    def _article_file(self) -> str:
-        return layout.record_file(layout.ARTICLES, self._started_at, self.run_id, self._part)
+    @disk_errors()
+    def _append(self, top: str, day: date, record: Article, index: Index) -> None:
+        line, file = layout.encode_line(record), self._file(top, day)
+        if file.size and file.size + len(line) > MOST_FILE_BYTES:
+            self._write_index(file)
+            path = layout.record_file(top, day, self.run_id, file.part + 1)
+            self._files[top, day] = file = _RecordFile(path, file.part + 1)
+        self._folder.append(file.path, line)
+        file.size += len(line)
+        self._packed_bytes += len(self._packer.compress(line))
+        self._index(file, index)
+
+    def _file(self, top: str, day: date) -> _RecordFile:
+        return self._files.setdefault((top, day), _RecordFile(layout.record_file(top, day, self.run_id)))
+
+    def _index(self, file: _RecordFile, index: Index) -> None:
+        file.index.update(index)
+        self.seen.add(index, revises=layout.is_revision_file(file.path))
+
+    @disk_errors()
+    def _write_index(self, file: _RecordFile) -> None:
+        if not file.index.ids:
+            return
+        path = layout.index_file(file.path)
+        try:
+            self._folder.write(path, layout.encode(replace(file.index, size=file.size)))
+        except OSError:
+            self._folder.delete(path)  # The next run would trust a stale index on the branch, but rebuilds a lost one.
+            raise
 
     @disk_errors()
     def _save(self, path: str, data: bytes) -> None:

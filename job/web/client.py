@@ -72,7 +72,9 @@ class SourceSession:
         self.loads: defaultdict[str, Load] = defaultdict(Load)
         self._left_s = source.timeout_s
         self._expected: Counter[str] = Counter()
-        self.goes_first = False
+        self.goes_first = self.is_out_of_time = False
+        self.sent = 0
+        """Requests so far, not counting those for robots.txt."""
 
     def expect(self, requests: Mapping[str, int]) -> None:
         """Say how many requests are still to come for each host, so that free slots can go to the busiest."""
@@ -190,6 +192,7 @@ class SourceSession:
         host.replied(took_s)
         self.loads[name] += Load(1, took_s)
         self._left_s -= took_s
+        self.sent += expected
         if expected and self._expected[name]:
             self._expected[name] -= 1
             host.expected -= 1
@@ -213,6 +216,7 @@ class SourceSession:
                 raise self._out_of_time()
 
     def _out_of_time(self, detail: str = "") -> SourceError:
+        self.is_out_of_time = True
         return SourceError(Cause.OUT_OF_TIME, f"the source's {duration(self._source.timeout_s)} ran out{detail}")
 
 

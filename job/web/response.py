@@ -16,6 +16,7 @@ from job.parse.walls import is_bot_check
 from job.web.body import ENCODINGS
 
 LONGEST_HOLD_S = 7 * 24 * 3600
+_CAUSES = {402: Cause.PAYWALL, 410: Cause.WITHDRAWN, **dict.fromkeys((401, 403, 451), Cause.REFUSED)}
 _LAST_TAG = re.compile(rb"</(html|body|rss|feed|rdf:RDF|urlset|sitemapindex)>", re.IGNORECASE)
 
 
@@ -61,7 +62,7 @@ class Response:
             return SourceError(Cause.RATE_LIMITED, message)
         if self.status >= 500 or self.status in (407, 408, 421, 425):
             return SourceError(Cause.BROKEN, message)
-        return SourceError(Cause.REFUSED if self.status in (401, 402, 403, 451) else Cause.GONE, message)
+        return SourceError(_CAUSES.get(self.status, Cause.GONE), message)
 
     def document(self, url: str, *, moved: bool) -> Document:
         return Document(

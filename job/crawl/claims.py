@@ -1,0 +1,62 @@
+"""Which source stores a story that several list: one on the story's own site, or else the first to reach it."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+from functools import cached_property
+from typing import Protocol
+
+from job import urls
+from job.models import Entry, Source
+
+
+class Lister(Protocol):
+    source: Source
+
+    async def list_stories(self) -> None:
+        """Read the source's listing, unless that has been done in this pass."""
+
+    def waits_for(self, story_id: str) -> bool: ...
+
+
+class Claims:
+    def __init__(self, stored: Container[str]) -> None:
+        self.listers: Sequence[Lister] = ()
+        self._stored, self._taken = stored, set[str]()
+
+    async def hear_rivals(self, source: Source, entries: Sequence[Entry]) -> None:
+        """Have every listing read that may change who stores these stories, or whether their pages are fetched."""
+        rivals = {rival: None for entry in entries for rival in self._at_home(source, entry.url)}
+        if entries and not source.full_text:
+            rivals |= dict.fromkeys(self._wanting_text)
+        for rival in rivals:
+            await rival.list_stories()
+
+    def is_free(self, source: Source, entry: Entry) -> bool:
+        taken = entry.id in self._stored or entry.id in self._taken
+        return not taken and not any(rival.waits_for(entry.id) for rival in self._at_home(source, entry.url))
+
+    def take(self, source: Source, entry: Entry) -> bool:
+        if free := self.is_free(source, entry):
+            self._taken.add(entry.id)
+        return free
+
+    def wants_text(self, source: Source, entry: Entry) -> bool:
+        return source.full_text or any(rival.waits_for(entry.id) for rival in self._wanting_text)
+
+    def has_home_elsewhere(self, source: Source, url: str) -> bool:
+        return any(self._at_home(source, url))
+
+    def _at_home(self, source: Source, url: str) -> Iterable[Lister]:
+        """The sources on the site of this address, unless `source` is on it too."""
+        return () if urls.same_site(source.url, url) else self._by_site.get(urls.site(url), ())
+
+    @cached_property
+    def _by_site(self) -> dict[str, list[Lister]]:
+        by_site = defaultdict(list)
+        for lister in self.listers:
+            by_site[urls.site(lister.source.url)].append(lister)
+        return by_site
+
+    @cached_property
+    def _wanting_text(self) -> list[Lister]:
+        return [lister for lister in self.listers if lister.source.full_text]
