@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from job.deadline import Deadline
 from job.models import Article, Entry, Remote
-from job.rules import identity
+from job.rules.marks import Mark
 from job.state import SourceState, Waiting
 from job.storage.results import open_results
 
@@ -21,8 +21,8 @@ def article(name, now=NOW, **fields):
     return replace(Article.of(entry(name, text=f"The text of {name}."), "paper", now), **fields)
 
 
-def add(results, record, *other_ids):
-    results.writer.add_article(record, identity.marks_of(record, *other_ids))
+def add(results, record):
+    results.writer.add_article(record, Mark.of(record))
 
 
 def keep(results, *names, now=NOW, **fields):
