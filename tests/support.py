@@ -112,6 +112,15 @@ class Runner:
         files = sorted(Path(self.data).glob("articles/**/*.jsonl"))
         return [json.loads(line) for path in files for line in path.read_bytes().splitlines()]
 
+    def revisions(self):
+        """In the order in which they were made."""
+        files = Path(self.data).glob("revisions/**/*.jsonl")
+        records = (json.loads(line) for path in files for line in path.read_bytes().splitlines())
+        return sorted(records, key=lambda record: record["revised_at"])
+
+    def latest(self):
+        return list({record["id"]: record for record in (*self.articles(), *self.revisions())}.values())
+
 
 def urls_of(articles):
     return sorted(article["url"] for article in articles)
@@ -119,6 +128,14 @@ def urls_of(articles):
 
 def published_by(*sites):
     return sorted(site.url(story.path) for site in sites for story in site.paper.stories)
+
+
+def texts_of(articles):
+    return sorted(article["text"] or "" for article in articles)
+
+
+def written_by(*sites):
+    return sorted("\n".join(story.paragraphs) for site in sites for story in site.paper.stories)
 
 
 def statuses(run):

@@ -80,13 +80,15 @@ class PageFetcher:
             self._recorder.add_page(item, page)
 
     def _failed(self, item: Waiting, error: SourceError, *, requested: bool = True, maybe_cut: bool = False) -> None:
-        self._failures += requested and error.cause not in (Cause.UNREADABLE, Cause.TOO_LARGE) and not maybe_cut
+        # A podcast, a huge page or one that may be cut off is no sign that the site has a bad day.
+        if requested and error.cause not in (Cause.UNREADABLE, Cause.TOO_LARGE) and not maybe_cut:
+            self._failures += 1
+            self._refusal = self._refusal if error.cause.transient else error.message
         if error.cause.transient:
             if not isinstance(item, Revisit):
                 self.last_error = error.with_traceback(None)
             self._recorder.postpone(item, error.message, requested=requested, maybe_cut=maybe_cut)
         elif error.cause.mendable:
-            self._refusal = error.message
             self._recorder.add_failure(item, error.message)
         else:
             self._recorder.add_listed(item, error.message, paywalled=error.cause is Cause.PAYWALL)

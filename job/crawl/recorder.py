@@ -35,9 +35,9 @@ class Recorder:
     def add_page(self, item: Waiting, page: Page) -> None:
         """Store the page now, or hold it until the source's other pages have had their say."""
         self._memory.siblings.add(item.id, item.entry, page)
-        doubtful = page.gist and (page.evidence < Evidence.ARTICLE or self._memory.siblings.is_rejected(page))
-        final = bool(item.stored.text_chars) if isinstance(item, Revisit) else bool(self._twin(item, page))
-        if doubtful or final or self._may_belong_elsewhere(item, page):
+        # Replacing a text, or merging a story away, could not be undone if the page were rejected later.
+        irreversible = bool(item.stored.text_chars) if isinstance(item, Revisit) else bool(self._twin(item, page))
+        if irreversible or self._memory.siblings.is_in_doubt(page) or self._may_belong_elsewhere(item, page):
             self._held.append((item, page))
         else:
             self._keep(item, page)

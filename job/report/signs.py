@@ -129,6 +129,6 @@ SIGNS = (
         title="{articles} without a date were taken for old ones",
         articles=lambda o: o.listing.old,
         describe=lambda o: f"{o.listing.old:,} undated entries past the first 500 are not stored",
-        hint="A first reading does that, so that a site's archive is not taken for news. `JOB_MAX_AGE_DAYS=0` takes all.",
+        hint="That keeps a site's archive from passing for news. `JOB_MAX_AGE_DAYS=0` takes them all.",
     ),
 )

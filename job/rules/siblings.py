@@ -34,6 +34,11 @@ class Siblings:
     def is_rejected(self, page: Page) -> bool:
         return page.gist in self._rejected
 
+    def is_in_doubt(self, page: Page) -> bool:
+        """A page that looks like an article is believed once the source has given some other text too."""
+        enough = Evidence.ARTICLE if self.distinct_texts > 1 else Evidence.TEXT
+        return bool(page.gist) and (page.evidence < enough or self.is_rejected(page))
+
     def note_stored(self, entry: Entry, page: Page, stored: Stored) -> None:
         """Any text may be exposed later in this pass. Only one that did not bear out its headline is kept beyond it."""
         self.clear(stored.id)

@@ -91,16 +91,16 @@ def test_a_story_that_fails_for_too_long_is_given_up_and_counted(web, runner, ad
     site = web.add(1)
     site.overrides["/stories/*"] = reply(500)
     runner.follow(site).run()
-    advance(days=7)
+    advance(days=30)
     (outcome,) = runner.run().outcomes
     assert (outcome.tally.given_up, outcome.waiting) == (1, 0)
-    assert runner.articles()[0]["note"] == "given up after 7 days: HTTP 500 Internal Server Error"
+    assert runner.articles()[0]["note"] == "given up after 30 days: HTTP 500 Internal Server Error"
 
 
 def test_what_a_removed_source_left_waiting_is_given_up_aloud(web, runner, advance):
     kept, removed = web.add(1), web.add(2)
     runner.follow(kept, removed).run(max_articles=1)
-    advance(days=9)
+    advance(days=33)
     assert "1 article that b left waiting" in runner.follow(kept).run().warnings[0].title
     assert urls_of(runner.articles()) == published_by(kept, removed)
 
