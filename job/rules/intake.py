@@ -1,7 +1,8 @@
 """What a source's listing adds to its state: which stories are new, and whether some were missed."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum
@@ -9,11 +10,16 @@ from enum import Enum
 from job.errors import Cause, SourceError
 from job.models import Entry, Listing, ListingKind, Source
 from job.rules.queue import cutoff
+from job.rules.siblings import FEWEST_HEADLINES
 from job.state import ListingCache, Rhythm, SourceState, Waiting
+from job.text import words
 
-# How many stories are remembered after they have left the listing, in case they come back.
-KEEP_UNLISTED = 200
-KEEP_UNLISTED_OF_INDEX = 20_000  # Each pass sees only the sitemaps that changed.
+MOST_UNDATED_AT_FIRST = 500
+# How many ids are remembered beyond the longest listing, in case their stories come back.
+SPARE = 5_000
+SPARE_OF_DATED_FEED = 200  # What comes back later than that is too old by its date.
+SPARE_OF_INDEX = 20_000  # Each pass sees only the sitemaps that changed.
+_FEEDS = (ListingKind.RSS, ListingKind.ATOM, ListingKind.JSON_FEED)
 
 
 class Verdict(Enum):
@@ -21,6 +27,7 @@ class Verdict(Enum):
     KNOWN = "is skipped: this source has listed it before"
     FILTERED = "is skipped: `include` or `exclude` leaves it out"
     TOO_OLD = "is skipped: it is older than JOB_MAX_AGE_DAYS"
+    OLD = "is skipped: it has no date, and the first reading took it for part of the site's archive"
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,9 @@ class Intake:
     verdicts: Sequence[tuple[Entry, Verdict]] = ()
     rolled_over: bool = False
     old: int = 0
+    """How many undated entries this reading took for the site's archive."""
     shared_text: int = 0
+    """How many new stories lost their listed text, because other headlines had it too."""
 
     @property
     def kept(self) -> list[Entry]:
@@ -41,50 +50,100 @@ def take_in(state: SourceState, listing: Listing | None, cache: ListingCache, so
     """Put the new stories on the waiting list. Raises `SourceError` if the source's filters have never matched."""
     if listing is None:
         return Intake(replace(state, cache=cache))
-    known = {*state.shown, *(item.entry.id for item in state.waiting)}
-    intake = Intake(state, [(entry, _verdict(entry, known, source, now)) for entry in listing.entries])
     unedited = cache.fingerprint == state.cache.fingerprint
-    if not intake.kept and not (unedited and state.shown):
+    verdicts = _judge(listing.entries, state, source, now)
+    listed = {entry.id for entry, verdict in verdicts if verdict is not Verdict.FILTERED}
+    if not listed and not (unedited and state.shown):
         entries = listing.entries
         raise SourceError(
             Cause.EMPTY, f"the filters leave none of its {len(entries):,} links, such as {entries[0].url}"
         )
-    if listing.kind is ListingKind.SITEMAP_INDEX:
-        return replace(intake, state=replace(_enqueue(intake, source, now, KEEP_UNLISTED_OF_INDEX), cache=cache))
-    same_listing = unedited and cache.url == state.cache.url
-    return replace(
-        intake,
-        state=replace(_enqueue(intake, source, now, KEEP_UNLISTED), cache=cache, landmarks=_landmarks(listing, source)),
-        rolled_over=same_listing and _rolled_over(state, listing.entries, cutoff(source, now)),
-    )
+    undated = [entry.id for entry, verdict in verdicts if verdict is Verdict.NEW and not entry.published]
+    old = dict.fromkeys(undated[MOST_UNDATED_AT_FIRST:] if source.max_age_days and not unedited else ())
+    verdicts = [(entry, Verdict.OLD if entry.id in old else verdict) for entry, verdict in verdicts]
+    new = [entry for entry, verdict in verdicts if verdict is Verdict.NEW]
+    shared = _shared_texts(listing.entries) if new and source.feed_text else set()
+
+    after = replace(state, cache=cache)
+    if new:
+        after = _enqueue(after, [_trimmed(entry, source, shared) for entry in new], now)
+        after = _remember(after, [entry.id for entry in new], old, listed, _spare(listing))
+    rolled_over = False
+    if listing.kind is not ListingKind.SITEMAP_INDEX:
+        after = replace(after, landmarks=_landmarks(listing, source))
+        same_listing = unedited and cache.url == state.cache.url
+        rolled_over = same_listing and _rolled_over(state, listing.entries, cutoff(source, now))
+    return Intake(after, verdicts, rolled_over, len(old), sum(entry.text in shared for entry in new))
 
 
-def _verdict(entry: Entry, known: set[str], source: Source, now: datetime) -> Verdict:
-    included = not source.include or any(re.search(pattern, entry.url) for pattern in source.include)
-    if not included or any(re.search(pattern, entry.url) for pattern in source.exclude):
-        return Verdict.FILTERED
-    if entry.id in known:
-        return Verdict.KNOWN
-    return Verdict.TOO_OLD if entry.published and entry.published < cutoff(source, now) else Verdict.NEW
+def _judge(entries: Iterable[Entry], state: SourceState, source: Source, now: datetime) -> list[tuple[Entry, Verdict]]:
+    known, oldest = {*state.shown, *(item.id for item in state.waiting)}, cutoff(source, now)
+    old = set(state.old if source.max_age_days else ())
+
+    def verdict(entry: Entry) -> Verdict:
+        included = not source.include or any(re.search(pattern, entry.url) for pattern in source.include)
+        if not included or any(re.search(pattern, entry.url) for pattern in source.exclude):
+            return Verdict.FILTERED
+        if entry.id in known:
+            return Verdict.KNOWN
+        if entry.published:
+            return Verdict.TOO_OLD if entry.published < oldest else Verdict.NEW
+        return Verdict.OLD if entry.id in old else Verdict.NEW
+
+    return [(entry, verdict(entry)) for entry in entries]
 
 
-def _enqueue(intake: Intake, source: Source, now: datetime, keep_unlisted: int) -> SourceState:
-    state, new = intake.state, [entry for entry, verdict in intake.verdicts if verdict is Verdict.NEW]
-    if not new:
-        return state
-    listed = {entry.id for entry in intake.kept}
-    forgotten = set([story for story in state.shown if story not in listed][:-keep_unlisted])
+def _shared_texts(entries: Iterable[Entry]) -> set[str]:
+    """The sibling rule, for the texts that a feed carries. An entry without a title is a headline of its own."""
+    headlines = defaultdict(set)
+    for entry in entries:
+        if entry.text:
+            headlines[entry.text].add(" ".join(words(entry.title or entry.id)))
+    return {text for text, found in headlines.items() if len(found) >= FEWEST_HEADLINES}
+
+
+def _trimmed(entry: Entry, source: Source, shared: Container[str | None]) -> Entry:
+    """An entry with only what is worth keeping while it waits."""
+    text = entry.text if source.feed_text and entry.text not in shared else None
+    return replace(entry, text=text, modified=entry.modified if source.track_edits else None)
+
+
+def _enqueue(state: SourceState, new: Iterable[Entry], now: datetime) -> SourceState:
     return replace(
         state,
-        shown=(*(story for story in state.shown if story not in forgotten), *(entry.id for entry in new)),
-        waiting=(*state.waiting, *(Waiting(e if source.feed_text else replace(e, text=None), now) for e in new)),
+        waiting=(*state.waiting, *(Waiting(entry, now) for entry in new)),
         rhythm=Rhythm(state.rhythm.first, now, state.rhythm.passes + 1) if state.rhythm else Rhythm(now, now),
     )
 
 
+def _remember(
+    state: SourceState, new: Sequence[str], old: Collection[str], listed: set[str], spare: int
+) -> SourceState:
+    longest, taken = max(state.longest, len(listed)), set(new)
+    archive = [story for story in (*state.old, *old) if story not in taken]
+    return replace(
+        state,
+        longest=longest,
+        shown=_latest((*state.shown, *new), listed, longest + spare),
+        old=_latest(archive, listed, longest + spare) if old else tuple(archive),
+    )
+
+
+def _latest(ids: Iterable[str], listed: Container[str], most: int) -> tuple[str, ...]:
+    """Drops those unlisted for longest. The sort is stable, so an id moves only when it leaves or returns."""
+    return tuple(sorted(ids, key=lambda story: story in listed)[-most:])
+
+
+def _spare(listing: Listing) -> int:
+    if listing.kind is ListingKind.SITEMAP_INDEX:
+        return SPARE_OF_INDEX
+    is_dated_feed = listing.kind in _FEEDS and all(entry.published for entry in listing.entries)
+    return SPARE_OF_DATED_FEED if is_dated_feed else SPARE
+
+
 def _rolled_over(state: SourceState, entries: Sequence[Entry], oldest: datetime) -> bool:
     """Whether nothing is left of the last listing, so that stories may have come and gone unseen."""
-    known = {*state.shown, *state.landmarks}
+    known = {*state.shown, *state.old, *state.landmarks}
     return (
         bool(known)
         and len(entries) > 1

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from job.models import Entry, Source
 from job.state import NEVER, Waiting
 
-MOST_WAITING = 500
-LONGEST_WAIT = timedelta(days=7)
+MOST_WAITING = 10_000
+LONGEST_WAIT = timedelta(days=30)
 
 
 def cutoff(source: Source, now: datetime) -> datetime:
@@ -30,5 +30,5 @@ def to_give_up(waiting: Sequence[Waiting], now: datetime) -> list[tuple[Entry, s
     overflow = [item for item in waiting if now - item.since < LONGEST_WAIT][MOST_WAITING:]
     return [
         *((i.entry, f"given up after {LONGEST_WAIT.days} days: {i.error or 'never reached'}") for i in expired),
-        *((i.entry, f"given up: more than {MOST_WAITING} articles were waiting") for i in overflow),
+        *((i.entry, f"given up: more than {MOST_WAITING:,} articles were waiting") for i in overflow),
     ]
