@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 
@@ -52,20 +53,29 @@ def _dispatch(options: argparse.Namespace, started_at: datetime) -> int:
         case "export":
             from job.cli.export import export
 
-            return export(_wanted(options), options.format)
+            return export(_wanted(options), options.format, all_versions=options.versions == "all")
         case "prune":
             from job.cli.prune import prune
 
             return prune(_wanted(options), options.output, confirmed=options.yes)
     from job.cli.launch import launch
 
-    return launch(started_at)
+    return launch(started_at, _to_refetch(options) if options.command == "refetch" else None)
+
+
+def _to_refetch(options: argparse.Namespace) -> Filter:
+    wanted = replace(_wanted(options), match=options.match or None, without_text=options.without_text)
+    if wanted == Filter():
+        hint = "Give at least one of --since, --until, --source, --match and --without-text."
+        raise ConfigError("refetch needs a filter", hint=hint)
+    return wanted
 
 
 def _wanted(options: argparse.Namespace) -> Filter:
     if options.since and options.until and options.since > options.until:
         raise ConfigError("--since is later than --until")
-    sources = frozenset(name.strip() for given in options.source for name in given.split(","))
+    names = frozenset(name for given in options.source for name in re.split(r"[,\s]+", given))
+    sources = names - {""} or names  # An empty --source matches nothing, where no --source matches everything.
     return Filter(since=options.since, until=options.until, sources=sources, match=options.match)
 
 
@@ -85,10 +95,14 @@ def _parser() -> argparse.ArgumentParser:
     where = "They come from JOB_RESULTS_REMOTE if that is set, and otherwise from JOB_DATA_DIR."
     export = command("export", "write stored articles to standard output", where)
     export.add_argument("--format", choices=("csv", "jsonl", "markdown"), default="csv", help="default: csv")
+    export.add_argument(
+        "--versions", choices=("latest", "all"), default="latest", help="of each article; default: latest"
+    )
+    refetch = command("refetch", "fetch stored articles again, as a pass", "It needs a filter. A change is a revision.")
     prune = command("prune", "move articles out of the results branch", "They are saved first, and not fetched again.")
     prune.add_argument("--output", type=Path, metavar="FILE", help="where to save them (pruned-TIME.jsonl)")
     prune.add_argument("--yes", action="store_true", help="then replace the branch by one commit without them")
-    for filtered in (export, prune):
+    for filtered in (export, refetch, prune):
         add = filtered.add_argument_group("filters").add_argument
         add(
             "--since", type=_since, metavar="WHEN", help="fetched at or after: 2026-01-31, 2026-01-31T09:30 or 7d (ago)"
@@ -96,6 +110,8 @@ def _parser() -> argparse.ArgumentParser:
         add("--until", type=_until, metavar="WHEN", help="fetched at or before; a date includes that whole day (UTC)")
         add("--source", action="append", default=[], metavar="ID", help="from this source; repeat it, or use commas")
         add("--match", metavar="TEXT", help="with this in the title, summary or text, in any letter case")
+        if filtered is refetch:
+            add("--without-text", action="store_true", help="whose latest version has no text")
     return parser
 
 

@@ -1,7 +1,10 @@
 """What the workflows, the action and their manual repeat from the code, and so could get wrong after a change."""
 
 import re
+import subprocess
 from pathlib import Path
+
+import pytest
 
 from job import clock
 from job.config.settings import Settings, variable
@@ -33,7 +36,7 @@ def test_a_variable_or_secret_of_the_same_name_reaches_each_setting():
 
 
 def test_each_input_beats_the_variable_of_its_name():
-    inputs = found(r"(?m)^ +(\w+):\n +description:", SCRAPE)
+    inputs = found(r"(?m)^ +(\w+):\n +description:", SCRAPE) - {"refetch"}
     assert found(r"inputs\.(\w+) \|\| vars\.(\w+)", SCRAPE) == {(name, variable(name)) for name in inputs}
 
 
@@ -58,3 +61,18 @@ def test_other_peoples_actions_are_pinned_by_commit():
 
 def test_a_pass_is_installed_by_the_uv_that_ci_uses():
     assert found(r"version=(\S+)", (ROOT / ".ci/uv").read_text()) == found(r" version: (\S+)", ACTION)
+
+
+def test_the_refetch_input_is_never_part_of_a_script():
+    assert found(r".*inputs\.refetch.*", SCRAPE + ACTION) == {
+        "          refetch: ${{ inputs.refetch }}",
+        "        REFETCH: ${{ inputs.refetch }}",
+    }
+
+
+@pytest.mark.parametrize("ids", ["", "a, b", "it's * $HOME"])
+def test_the_refetch_input_reaches_the_command_as_typed(ids):
+    (arguments,) = found(r'exec "\$SCRATCH/venv/bin/newspool"(.*)', ACTION)
+    script = f'for argument in {arguments}; do echo "$argument"; done'
+    printed = subprocess.check_output(["bash", "-c", script], env={"REFETCH": ids}, text=True)
+    assert printed.splitlines() == (["refetch", f"--source={ids}"] if ids else [])

@@ -16,6 +16,9 @@ on:
       only:
         description: Only these source ids, with commas between
         type: string
+      refetch:
+        description: Fetch the stored articles of these source ids again, in place of a pass
+        type: string
       workers:
         description: Sources open at once
         type: string
@@ -66,6 +69,8 @@ jobs:
         # Not `$/`, which actionlint cannot check. The source list needs the checkout anyway.
         uses: ./.github/actions/newspool # zizmor: ignore[self-repository]
         timeout-minutes: ${{ fromJSON(steps.clock.outputs.timeout_minutes) }}
+        with:
+          refetch: ${{ inputs.refetch }}
         # An input beats a variable. With neither, the value is empty, which means the default.
         env:
           JOB_ONLY: ${{ inputs.only || vars.JOB_ONLY }}

@@ -1,1 +1,1 @@
-"""Reading stored articles back, for `export` and `prune`."""
+"""Reading stored articles back, for `export`, `prune` and `refetch`."""

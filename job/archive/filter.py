@@ -1,4 +1,4 @@
-"""Which stored articles `export` and `prune` are asked for."""
+"""Which stored articles `export`, `prune` and `refetch` are asked for."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -12,6 +12,7 @@ class Filter:
     until: datetime | None = None
     sources: frozenset[str] = frozenset()
     match: str | None = None
+    without_text: bool = False
 
     def may_match(self, day: date) -> bool:
         """Whether to open the files of this day. A run that began before midnight goes on fetching after it."""
@@ -24,5 +25,6 @@ class Filter:
             (self.since is None or article.fetched_at >= self.since)
             and (self.until is None or article.fetched_at <= self.until)
             and (not self.sources or article.source in self.sources)
+            and not (self.without_text and article.text)
             and (self.match is None or any(self.match.casefold() in text.casefold() for text in texts if text))
         )

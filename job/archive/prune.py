@@ -1,8 +1,10 @@
-"""Taking articles out of the results branch. Their ids stay in `state/`, so they are not fetched again."""
+"""Takes articles and their revisions off the branch. Their ids stay in `state/`, so they are not fetched again."""
 
 import hashlib
 import os
 import zlib
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -11,7 +13,9 @@ from pathlib import Path
 
 from job.archive import read
 from job.archive.filter import Filter
+from job.archive.places import OnBranch
 from job.errors import ConfigError, FatalError
+from job.models import Revision
 from job.state import History
 from job.storage import layout
 from job.storage.git import Content, Git, GitError
@@ -23,6 +27,7 @@ class Pruning:
     """What leaves the branch, and the files that remain in its place."""
 
     articles: int = 0
+    revisions: int = 0
     packed_bytes: int = 0
     changes: dict[str, Content] = field(default_factory=dict)
 
@@ -36,14 +41,9 @@ def save(git: Git, wanted: Filter, target: Path) -> Pruning:
     draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
         with draft.open("xb") as file:
-            for path, content in read.files_on_branch(git, wanted):
-                leaving, staying = _split(path, content, wanted)
-                if leaving:
-                    file.write(leaving)
-                    written.update(leaving)
-                    pruning.articles += leaving.count(b"\n")
-                    pruning.packed_bytes += len(zlib.compress(leaving))
-                    pruning.changes[path] = partial(_what_stays, git, path, wanted) if staying else None
+            for lines in _leaving(git, wanted, pruning):
+                file.write(lines)
+                written.update(lines)
             file.flush()
             os.fsync(file.fileno())
         if pruning.articles and not target.exists():
@@ -88,14 +88,31 @@ def _sync(directory: Path) -> None:
         os.close(handle)
 
 
-def _split(path: str, content: bytes, wanted: Filter) -> tuple[bytes, bytes]:
-    leaving: list[bytes] = []
-    staying: list[bytes] = []
-    for line in layout.lines_of(path, content):
-        (leaving if line.article and wanted.matches(line.article) else staying).append(line.raw)
-    return b"".join(leaving), b"".join(staying)
+def _leaving(git: Git, wanted: Filter, pruning: Pruning) -> Iterator[bytes]:
+    """Yields each matching article's line with those of its revisions, and fills in `pruning`."""
+    lengths: Counter[str] = Counter()
+    leaving: defaultdict[str, set[int]] = defaultdict(set)
+    packer = zlib.compressobj()
+
+    def counted() -> Iterator[read.Record]:
+        for record in read.records(OnBranch(git), wanted, on_damage=lambda path, _: lengths.update([path])):
+            lengths[record.path] += 1
+            yield record
+
+    for story in read.every_copy(counted(), wanted):
+        for record in story.records:
+            leaving[record.path].add(record.number)
+            pruning.revisions += isinstance(record.article, Revision)
+        lines = b"".join(record.raw for record in story.records)
+        pruning.articles += 1
+        pruning.packed_bytes += len(packer.compress(lines))
+        yield lines
+    pruning.packed_bytes += len(packer.flush())
+    for path, numbers in leaving.items():
+        pruning.changes[path] = partial(_what_stays, git, path, numbers) if len(numbers) < lengths[path] else None
 
 
-def _what_stays(git: Git, path: str, wanted: Filter) -> bytes:
+def _what_stays(git: Git, path: str, leaving: Container[int]) -> bytes:
     """The lines to keep. They are read again at commit time, since a year's files do not fit in memory."""
-    return _split(path, git.content(path), wanted)[1]
+    lines = enumerate(layout.lines_of(path, git.content(path)), 1)
+    return b"".join(line.raw for number, line in lines if number not in leaving)

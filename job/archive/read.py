@@ -1,58 +1,105 @@
-"""Reading stored articles back, one file at a time, from a folder or from the branch."""
+"""Joins each stored article to its revisions. It holds one file, and the revisions of two days, at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from datetime import date, datetime, timedelta
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
 
 from job.archive.filter import Filter
-from job.errors import FatalError
-from job.models import Article, Remote
+from job.archive.places import Place
+from job.models import Article, Revision
+from job.state import NEVER
 from job.storage import layout
-from job.storage.branch import read_errors
-from job.storage.folder import Folder
-from job.storage.git import Git, open_git, with_retries
 
-FILES_PER_REQUEST = 100
-LONGEST_GIT_COMMAND_S = 1800  # Long enough to move a gigabyte over a home line.
+# Runs that race across midnight may each store a story, so its revisions may be filed under the next day.
+_LOOK_AHEAD = timedelta(days=1)
+_content = attrgetter(*(field.name for field in fields(Article) if field.name != "fetched_at"))
 
 
-@contextmanager
-def open_archive(remote: Remote) -> Iterator[Git]:
-    with read_errors(), open_git(remote, LONGEST_GIT_COMMAND_S) as git:
-        with_retries(git.fetch)
-        if git.tip is None:
-            raise FatalError(f"The remote has no branch {remote.branch!r}", hint="Check JOB_RESULTS_BRANCH.")
-        layout.refuse_newer(git.content(layout.FORMAT_FILE))
-        yield git
+class Record(NamedTuple):
+    """One line of an article or revision file."""
+
+    path: str
+    number: int
+    raw: bytes
+    article: Article
 
 
-def files_on_branch(git: Git, wanted: Filter) -> Iterator[tuple[str, bytes]]:
-    """Only the days asked for are downloaded."""
-    paths = _chosen(git.files, wanted)
-    for start in range(0, len(paths), FILES_PER_REQUEST):
-        yield from git.read(paths[start : start + FILES_PER_REQUEST])
+@dataclass(frozen=True)
+class Story:
+    """An article's line and then its revisions, oldest first. The first is a revision if the article was pruned."""
+
+    records: list[Record]
+
+    @property
+    def latest(self) -> Article:
+        return self.records[-1].article
+
+    @property
+    def versions(self) -> list[Record]:
+        """Without the repeats that racing runs write."""
+        return [next(same) for _, same in groupby(self.records, key=lambda record: _content(record.article))]
 
 
-def files_in_folder(folder: Folder, wanted: Filter) -> Iterator[tuple[str, bytes]]:
-    if not folder.root.is_dir():
-        hint = "Set JOB_RESULTS_REMOTE to the repository's git URL, or JOB_DATA_DIR to a results folder."
-        raise FatalError(f"There are no results in {folder.root}", hint=hint)
-    layout.refuse_newer(folder.read(layout.FORMAT_FILE))
-    return ((path, folder.read(path)) for path in _chosen(folder.paths("articles"), wanted))
-
-
-def each_once(
-    files: Iterable[tuple[str, bytes]], wanted: Filter, on_damage: Callable[[str], object]
-) -> Iterator[tuple[Article, bytes]]:
-    """Yield each matching article once, though runs that raced may both have stored it."""
-    given: set[str] = set()
-    for path, content in files:
+def records(place: Place, wanted: Filter, on_damage: Callable[[str, int], object]) -> Iterator[Record]:
+    """The lines of the days asked for, each day's revisions well ahead of its articles."""
+    paths = (
+        path
+        for path in place.paths()
+        if layout.is_record_file(path) and (wanted.may_match(layout.day_of(path)) or wanted.may_match(_needed_on(path)))
+    )
+    in_order = sorted(paths, key=lambda path: (_needed_on(path), not layout.is_revision_file(path), path))
+    for path, content in place.read(in_order):
         for number, line in enumerate(layout.lines_of(path, content), 1):
-            if line.article is None:
-                on_damage(f"{path}, line {number}")
-            elif line.article.id not in given and wanted.matches(line.article):
-                given.add(line.article.id)
-                yield line.article, line.raw
+            if line.article:
+                yield Record(path, number, line.raw, line.article)
+            else:
+                on_damage(path, number)
 
 
-def _chosen(paths: Iterable[str], wanted: Filter) -> list[str]:
-    return sorted(path for path in paths if layout.is_record_file(path) and wanted.may_match(layout.day_of(path)))
+def every_copy(lines: Iterable[Record], wanted: Filter) -> Iterator[Story]:
+    """The stories whose latest version matches. A second copy of a revised article follows the first."""
+    revised: dict[str, bool] = {}
+    for story in _joined(lines):
+        latest = story.latest
+        if isinstance(latest, Revision):
+            revised[latest.id] = wanted.matches(latest)
+        if revised[latest.id] if latest.id in revised else wanted.matches(latest):
+            yield story
+
+
+def each_once(lines: Iterable[Record], wanted: Filter) -> Iterator[Story]:
+    """Each matching story once, though runs that raced may both have stored it."""
+    given: set[str] = set()
+    for story in every_copy(lines, wanted):
+        if story.latest.id not in given:
+            given.add(story.latest.id)
+            yield story
+
+
+def _joined(lines: Iterable[Record]) -> Iterator[Story]:
+    unclaimed: dict[str, list[Record]] = {}
+
+    def claim(story_id: str) -> list[Record]:
+        return sorted(unclaimed.pop(story_id, ()), key=_revised_at)
+
+    for today, of_day in groupby(lines, key=lambda record: _needed_on(record.path)):
+        for orphan in [key for key, later in unclaimed.items() if layout.day_of(later[0].path) < today]:
+            yield Story(claim(orphan))
+        for record in of_day:
+            if isinstance(record.article, Revision):
+                unclaimed.setdefault(record.article.id, []).append(record)
+            else:
+                yield Story([record, *claim(record.article.id)])
+    yield from (Story(claim(orphan)) for orphan in list(unclaimed))
+
+
+def _needed_on(path: str) -> date:
+    """The day whose articles this file is read with."""
+    return layout.day_of(path) - _LOOK_AHEAD if layout.is_revision_file(path) else layout.day_of(path)
+
+
+def _revised_at(record: Record) -> datetime:
+    return record.article.revised_at if isinstance(record.article, Revision) else NEVER

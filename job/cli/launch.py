@@ -6,13 +6,14 @@ import resource
 from contextlib import suppress
 from datetime import datetime
 
+from job.archive.filter import Filter
 from job.deadline import Deadline
 from job.processes.pool import ParserPool
 
 MOST_PARSERS = 4
 
 
-def launch(started_at: datetime) -> int:
+def launch(started_at: datetime, refetch: Filter | None = None) -> int:
     deadline = Deadline()
     deadline.catch_signals()
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -25,4 +26,4 @@ def launch(started_at: datetime) -> int:
 
         gc.freeze()  # Modules are never freed, so the garbage collector need not scan them.
         gc.enable()
-        return scrape(started_at, parsers, deadline)
+        return scrape(started_at, parsers, deadline, refetch)

@@ -5,7 +5,7 @@ from pathlib import Path
 from job import clock
 from job.archive import prune as pruning
 from job.archive.filter import Filter
-from job.archive.read import open_archive
+from job.archive.places import open_branch
 from job.cli import console
 from job.cli.configure import configure
 from job.errors import ConfigError, FatalError
@@ -18,13 +18,16 @@ def prune(wanted: Filter, target: Path | None, *, confirmed: bool) -> int:
         raise ConfigError("There is no results branch to prune", hint="Set JOB_RESULTS_REMOTE to the repository's URL.")
     target = target or Path(f"pruned-{now:%Y%m%dT%H%M%SZ}.jsonl")
     try:
-        with open_archive(settings.remote) as git:
+        with open_branch(settings.remote) as git:
             leaving = pruning.save(git, wanted, target)
             if not leaving.articles:
                 console.say("No article matches, so the branch is as it was.")
                 return 0
             which = " (the whole archive, since no filter was given)" if wanted == Filter() else ""
-            console.say(f"Saved {count(leaving.articles, 'article')}{which} to {target}, and read them back.")
+            revisions = f" and {count(leaving.revisions, 'revision')}" if leaving.revisions else ""
+            console.say(
+                f"Saved {count(leaving.articles, 'article')}{revisions}{which} to {target}, and read them back."
+            )
             if not confirmed or settings.dry_run:
                 how = "without JOB_DRY_RUN" if confirmed else "with --yes"
                 console.say(f"The branch is as it was. To remove them from it, and erase its history, run this {how}.")

@@ -1,11 +1,13 @@
-"""`newspool`: configure, make one pass, and report. Whatever happens to the pass, the summary is written."""
+"""`newspool` and `newspool refetch`: configure, make one pass, and report. Whatever happens, there is a summary."""
 
 from collections import Counter
 from datetime import UTC, datetime
 
 from job import clock
+from job.archive.filter import Filter
 from job.cli import actions, console
 from job.cli.configure import configure
+from job.cli.refetch import choose
 from job.config.settings import Settings
 from job.config.sources import load_sources
 from job.crawl.run import run_pass
@@ -17,12 +19,14 @@ from job.report import record, summary
 from job.report.findings import findings
 
 
-def scrape(started_at: datetime, parsers: ParserPool, deadline: Deadline) -> int:
+def scrape(started_at: datetime, parsers: ParserPool, deadline: Deadline, refetch: Filter | None = None) -> int:
     defaults = Settings.model_construct()  # A run whose settings are invalid is still billed, and reported.
     run = Run(id=actions.run_id(started_at, defaults.shard), started_at=started_at, settings=defaults)
     with run.collecting_errors(), console.progress() as progress:
         _configure(run, deadline)
-        run_pass(run, load_sources(run.settings, run.warnings, public=run.public), parsers, deadline, progress)
+        sources = load_sources(run.settings, run.warnings, public=run.public)
+        chosen = choose(run, refetch, sources, deadline) if refetch else None
+        run_pass(run, sources, parsers, deadline, progress, chosen)
     run.wall_s = (clock.now() - run.started_at).total_seconds()
     _report(run)
     return 128 + deadline.signal if deadline.signal else run.exit_code

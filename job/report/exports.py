@@ -6,18 +6,19 @@ from dataclasses import fields
 from datetime import datetime
 from itertools import groupby
 
-from job.models import Article
+from job.models import Article, Revision
 from job.report.markdown import escape, link
 from job.text import timestamp
 
 COLUMNS = tuple(field.name for field in fields(Article))
+VERSION_COLUMNS = tuple(field.name for field in fields(Revision))
 MOST_CELL_CHARS = 32_000  # Excel breaks a row whose cell passes 32,767 UTF-16 units.
 CUT_MARK = " [cut: the whole text is in the jsonl export]"
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
-def row(article: Article) -> list[str]:
-    return [_cell(getattr(article, name)) for name in COLUMNS]
+def row(article: Article, columns: Iterable[str] = COLUMNS) -> list[str]:
+    return [_cell(getattr(article, name, None)) for name in columns]
 
 
 def digest(articles: Iterable[Article]) -> Iterator[str]:

@@ -38,14 +38,14 @@ def names_in(output):
 
 
 def write(folder, run_id, *articles, started_at=NOW):
-    folder.append(layout.article_file(run_id, started_at, 1), b"".join(map(layout.encode_line, articles)))
+    folder.append(layout.record_file(layout.ARTICLES, started_at, run_id), b"".join(map(layout.encode_line, articles)))
 
 
 def test_what_racing_runs_both_stored_is_given_once(folder, exported):
     write(folder, "one", article("a"), article("b", text="Two\u2028lines, naïve"))
     write(folder, "other", article("a"))
     output = exported()
-    assert output.out.encode() == folder.read(layout.article_file("one", NOW, 1))
+    assert output.out.encode() == folder.read(layout.record_file(layout.ARTICLES, NOW, "one"))
     assert output.err == "Found 2 articles.\n"
 
 
@@ -69,7 +69,7 @@ def test_filters(folder, exported, filters, expected):
 @pytest.mark.parametrize("damage", [b'{"id": "torn', b"[]", b"\xff\0", b'{"id": 7}', b"[" * 5000], ids=range(5))
 def test_a_damaged_line_is_named_and_left_out(folder, exported, damage):
     write(folder, "run", article("a"))
-    folder.append(layout.article_file("run", NOW, 1), damage + b"\n")
+    folder.append(layout.record_file(layout.ARTICLES, NOW, "run"), damage + b"\n")
     write(folder, "run", article("b"))
     output = exported()
     assert names_in(output) == ["a", "b"]
@@ -113,7 +113,7 @@ def test_a_missing_branch_is_not_an_empty_export(on_branch):
 
 
 def test_a_newer_format_is_refused(folder):
-    folder.write(layout.FORMAT_FILE, b'{"format": 2}')
+    folder.write(layout.FORMAT_FILE, b'{"format": 999}')
     with pytest.raises(FatalError, match="newer newspool"):
         export(Filter(), "csv")
 

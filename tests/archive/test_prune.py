@@ -6,7 +6,7 @@ import pytest
 
 from job.archive import prune as pruning
 from job.archive.filter import Filter
-from job.archive.read import open_archive
+from job.archive.places import open_branch
 from job.cli.prune import prune
 from job.errors import ConfigError, FatalError
 from job.models import Remote
@@ -82,14 +82,14 @@ def test_a_damaged_line_stays_on_the_branch(remote, tmp_path, target):
 
 
 def test_a_branch_that_holds_code_is_refused(remote, used, target):
-    with open_archive(Remote(remote.url)) as git:
+    with open_branch(Remote(remote.url)) as git:
         git.push(git.commit({".github/workflows/scrape.yml": b""}, "Code"))
     with pytest.raises(ConfigError, match="holds code"):
         prune(A_ONLY, target, confirmed=True)
 
 
 def test_the_lease_spares_a_run_that_pushed_meanwhile(remote, used, target):
-    with open_archive(Remote(remote.url)) as git:
+    with open_branch(Remote(remote.url)) as git:
         leaving = pruning.save(git, A_ONLY, target)
         with pushing(used, remote) as results:
             keep(results, "c")
@@ -134,7 +134,7 @@ def test_the_days_that_stay_are_neither_downloaded_nor_uploaded(remote, tmp_path
     with pushing(tmp_path / "data", remote):
         for day in days:
             line = layout.encode_line(article(f"{day:%j}", day, text=draw.randbytes(10_000).hex()))
-            Folder(tmp_path / "data").write(layout.article_file("run", day, 1), line)
+            Folder(tmp_path / "data").write(layout.record_file(layout.ARTICLES, day, "run"), line)
     remote.git("config", "receive.maxInputSize", "9000")  # Less than one day's file.
     downloads.clear()
     prune(Filter(until=days[-10]), target, confirmed=True)

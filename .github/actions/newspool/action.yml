@@ -7,6 +7,9 @@ inputs:
   sources:
     description: The source list, as a path in the workspace. Without it, JOB_SOURCES or config/sources.toml.
     required: false
+  refetch:
+    description: Source ids, with commas between. Their stored articles are fetched again, in place of a pass.
+    required: false
 
 outputs:
   run_id:
@@ -15,6 +18,9 @@ outputs:
   new_articles:
     description: How many articles were new.
     value: ${{ steps.pass.outputs.new_articles }}
+  revised_articles:
+    description: How many stored articles got a later version.
+    value: ${{ steps.pass.outputs.revised_articles }}
   articles_dir:
     description: The folder with this run's .jsonl files. Empty in a dry run.
     value: ${{ steps.pass.outputs.articles_dir }}
@@ -82,6 +88,7 @@ runs:
         STARTED_AT: ${{ steps.prepare.outputs.started_at }}
         DATA_DIR: ${{ steps.prepare.outputs.data_dir }}
         SOURCES: ${{ inputs.sources }}
+        REFETCH: ${{ inputs.refetch }}
         TOKEN: ${{ github.token }}
         PRIVATE: ${{ toJSON(github.event.repository.private) }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
@@ -111,7 +118,8 @@ runs:
         fi
 
         unset TOKEN # The job keeps only JOB_GIT_TOKEN from the programs that it starts.
-        exec "$SCRATCH/venv/bin/newspool" # Without exec, a cancellation would stop bash and never reach Python.
+        # Without exec, a cancellation would stop bash and never reach Python.
+        exec "$SCRATCH/venv/bin/newspool" ${REFETCH:+refetch "--source=$REFETCH"}
 
     - name: Keep what was not pushed
       # A pass that was killed has no outputs at all.
