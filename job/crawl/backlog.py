@@ -15,6 +15,7 @@ from job.storage.writer import Writer
 from job.text import count
 
 ORPHANED_AFTER = queue.LONGEST_WAIT + timedelta(days=2)
+MOST_GIVEN_UP_AFTER_DEADLINE = 500
 
 
 def give_up_overdue(source_id: str, state: SourceState, writer: Writer, deadline: Deadline) -> tuple[SourceState, int]:
@@ -22,7 +23,7 @@ def give_up_overdue(source_id: str, state: SourceState, writer: Writer, deadline
     now, given_up = clock.now(), 0
     waiting = queue.still_waiting(state.waiting, writer.seen)
     for entry, note in queue.to_give_up(waiting, now):
-        if deadline.signal or (given_up >= queue.MOST_WAITING and deadline.crawl_over):
+        if deadline.signal or (given_up >= MOST_GIVEN_UP_AFTER_DEADLINE and deadline.crawl_over):
             break  # The rest keep waiting, so that there is time to push.
         article = Article.of(entry, source_id, now, note)
         writer.add_article(article, Mark.of(article))
