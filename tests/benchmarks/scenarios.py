@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from importlib.util import find_spec
 
+from job.rules.marks import Mark
 from job.simulated.web import hang
 from job.state import History, Index, SourceState
 from job.storage import layout
@@ -131,6 +132,9 @@ def _add_a_month(remote, clone, draw):
     def new_id():
         return draw.randbytes(8).hex()
 
+    def new_mark():
+        return str(Mark(new_id()[:6], new_id()[:8], new_id()[:6], draw.getrandbits(64)))
+
     def rewrite(path, kind, change):
         path.write_bytes(layout.encode(change(layout.decode(kind, path.read_bytes()))))
 
@@ -139,7 +143,7 @@ def _add_a_month(remote, clone, draw):
     for number, started_at in enumerate(starts[-7 * 14 :]):
         path = clone / layout.index_file(layout.record_file(layout.ARTICLES, started_at, f"run-{number}"))
         path.parent.mkdir(exist_ok=True)
-        path.write_bytes(layout.encode(Index(0, {new_id(): new_id()[:12] for _ in range(6000)})))
+        path.write_bytes(layout.encode(Index(0, {new_id(): new_mark() for _ in range(6000)})))
     for path in (clone / layout.SOURCES).iterdir():
         rewrite(path, SourceState, lambda state: replace(state, shown=(*(new_id() for _ in range(227)), *state.shown)))
     rewrite(

@@ -1,19 +1,19 @@
 import json
 from dataclasses import replace
 from datetime import UTC, datetime
+from urllib.parse import urljoin
 
 import pytest
 
-from job import urls
-from job.models import Article, Document, Entry
+from job.errors import Cause, SourceError
+from job.models import Article, Document, Entry, Evidence
 from job.parse import walls
-from job.parse.article import read_page
-from job.rules.identity import resolve
+from job.parse.article import NOT_SHOWN, read_page
 from tests.support import source
 
 SITE = "https://example.org"
 NOW = datetime(2026, 3, 5, tzinfo=UTC)
-LISTED = Entry(url=f"{SITE}/city/harbour-wall-to-be-rebuilt", title="Harbour wall to be rebuilt", published=NOW)
+LISTED = Entry(url=f"{SITE}/city/harbour-wall-to-be-rebuilt", title="Engineers give up on old wall", published=NOW)
 PROSE = [f"Engineers said on day {n} that the old wall would not survive another winter of storms." for n in range(8)]
 TEXT = "\n".join(PROSE)
 
@@ -27,10 +27,19 @@ def linked(**keys):
     return f'<script type="application/ld+json">{json.dumps({"@type": "NewsArticle", **keys})}</script>'
 
 
-def read(body, entry=LISTED, *, url=None, selector=None, charset=None):
+def parse(body, entry=LISTED, *, url=None, selector=None, charset=None):
     reply = Document(url=url or entry.url, body=body.encode(charset or "utf-8"), charset=charset)
-    parsed = read_page(reply, entry, source(SITE, id="s", body=selector), NOW)
-    return resolve(parsed, entry, stored_mark=lambda _: None)
+    return read_page(reply, entry, source(SITE, id="s", body=selector), NOW)
+
+
+def read(*arguments, **options):
+    return parse(*arguments, **options).article
+
+
+def refusal(*arguments, **options):
+    with pytest.raises(SourceError) as raised:
+        parse(*arguments, **options)
+    return raised.value.cause, raised.value.message
 
 
 def test_every_field():
@@ -38,7 +47,7 @@ def test_every_field():
     head += '<meta property="og:image" content="/wall.jpg"><meta name="description" content="It goes.">'
     furniture = "<h1>Wall</h1><figure><figcaption>The wall in May.</figcaption></figure>"
     assert read(page(head, extra=furniture), url=f"{SITE}/2026/03/04/wall?utm_medium=x") == Article(
-        id=urls.identity(f"{SITE}/2026/03/04/wall"),
+        id=LISTED.id,
         source="s",
         url=f"{SITE}/2026/03/04/wall",
         title="Wall",
@@ -75,23 +84,11 @@ def test_only_an_exact_date_beats_the_listing(written, listed, day):
     assert article.published.day == day
 
 
-@pytest.mark.parametrize(
-    ("path", "canonical", "believed"),
-    [
-        ("/city/wall-to-go-88", "/city/88", True),
-        ("/city/wall-to-go/amp", "/city/wall-to-go", True),
-        ("/2026/03/04/wall?share=1", "/2026/03/04/wall", True),
-        ("/city/wall-to-go", "/", False),
-        ("/city/wall-to-go", "/world/middle-east", False),
-        ("/life-and-style/wall", "/life-and-style/", False),
-        ("/city/wall-to-go", "https://other.example/city/wall-to-go", False),
-        ("/show-news-item.php?key=7", "/show-news-item.php", False),
-        ("/2026/03/04/view?id=7", "/2026/03/04/view", False),
-    ],
-)
-def test_a_canonical_link_counts_only_if_plausible(path, canonical, believed):
-    article = read(page(f'<link rel="canonical" href="{canonical}">'), Entry(url=SITE + path))
-    assert (article.url, article.id) == (SITE + path, urls.identity(SITE + (canonical if believed else path)))
+@pytest.mark.parametrize("canonical", ["/city/88", "/", "https://other.example/city/wall-to-go"])
+def test_a_canonical_link_is_passed_on_and_changes_neither_id_nor_address(canonical):
+    parsed = parse(page(f'<link rel="canonical" href="{canonical}">'))
+    assert (parsed.article.id, parsed.article.url) == (LISTED.id, LISTED.url)
+    assert parsed.canonical == urljoin(SITE, canonical)
 
 
 @pytest.mark.parametrize(
@@ -101,14 +98,33 @@ def test_a_canonical_link_counts_only_if_plausible(path, canonical, believed):
         (page(lines=["Please confirm that you are not a robot by ticking the box below."]), walls.BOT_CHECK),
         (page("<title>Cookie consent | Bugle</title>"), walls.CONSENT),
         (page(linked(), ["Wir und unsere 214 Partner speichern Daten auf Ihrem Gerät."]), walls.CONSENT),
-        (page("<title>Sign in - Bugle</title>", ["Enter your address and your password."]), walls.OFFER),
-        (page(lines=["Subscribe today for unlimited access.", "Cancel whenever you like."]), walls.OFFER),
     ],
 )
-def test_a_wall_leaves_what_the_listing_said(body, wall):
+def test_a_wall_is_a_refusal(body, wall):
+    assert refusal(body, url="https://gate.example/?next=1") == (Cause.WALL, wall.note)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        page("<title>Sign in - Bugle</title>", ["Enter your address and your password."]),
+        page(lines=["Subscribe today for unlimited access.", "Cancel whenever you like."]),
+    ],
+)
+def test_a_paywall_leaves_what_the_listing_said(body):
     entry = replace(LISTED, text="From the feed.")
-    expected = Article.of(entry, "s", NOW, note=wall.note, paywalled=wall is walls.OFFER)
+    expected = Article.of(entry, "s", NOW, note=walls.OFFER.note, paywalled=True)
     assert read(body, entry, url="https://gate.example/?next=1") == expected
+
+
+def test_a_short_page_that_shows_nothing_of_its_story_is_an_error_page():
+    body = page("<title>Virhe</title>", ["Etsimääsi sivua ei valitettavasti löytynyt palvelustamme."])
+    assert refusal(body) == (Cause.GONE, NOT_SHOWN)
+
+
+def test_a_long_page_that_shows_nothing_of_its_story_is_kept_with_a_note():
+    parsed = parse(page(), replace(LISTED, title="Library opens on Sundays"))
+    assert (parsed.article.text, parsed.article.note, parsed.evidence) == (TEXT, NOT_SHOWN, Evidence.AGAINST)
 
 
 def test_a_story_about_walls_is_a_story():
@@ -117,7 +133,7 @@ def test_a_story_about_walls_is_a_story():
         'Next comes a captcha, then "Subscribe to continue reading", the regulator found.',
         "People who subscribe to read the news dislike both, and want to enable JavaScript and cookies to continue.",
     ]
-    article = read(page("<title>Cookie consent is broken</title>", lines))
+    article = read(page("<title>Cookie consent is broken</title>", lines), Entry(url=LISTED.url))
     assert (article.text, article.paywalled, article.note) == ("\n".join(lines), False, None)
 
 
@@ -131,12 +147,16 @@ def test_a_teaser_is_kept_and_its_offer_is_not(plea):
 @pytest.mark.parametrize("path", ["/", "/?missing=1", "/city/", "/latest"])
 def test_a_redirect_to_a_front_page_is_not_the_story(path):
     note = "it redirects to the home page or a section"
-    assert read(page(), url=SITE + path) == Article.of(LISTED, "s", NOW, note=note)
+    assert refusal(page(), url=SITE + path) == (Cause.GONE, note)
 
 
-@pytest.mark.parametrize("body", ["%PDF-1.7 <html>", '{"a": 1}', "<rss></rss>", ""])
+@pytest.mark.parametrize("body", ["%PDF-1.7 <html>", '{"a": 1}', "<rss></rss>"])
 def test_what_is_not_html(body):
-    assert read(body) == Article.of(LISTED, "s", NOW, note="not an HTML page")
+    assert refusal(body) == (Cause.UNREADABLE, "not an HTML page")
+
+
+def test_an_empty_reply_is_worth_another_try():
+    assert refusal("") == (Cause.GONE, "not an HTML page")
 
 
 def test_a_page_without_text_keeps_its_metadata():
@@ -158,4 +178,4 @@ def test_a_selector_overrides_detection_unless_it_matches_nothing():
 
 
 def test_an_older_encoding():
-    assert read(page(lines=["Το λιμάνι άνοιξε ξανά."]), charset="iso-8859-7").text == "Το λιμάνι άνοιξε ξανά."
+    assert read(page(linked(), ["Το λιμάνι άνοιξε ξανά."]), charset="iso-8859-7").text == "Το λιμάνι άνοιξε ξανά."

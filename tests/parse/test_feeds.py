@@ -73,6 +73,7 @@ def test_every_field(kind):
             url=f"{SITE}/tram",
             title="Tram",
             published=NOON,
+            modified=datetime(2026, 3, 5, tzinfo=UTC) if kind == "Atom feed" else None,
             authors=("Ann Lee",),
             summary="Soon.",
             text="It runs.\nDaily.",

@@ -22,7 +22,14 @@ def test_a_news_sitemap_with_undeclared_namespaces():
         </image:image><loc> {SITE}/tram </loc><lastmod>2026-03-09</lastmod><n:news><n:title>Caf&eacute; & tram</n:title>
         <n:publication><n:language>fr</n:language></n:publication>
         <n:publication_date>2026-03-04</n:publication_date></n:news></url></urlset>""")
-    story = Entry(url=f"{SITE}/tram", title="Café & tram", published=MARCH, language="fr", image=f"{SITE}/p.jpg")
+    story = Entry(
+        url=f"{SITE}/tram",
+        title="Café & tram",
+        published=MARCH,
+        modified=MARCH.replace(day=9),
+        language="fr",
+        image=f"{SITE}/p.jpg",
+    )
     assert (listing.kind, listing.entries) == (ListingKind.SITEMAP, (story,))
 
 
@@ -31,7 +38,7 @@ def test_an_index_gives_its_children_and_no_story():
         <sitemap><loc>/a.xml</loc><lastmod>2026-03-04</lastmod></sitemap><sitemap><loc>/b.xml</loc></sitemap>
         </sitemapindex>""")
     assert (listing.kind, listing.entries) == (ListingKind.SITEMAP_INDEX, ())
-    assert listing.sitemaps == (Entry(url=f"{SITE}/a.xml", published=MARCH), Entry(url=f"{SITE}/b.xml"))
+    assert listing.sitemaps == (Entry(url=f"{SITE}/a.xml", published=MARCH, modified=MARCH), Entry(url=f"{SITE}/b.xml"))
 
 
 def test_a_plain_sitemap_drops_what_is_plainly_no_story():

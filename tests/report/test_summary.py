@@ -14,6 +14,7 @@ from job.report.findings import findings
 from job.report.headlines import Headlines
 from job.report.hints import HINTS
 from job.report.markdown import escape, link
+from job.report.record import outputs, run_record
 from job.report.summary import as_markdown, as_text
 from job.state import History
 from job.text import one_line
@@ -136,3 +137,23 @@ def test_any_number_of_sources_fits_githubs_limit():
 def test_sources_with_the_same_fault_share_a_line():
     made = run(*(outcome(n, 0, cause=Cause.GONE) for n in range(9)))
     assert findings(made)[1].details == ("0, 1, 2, 3, 4 and 4 more: gone",)
+
+
+def test_revisions_are_counted_apart_from_new_articles():
+    made = run(outcome("a", tally=Tally(fetched=3, revised=2)))
+    assert "3 new articles, 2 revised" in as_text(made)[0]
+    for figures in (outputs(made), run_record(made), run_record(made)["sources"][0]):
+        assert (figures["new_articles"], figures["revised_articles"]) == (3, 2)
+
+
+@pytest.mark.parametrize(
+    ("fared", "said"),
+    [
+        ({"tally": Tally(fetched=3, without_text=3, rejected=3)}, "gave the same text for several stories"),
+        ({"tally": Tally(unmended=2, last_note="HTTP 403")}, "2 articles could not be fetched again"),
+        ({"revisits": 2}, "2 articles will be fetched again"),
+    ],
+)
+def test_pages_that_need_another_try_are_reported_once(fared, said):
+    (title,) = titles(run(outcome("a", **fared)))
+    assert said in title

@@ -1,116 +1,112 @@
 from dataclasses import replace
-from datetime import UTC, datetime
-from unittest.mock import Mock
 
 import pytest
 
-from job.crawl.task import SourceTask
-from job.models import Article, Entry, Page
-from job.state import Index, SourceState, Waiting
-from job.storage import layout
-from job.storage.folder import Folder
-from job.storage.load import load
-from job.storage.writer import Writer
-from tests.support import source
+from job import urls
+from job.models import Evidence
+from job.rules.identity import Neighbours, find_twin, hints, landed_on
+from job.simulated.web import reply
+from tests.rules.stories import SITE, entry, mark_of, page, prose
 
-NOW = datetime(2026, 1, 31, 9, 30, tzinfo=UTC)
-CANONICAL = "https://paper.example/2026/01/31/the-canonical-address"
+TEXT, ONE = prose(1), entry("one").id
+ALONE = Neighbours(shown=())
 
 
-def entry(name, **fields):
-    return Entry(**{"url": f"https://paper.example/{name}", "title": f"Headline {name}"} | fields)
+def is_merged(first, second, neighbours=ALONE):
+    return find_twin(entry("two"), second, [(ONE, mark_of(first))], neighbours) == ONE
 
 
-def article(name, **fields):
-    return replace(Article.of(entry(name, text=f"The text of {name}."), "paper", NOW), **fields)
+def test_an_address_hints_at_itself_its_bare_path_and_a_canonical_link_on_its_site():
+    assert hints(f"{SITE}/one?page=2", f"{SITE}/main") == {entry(name).id for name in ("one?page=2", "one", "main")}
+    assert hints(f"{SITE}/one", "https://wire.example/one") == {ONE}
 
 
-class Store:
-    """One run's results, which take in pages that a source's task has fetched."""
-
-    def __init__(self, root, run_id="run"):
-        _, self.seen = load(Folder(root), NOW)
-        self.writer = Writer(Folder(root), self.seen, run_id, NOW)
-
-    def add(self, article, listed, canonical=None):
-        """The record that was stored, or None."""
-        stored = []
-        task = SourceTask(source(), SourceState(), Mock(writer=self.writer, on_article=stored.append))
-        task._store(Waiting(listed, NOW), Page(article, canonical))
-        self.writer.write_index()
-        return next(iter(stored), None)
-
-
-@pytest.fixture
-def store(tmp_path):
-    return Store(tmp_path)
-
-
-def test_a_story_that_two_sources_list_is_stored_once(store):
-    assert store.add(article("one"), entry("one")) == article("one")
-    assert store.add(article("one", source="other"), entry("one")) is None
+def test_only_a_redirect_lands_elsewhere():
+    assert landed_on(entry("short"), page("one", TEXT)) == ONE
+    assert landed_on(entry("one/"), page("one", TEXT)) is None
 
 
 @pytest.mark.parametrize(
     ("first", "second", "merged"),
     [
-        pytest.param(("Mill burns", "It began at noon."), ("Mill burns", "It began at noon."), True, id="the same"),
-        pytest.param(("Mill burns", "It began at noon."), ("Mill lost", "It began at noon!"), True, id="new headline"),
-        pytest.param(("Mill burns", None), ("Mill Burns", "It began at noon."), True, id="only headlines to go by"),
-        pytest.param(("Mill burns", "It began at noon."), ("Toll ends", "Drivers cheer."), False, id="a template"),
-        pytest.param(("Briefing", "It is Monday."), ("Briefing", "It is Tuesday."), False, id="a daily column"),
-        pytest.param((None, None), (None, None), False, id="no witness"),
+        pytest.param(TEXT, TEXT, True, id="the same"),
+        pytest.param(TEXT, f"{TEXT} Updated at noon.", True, id="nearly the same"),
+        pytest.param(TEXT, TEXT[:1000] + prose(2), False, id="the same opening"),
+        pytest.param("It is Monday.", "It is Tuesday.", False, id="a daily column"),
+        pytest.param(None, TEXT, False, id="only headlines to go by"),
+        pytest.param(None, None, False, id="no text"),
     ],
 )
-def test_a_canonical_link_merges_only_with_a_second_witness(tmp_path, first, second, merged):
-    Store(tmp_path).add(article("one", title=first[0], text=first[1]), entry("one"), CANONICAL)
-    page = article("two", title=second[0], text=second[1])
-    store = Store(tmp_path, "later")
-    assert store.add(page, entry("two"), CANONICAL) == (None if merged else replace(page, id=entry("two").id))
-    assert entry("two").id in store.seen
-
-
-def test_a_canonical_link_to_an_alias_needs_a_witness_too(store):
-    store.add(article("landing"), Entry(url=CANONICAL))
-    assert store.add(article("other"), entry("other"), CANONICAL) == article("other")
-
-
-def test_every_address_of_a_story_is_known_to_the_next_run(tmp_path):
-    Store(tmp_path).add(article("landing"), entry("listed"), CANONICAL)
-    ids = {entry("listed").id, entry("landing").id, Entry(url=CANONICAL).id}
-    (index,) = Folder(tmp_path).paths(layout.SEEN)
-    assert layout.decode(Index, Folder(tmp_path).read(index)).ids.keys() == ids
-    later = Store(tmp_path, "later")
-    assert all(story in later.seen for story in ids)
+def test_only_the_whole_text_is_proof(first, second, merged):
+    assert is_merged(page("one", first, title="Briefing"), page("two", second, title="Briefing")) is merged
 
 
 @pytest.mark.parametrize(
-    "listed",
+    ("evidence", "title", "merged"),
     [
-        entry("short", title="Fire at the old mill"),
-        entry("short", title="Crews fight old mill fire overnight"),
-        entry("fire-at-the-old-mill", title=None),
-        entry("p/4711", title=None),
+        (Evidence.TEXT, "A new headline", True),
+        (Evidence.TITLE, "Headline one", True),
+        (Evidence.ARTICLE, "A new headline", False),
+        (Evidence.NONE, "Headline one", False),
     ],
 )
-def test_a_redirect_to_a_stored_story_is_an_alias(store, listed):
-    page = article("mill", title="Fire at the old mill", text="Crews worked overnight.")
-    store.add(page, entry("mill"))
-    assert store.add(page, listed) is None
-    assert listed.id in store.seen
+def test_what_may_be_an_error_page_proves_nothing(evidence, title, merged):
+    assert is_merged(page("one", TEXT), page("two", TEXT, evidence, title=title)) is merged
 
 
 @pytest.mark.parametrize(
-    "listed",
+    ("titles", "merged"),
     [
-        entry("toll", title="Bridge toll ends"),
-        entry("mill", title="Fire at the old mill"),
-        entry("fire-at-the-old-mill", title=None),
+        pytest.param({ONE: "Headline one"}, False, id="under another headline"),
+        pytest.param({ONE: "HEADLINE two!"}, True, id="under the same headline"),
+        pytest.param({}, True, id="no longer listed"),
+        pytest.param(None, False, id="listed in an earlier pass"),
     ],
 )
-def test_a_catch_all_page_swallows_no_story(store, listed):
-    page = article("welcome", title="Welcome to the Courier", text="Look at the news of the day.")
-    store.add(page, entry("first"))
-    record = store.add(page, listed)
-    assert (record.id, record.url, record.title) == (listed.id, listed.url, listed.title)
-    assert record.note == "it redirects to an unrelated page"
+def test_two_stories_that_one_listing_shows_apart_stay_apart(titles, merged):
+    assert is_merged(page("one", TEXT), page("two", TEXT), Neighbours({ONE}, titles)) is merged
+
+
+def redirect(site, story, path):
+    site.overrides[story.path] = reply(302, headers={"Location": path})
+
+
+def test_a_story_that_two_sources_list_is_stored_once(web, runner):
+    site = web.add(1)
+    runner.follow(site, site.url("/atom.xml")).run()
+    assert len(runner.articles()) == 1
+
+
+def test_a_new_address_that_redirects_to_a_stored_story_is_merged_for_good(web, runner):
+    site = web.add(1, window=1)
+    runner.follow(site).run()
+    (story,) = site.paper.stories
+    site.paper.stories.append(moved := replace(story, path="/stories/short"))
+    redirect(site, moved, story.path)
+    runner.run()
+    runner.follow(site, site.url("/atom.xml")).run()
+    assert len(runner.articles()) == sum(hit.path == moved.path for hit in web.hits) == 1
+
+
+def test_a_catch_all_page_swallows_no_story(web, runner):
+    site = web.add(3)
+    first, *others = site.paper.stories
+    site.overrides["/welcome-to-the-courier"] = reply(body=f"<html><title>Welcome</title><p>{TEXT}</p></html>")
+    for story in others:
+        redirect(site, story, "/welcome-to-the-courier")
+    runner.follow(site).run()
+    notes = {article["id"]: article["note"] for article in runner.articles()}
+    assert notes.pop(urls.identity(site.url(first.path))) is None
+    assert [bool(notes[urls.identity(site.url(story.path))]) for story in others] == [True, True]
+
+
+def test_a_redirect_cannot_claim_the_id_of_a_later_story(web, runner):
+    site = web.add(2)
+    first, later = site.paper.stories[0], site.paper.stories.pop()
+    redirect(site, first, later.path)
+    site.overrides[later.path] = reply(body=site.paper.page(first))
+    runner.follow(site).run()
+    site.overrides.clear()
+    site.paper.stories.append(later)
+    runner.run()
+    assert sorted(article["title"] for article in runner.articles()) == sorted([first.title, later.title])

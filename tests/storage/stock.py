@@ -4,10 +4,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from job.archive import read
+from job.archive.filter import Filter
+from job.archive.places import InFolder
 from job.deadline import Deadline
 from job.models import Article, Entry, Remote
 from job.rules.marks import Mark
 from job.state import SourceState, Waiting
+from job.storage.folder import Folder
 from job.storage.results import open_results
 
 NOW = datetime(2026, 1, 31, 9, 30, tzinfo=UTC)
@@ -52,6 +56,14 @@ def load(root, run_id="run", now=NOW):
     """A folder without a branch. Its lock is let go at once, so that a test can open it again."""
     with open_results(root, None, run_id, now, Deadline()) as results:
         return results
+
+
+def exported(root):
+    return list(read.each_once(read.records(InFolder(Folder(root)), Filter(), _no_damage), Filter()))
+
+
+def _no_damage(path, line):
+    raise AssertionError(f"{path} is damaged in line {line}")
 
 
 def contents(root):

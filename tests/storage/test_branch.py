@@ -81,7 +81,7 @@ def test_old_state_leaves_the_branch_and_other_folders(remote, used, fresh):
 
 
 def test_a_newer_format_on_the_branch_is_refused_and_nothing_changes(remote, used):
-    edit(remote, {layout.FORMAT_FILE: b'{"format": 2}', "state/sources/paper.json": None})
+    edit(remote, {layout.FORMAT_FILE: b'{"format": 99}', "state/sources/paper.json": None})
     before = contents(used)
     with pytest.raises(FatalError, match="newer newspool"), opened(used, remote):
         pass
@@ -91,7 +91,7 @@ def test_a_newer_format_on_the_branch_is_refused_and_nothing_changes(remote, use
 def test_a_newer_format_that_arrives_during_the_pass_is_not_pushed_over(remote, used):
     with opened(used, remote) as results:
         keep(results, "b")
-        edit(remote, {layout.FORMAT_FILE: b'{"format": 2}'})
+        edit(remote, {layout.FORMAT_FILE: b'{"format": 99}'})
         with pytest.raises(FatalError, match="newer newspool"):
             results.push("A run")
     assert names(remote.articles()) == ["a"]

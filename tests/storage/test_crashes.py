@@ -1,51 +1,16 @@
 """A real pass is stopped at each of its writes in turn. The next pass must end with every story stored once."""
 
-import errno
-import itertools
 import shutil
 from collections import Counter
-from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import partial
 
 import pytest
 
+from job.rules import queue
 from job.simulated.web import reply
 from job.storage import load, writer
-from job.storage.folder import Folder
+from tests.storage.faults import Fault, sweep
 from tests.support import published_by, urls_of
-
-
-@dataclass
-class Fault:
-    """Write number `at` fails. After a kill, all later ones fail too, so the disk stays as a dead process left it."""
-
-    at: int
-    killed: bool = True
-    torn: float | None = None
-    """The share of its line that the append still writes. If this is set, only appends are counted."""
-    struck: bool = False
-
-    @contextmanager
-    def armed(self):
-        with pytest.MonkeyPatch.context() as patch:
-            for name in ("write", "append", "delete"):
-                patch.setattr(Folder, name, self._guard(name, getattr(Folder, name)))
-            yield
-
-    def _guard(self, name, real):
-        def guarded(folder, path, *data):
-            if not self.struck and (self.torn is None or name == "append"):
-                self.at -= 1
-                if self.at == 0:
-                    self.struck = True
-                    if self.torn:
-                        real(folder, path, data[0][: int(len(data[0]) * self.torn)])
-                    raise OSError(errno.EIO, "The write failed")
-            if self.struck and self.killed:
-                raise OSError(errno.EIO, "The process is dead")
-            real(folder, path, *data)
-
-        return guarded
 
 
 @pytest.fixture
@@ -55,7 +20,7 @@ def fail_each_write(web, runner, advance, monkeypatch, tmp_path):
     shared, stuck, hasty = web.add(1), web.add(1), web.add(1)
     stuck.overrides["/stories/*"] = reply(500)
     runner.follow(shared, shared.url("/atom.xml"), hasty, stuck, retries=0).run()
-    advance(days=6)
+    advance(days=queue.LONGEST_WAIT.days - 1)
     shared.paper.publish(2)
     with Fault(2, torn=0.5).armed():
         assert runner.run().errors
@@ -80,13 +45,8 @@ def fail_each_write(web, runner, advance, monkeypatch, tmp_path):
         assert set(published_by(shared, stuck, hasty)) - excused <= stored.keys(), "lost"
         assert set(stored.values()) == {1}, "doubled"
         assert (run.errors, [notice for notice in run.warnings if "Damaged" in notice.title]) == ([], [])
-        return fault.struck
 
-    def sweep(**kind):
-        """Returns how many writes there were to fail."""
-        return next(at for at in itertools.count(1) if not trial(Fault(at, **kind))) - 1
-
-    return sweep
+    return partial(sweep, trial)
 
 
 @pytest.mark.parametrize("killed", [True, False], ids=["a kill", "one failed write"])
@@ -102,10 +62,10 @@ def test_no_story_is_lost_or_doubled_by_a_kill_during_an_append(fail_each_write,
 def test_the_sweep_catches_an_index_that_runs_ahead_of_its_article(fail_each_write, monkeypatch):
     add = writer.Writer.add_article
 
-    def index_first(self, article, marks):
-        self.mark_seen(marks)
+    def index_first(self, article, mark, hints=()):
+        self.add_alias(article.id, mark)
         self.write_index()
-        add(self, article, marks)
+        add(self, article, mark, hints)
 
     monkeypatch.setattr(writer.Writer, "add_article", index_first)
     with pytest.raises(AssertionError, match=r"^lost"):

@@ -1,16 +1,13 @@
 """`fixtures/format-1` was written by newspool 0.1.0, and stands for the results of every user. Never write it anew."""
 
 import shutil
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from job import urls
-from job.archive import read
-from job.archive.filter import Filter
-from job.models import Article, Entry, Page
+from job.models import Article, Entry
 from job.rules import identity
 from job.state import (
     FailureStreak,
@@ -24,8 +21,7 @@ from job.state import (
     SourceState,
     Waiting,
 )
-from job.storage.folder import Folder
-from tests.storage.stock import load, seen
+from tests.storage.stock import exported, load, seen
 
 FIXTURE = Path(__file__).parent / "fixtures" / "format-1"
 THEN, HOUR = datetime(2026, 1, 31, 9, 30, tzinfo=UTC), timedelta(hours=1)
@@ -102,12 +98,11 @@ def test_it_opens_whole(tmp_path, days):
     assert seen(results) == {ARTICLE.id, urls.identity(ARTICLE.url), LISTED.id}
 
 
-def test_its_story_is_recognised_under_a_new_address(tmp_path):
-    results, renamed = load(shutil.copytree(FIXTURE, tmp_path / "data"), now=THEN), Entry(url=f"{SITE}/news/mill-lost")
-    page = Page(replace(ARTICLE, id=renamed.id, url=renamed.url), canonical=ARTICLE.url)
-    assert identity.resolve(page, renamed, results.writer.seen.mark) is None
+def test_its_marks_are_too_weak_to_swallow_a_story_under_a_new_address(tmp_path):
+    index = load(shutil.copytree(FIXTURE, tmp_path / "data"), now=THEN).writer.seen
+    assert ARTICLE.id in index
+    assert list(index.candidates(identity.hints(f"{SITE}/news/mill-lost", canonical=ARTICLE.url))) == []
 
 
 def test_its_article_is_exported():
-    found = read.each_once(read.files_in_folder(Folder(FIXTURE), Filter()), Filter(), pytest.fail)
-    assert [article for article, _ in found] == [ARTICLE]
+    assert [story.latest for story in exported(FIXTURE)] == [ARTICLE]

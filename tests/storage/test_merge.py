@@ -3,10 +3,24 @@ from datetime import timedelta
 
 import pytest
 
-from job.state import History, HostState, Index, ListingCache, Pace, PastRun, RobotsFile, SourceState
+from job.models import Reason
+from job.state import (
+    History,
+    HostState,
+    Index,
+    ListingCache,
+    Pace,
+    PastRun,
+    Revisit,
+    RobotsFile,
+    SourceState,
+    Stored,
+    Suspect,
+    Tracked,
+)
 from job.storage import layout
 from job.storage.merge import merge
-from tests.storage.stock import NOW, names_waiting, waiting_for
+from tests.storage.stock import NOW, entry, names_waiting, waiting_for
 
 LATER = NOW + timedelta(hours=1)
 SOURCE_FILE = layout.source_file("a")
@@ -28,6 +42,22 @@ def test_sources_keep_both_waiting_lists_and_no_disputed_validator(joined):
     state = joined(SOURCE_FILE, one, other)
     assert names_waiting(state) == ["a", "b", "c"]
     assert replace(state, waiting=()) == SourceState(changed_at=LATER, shown=("a", "b", "c"))
+
+
+def test_sources_keep_the_retries_suspects_and_tracked_stories_of_both(joined):
+    def state_of(name, changed_at):
+        stored = Stored(id=name, fetched_at=NOW, day=NOW.date(), mark="")
+        return SourceState(
+            changed_at=changed_at,
+            revisits=(Revisit(entry(name), NOW, stored=stored, reason=Reason.RETRY),),
+            suspects=(Suspect(entry(name), stored, "gist", "headline"),),
+            rejected=(name,),
+            tracked={name: Tracked("stamp", stored)},
+        )
+
+    state = joined(SOURCE_FILE, state_of("a", NOW), state_of("b", LATER))
+    assert [one.stored.id for one in (*state.revisits, *state.suspects)] == ["a", "b", "a", "b"]
+    assert list(state.rejected) == list(state.tracked) == ["a", "b"]
 
 
 def test_a_validator_that_both_have_is_kept(joined):

@@ -8,6 +8,7 @@ import pytest
 
 from job.deadline import Deadline
 from job.errors import FatalError
+from job.rules.marks import Mark
 from job.state import HostState, RobotsFile, SourceState
 from job.storage import layout
 from job.storage.folder import Folder
@@ -53,7 +54,8 @@ def test_a_missing_or_damaged_index_is_rebuilt(tmp_path, damage):
 
 def test_after_a_kill_the_torn_line_is_cut_and_the_index_keeps_its_aliases(tmp_path):
     results = load(tmp_path)
-    add(results, article("a"), entry("alias").id)
+    add(results, article("a"))
+    results.writer.add_alias(entry("alias").id, Mark.of(article("a")))
     results.writer.write_index()
     add(results, article("b"))
     whole = Folder(tmp_path).read(ARTICLES)
@@ -78,10 +80,10 @@ def test_damaged_state_is_named_and_costs_that_file_alone(tmp_path, path):
 
 
 def test_a_newer_format_is_refused_and_nothing_changes(tmp_path):
-    Folder(tmp_path).write(layout.FORMAT_FILE, b'{"format": 2}')
+    Folder(tmp_path).write(layout.FORMAT_FILE, b'{"format": 99}')
     Folder(tmp_path).write("state/sources/a.json", b"unreadable to this version")
     before = contents(tmp_path)
-    with pytest.raises(FatalError, match=r"format 2.*Upgrade"):
+    with pytest.raises(FatalError, match=r"format 99.*Upgrade"):
         load(tmp_path)
     assert contents(tmp_path) == before
 
