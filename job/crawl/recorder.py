@@ -105,14 +105,11 @@ class Recorder:
         record, mark = self._record_of(page)
         stored = self._stored(record, mark)
         self._note(entry, page, stored, first_text=True)
-        if page.evidence is Evidence.AGAINST:
+        if self._memory.siblings.deserves_retry(page):
             self._retry_later(entry, stored, record.note, tries=1)
-        if self._source.track_edits or page.evidence is Evidence.AGAINST:
+        if self._source.track_edits or (page.gist and page.evidence < Evidence.TEXT):
             self._memory.save()
         self._write_article(entry, record, mark, identity.hints(record.url, page.canonical))
-        landed = identity.landed_on(entry, page)
-        if landed and page.evidence is Evidence.TEXT and not self._is_known(landed):
-            self._writer.add_alias(landed, mark)  # Whoever lists that address would fetch this very page.
 
     def _revise(self, item: Revisit, page: Page) -> None:
         before = revisits.latest_mark(item.stored, self._seen.mark(item.id))

@@ -105,7 +105,8 @@ class _Pass:
         if run.refetching:  # It reads no listing, and so says nothing of a source's health.
             judged = [outcome.health for outcome in run.outcomes]
         for task, verdict in zip(tasks, judged, strict=True):
-            task.finish(verdict)
+            with run.collecting_errors():  # The other sources may still hold pages to write.
+                task.finish(verdict)
         run.outcomes = [task.outcome(verdict) for task, verdict in zip(tasks, judged, strict=True)]
         if not settings.only and settings.shard.startswith("1/"):
             run.warnings += give_up_orphans(self._states, self._listed_ids, self.results.writer, self.deadline)

@@ -18,8 +18,7 @@ from job.rules import evidence, links
 from job.rules.marks import simhash
 from job.text import words
 
-NOTICE_CHARS = 600
-NOT_SHOWN = "the page does not show the listed headline"
+NOT_SHOWN = "the page does not show the listed headline, so it may be an error page"
 
 
 def read_page(document: Document, entry: Entry, source: Source, now: datetime) -> Page:
@@ -63,7 +62,7 @@ def read_page(document: Document, entry: Entry, source: Source, now: datetime) -
         entry, own_title, text, is_article=meta.is_article, selected=bool(selected), redirected=redirected
     )
     if proof is Evidence.AGAINST and not paywalled:
-        if len(text) < NOTICE_CHARS and not selected:
+        if len(text) < evidence.NOTICE_CHARS and not selected:
             raise SourceError(Cause.GONE, note if not text and note else NOT_SHOWN)
         note = note or NOT_SHOWN
     elif not text or proof is Evidence.AGAINST:

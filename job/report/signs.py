@@ -78,14 +78,14 @@ SIGNS = (
     Sign(
         shown_by=_with_one_text,
         title="{sources} gave the same text for several stories",
-        describe=lambda o: f"{_with_one_text(o):,} are stored without that text",
-        hint="It is an error page, a wall or a wrong `body` selector. The next passes try those pages again.",
+        describe=lambda o: f"{_with_one_text(o):,} gave it, and are stored as listed",
+        hint="That is usually an error page, a wall or a wrong `body` selector. The next passes try those pages again.",
     ),
     Sign(
         shown_by=lambda o: o.source.full_text and _lacking_text(o) > o.tally.fetched / 2 and not o.tally.rejected,
         title="{sources} gave articles mostly without text",
         describe=lambda o: f"{_lacking_text(o)} of {o.tally.fetched} without text ({o.tally.last_note})",
-        hint="Refused pages are tried again. If it lasts, set a `body` selector, or `full_text = false`.",
+        hint="Refusals and error pages are tried again. If it lasts, set a `body` selector, or `full_text = false`.",
     ),
     Sign(
         shown_by=_mends_nothing,

@@ -8,6 +8,7 @@ from job.models import Entry, Evidence
 from job.text import UNSPACED, words
 
 ARTICLE_CHARS = 1_000
+NOTICE_CHARS = 600
 _FEWEST_TERMS = 3
 _STEM_CHARS = 5
 _PAIRS = re.compile(rf"(?=([{UNSPACED}]{{2}}))")
@@ -20,7 +21,7 @@ def weigh(entry: Entry, title: str, text: str, *, is_article: bool, selected: bo
     """`title` and `text` are the page's own, and `selected` says that a `body` selector chose the text."""
     listed, text = entry.title or "", without_headline(text, title, entry.title)
     slug = unquote(urlsplit(entry.url).path).rstrip("/").rpartition("/")[2]
-    if speaks_of(listed if is_headline(listed) else slug, text):
+    if speaks_of(listed, text) or speaks_of(slug, text):
         return Evidence.TEXT
     is_long = len(text) >= ARTICLE_CHARS and not selected
     if listed and (words(listed) == words(title) or speaks_of(listed, title) or speaks_of(title, listed)):

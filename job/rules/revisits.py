@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from job import urls
 from job.models import Entry, Evidence, Page, Reason, Source
 from job.rules import queue
+from job.rules.evidence import NOTICE_CHARS
 from job.rules.marks import Mark
 from job.state import Revisit, SourceState, Stored, Tracked
 
@@ -76,8 +77,12 @@ def may_replace(stored: Stored, before: Mark | None, page: Page) -> bool:
     if not stored.text_chars and not (before and before.text):
         return True
     text = page.article.text or ""
-    is_teaser = page.article.paywalled and len(text) < _LEAST_SHARE_BEHIND_A_PAYWALL * stored.text_chars
-    return bool(text) and page.evidence >= Evidence.TITLE and not is_teaser
+    # If another run has revised the story, the length of the stored text is not known.
+    is_as_long = before == Mark.parse(stored.mark) and len(text) >= _LEAST_SHARE_BEHIND_A_PAYWALL * stored.text_chars
+    # A stored notice may have brought its own title, which the story's page does not show.
+    outgrows_notice = is_as_long and stored.text_chars < min(NOTICE_CHARS, len(text) / 2)
+    is_story = page.evidence >= Evidence.TITLE or (outgrows_notice and page.evidence is not Evidence.AGAINST)
+    return bool(text) and is_story and (is_as_long or not page.article.paywalled)
 
 
 def is_change(reason: Reason, before: Mark | None, after: Mark) -> bool:

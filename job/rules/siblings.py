@@ -39,6 +39,10 @@ class Siblings:
         enough = Evidence.ARTICLE if self.distinct_texts > 1 else Evidence.TEXT
         return bool(page.gist) and (page.evidence < enough or self.is_rejected(page))
 
+    def deserves_retry(self, page: Page) -> bool:
+        """A page that shows no sign of its story is stored, but tried again if one other gave the same text."""
+        return page.evidence is Evidence.AGAINST or (page.evidence is Evidence.NONE and self._pages[page.gist] > 1)
+
     def note_stored(self, entry: Entry, page: Page, stored: Stored) -> None:
         """Any text may be exposed later in this pass. Only one that did not bear out its headline is kept beyond it."""
         self.clear(stored.id)

@@ -119,3 +119,14 @@ def test_a_text_is_withdrawn_when_later_passes_expose_it(web, runner, advance):
     site.overrides = {}
     runner.run()
     assert texts_of(runner.latest()) == written_by(site)
+
+
+def test_two_untitled_stories_with_one_notice_are_tried_again(web, runner, advance):
+    site = web.add(2)
+    listed = "".join(f"<url><loc>{site.url(story.path)}</loc></url>" for story in site.paper.stories)
+    site.overrides = {"/map": reply(200, f"<urlset>{listed}</urlset>"), "/stories/*": BAD_DAYS["error page"]}
+    assert runner.follow(site.url("/map")).run().outcomes[0].revisits == 2
+    del site.overrides["/stories/*"]
+    advance(hours=3)
+    runner.run()
+    assert texts_of(runner.latest()) == written_by(site)
