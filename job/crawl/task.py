@@ -104,10 +104,9 @@ class SourceTask:
         items: list[Waiting]
         if self._refetches is None:
             await self._shared.claims.hear_rivals(self.source, [item.entry for item in self._next_stories()])
-            wanted = revisits.still_wanted(self._memory.revisits.values(), self.source, now := clock.now())
-            due = sorted((item for item in wanted if revisits.is_due(item, now)), key=lambda item: item.tries)
+            due = revisits.due_now(self._memory.revisits.values(), self.source, clock.now())
             # New stories come first, but one that keeps failing must not use up the requests of a bad day.
-            items = sorted([*self._next_stories(), *due[: self.source.max_articles]], key=lambda item: item.tries)
+            items = sorted([*self._next_stories(), *due], key=lambda item: item.tries)
         else:
             items = [*self._refetches[: self.source.max_articles]]
         await self._pages.fetch(items)

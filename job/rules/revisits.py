@@ -34,6 +34,13 @@ def still_wanted(revisits: Iterable[Revisit], source: Source, now: datetime) -> 
     ]
 
 
+def due_now(revisits: Iterable[Revisit], source: Source, now: datetime) -> list[Revisit]:
+    """`max_articles` does not hold back a retry, whose three days would run out meanwhile."""
+    due = [revisit for revisit in still_wanted(revisits, source, now) if is_due(revisit, now)]
+    others = sorted((revisit for revisit in due if revisit.reason is not Reason.RETRY), key=lambda one: one.tries)
+    return [*(revisit for revisit in due if revisit.reason is Reason.RETRY), *others[: source.max_articles]]
+
+
 def tried(revisit: Revisit, error: str, now: datetime) -> Revisit:
     return replace(revisit, tries=revisit.tries + 1, error=error, since=revisit.since if revisit.tries else now)
 

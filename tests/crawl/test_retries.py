@@ -130,3 +130,11 @@ def test_two_untitled_stories_with_one_notice_are_tried_again(web, runner, advan
     advance(hours=3)
     runner.run()
     assert texts_of(runner.latest()) == written_by(site)
+
+
+def test_the_cap_on_new_stories_does_not_hold_back_retries(web, runner):
+    site = web.add(4)
+    site.overrides["/stories/*"] = reply(403)
+    runner.follow(site).run()
+    site.overrides = {}
+    assert runner.run(max_articles=1).revised_articles == 4
