@@ -1,19 +1,16 @@
 """The record of a story, from its page and from what its listing said."""
 
-from dataclasses import replace
 from datetime import datetime
 
-import trafilatura
 from lxml.html import HtmlElement
 
 from job import urls
 from job.errors import Cause, SourceError
-from job.models import Article, Document, Entry, Evidence, Page, Source
+from job.models import Article, Entry, Evidence, Page, Source
 from job.parse import fields, walls
 from job.parse.body import detected_text, fuller, selected_text
-from job.parse.dates import read_stamp
-from job.parse.markup import base_of, decode, find_root, is_binary, parse_html, unreadable_as
-from job.parse.metadata import Metadata, read_metadata
+from job.parse.markup import base_of, unreadable_as
+from job.parse.metadata import Metadata, completed, read_metadata
 from job.rules import evidence, links
 from job.rules.marks import simhash
 from job.text import words
@@ -21,21 +18,15 @@ from job.text import words
 NOT_SHOWN = "the page does not show the listed headline, so it may be an error page"
 
 
-def read_page(document: Document, entry: Entry, source: Source, now: datetime) -> Page:
-    """Raises `SourceError` if something else stands in the story's place."""
-    if walls.is_bot_check(document.body):
-        raise SourceError(Cause.WALL, walls.BOT_CHECK.note)
-    if is_binary(document.body) or find_root(markup := decode(document)).name != "html":
-        raise SourceError(Cause.UNREADABLE if document.body.strip() else Cause.GONE, "not an HTML page")
-    url = urls.clean(document.url) or entry.url
-    tree = parse_html(markup)
+def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now: datetime) -> Page:
+    """Raises `SourceError` if something else stands in the story's place. It prunes the tree."""
     tab_title = fields.line(tree.findtext(".//title")) or ""
     meta = read_metadata(tree, base_of(tree, url))
     own_title = meta.title or tab_title
     is_listed_story = _same_headline(entry.title, own_title)
 
     with unreadable_as("the page is too damaged to read"):
-        meta = _completed(meta, tree, entry, now)
+        meta = completed(meta, tree, entry, now)
         selected = selected_text(tree, source.body) if source.body else None
         text = selected or detected_text(tree)
     if wall := walls.wall_in(tab_title, text, is_article=meta.is_article or is_listed_story):
@@ -88,20 +79,6 @@ def read_page(document: Document, entry: Entry, source: Source, now: datetime) -
         note=note,
     )
     return Page(article, meta.canonical, proof, gist, simhash(text))
-
-
-def _completed(meta: Metadata, tree: HtmlElement, entry: Entry, now: datetime) -> Metadata:
-    """trafilatura's search is slow and less sure, so it only fills the gaps that page and listing both leave."""
-    if (meta.title or entry.title) and (meta.published or entry.published) and (meta.authors or entry.authors):
-        return meta
-    dates = {"original_date": True, "extensive_search": False, "max_date": f"{now:%Y-%m-%d}T23:59:59"}
-    found = trafilatura.extract_metadata(tree, date_config=dates)
-    return replace(
-        meta,
-        title=meta.title or entry.title or fields.line(found.title),
-        published=meta.published or read_stamp(found.date),
-        authors=meta.authors or entry.authors or fields.authors((found.author or "").split(";")),
-    )
 
 
 def _same_headline(listed: str | None, shown: str) -> bool:

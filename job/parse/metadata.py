@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import TypeVar
 
+import trafilatura
 from lxml.html import HtmlElement
 
+from job.models import Entry
 from job.parse import fields
 from job.parse.dates import Stamp, read_stamp
 from job.parse.linked_data import LinkedData
@@ -84,3 +87,17 @@ def _title(tree: HtmlElement, claims: list[object], site_names: list[str]) -> st
 
 def _first(read: Callable[[V], T | None], values: Iterable[V]) -> T | None:
     return next(filter(None, map(read, values)), None)
+
+
+def completed(meta: Metadata, tree: HtmlElement, entry: Entry, now: datetime) -> Metadata:
+    """trafilatura's search is slow and less sure, so it only fills the gaps that page and listing both leave."""
+    if (meta.title or entry.title) and (meta.published or entry.published) and (meta.authors or entry.authors):
+        return meta
+    dates = {"original_date": True, "extensive_search": False, "max_date": f"{now:%Y-%m-%d}T23:59:59"}
+    found = trafilatura.extract_metadata(tree, date_config=dates)
+    return replace(
+        meta,
+        title=meta.title or entry.title or fields.line(found.title),
+        published=meta.published or read_stamp(found.date),
+        authors=meta.authors or entry.authors or fields.authors((found.author or "").split(";")),
+    )

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from job.errors import Cause, SourceError
-from job.parse.article import read_page
 from job.parse.listing import read_listing
+from job.parse.page import read_page
 
 MEMORY_LIMIT = 3 * 2**30
 READERS: dict[str, Callable[..., object]] = {"listing": read_listing, "page": read_page}

@@ -12,8 +12,8 @@ from urllib.request import ProxyHandler, build_opener
 
 from job import clock
 from job.models import Document
-from job.parse.article import read_page
 from job.parse.listing import read_listing
+from job.parse.page import read_page
 from job.storage.layout import encode_line
 from tests.support import source
 

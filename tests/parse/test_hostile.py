@@ -13,7 +13,7 @@ from job import urls
 from job.errors import Cause, SourceError
 from job.models import Document, Entry
 from job.parse import listing, markup
-from job.parse.article import read_page as parse_page
+from job.parse.page import read_page as parse_page
 from job.parse.walls import is_bot_check
 from tests.support import source
 
