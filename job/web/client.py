@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
@@ -41,6 +41,8 @@ class Client:
     known: dict[str, HostState] = field(default_factory=dict)
     on_learned: Callable[[HostState], object] = lambda _: None
     usual_response_s: Callable[[str], float] = lambda _: 1
+    room: Callable[[], Awaitable[None]] = lambda: asyncio.sleep(0)
+    """Waits until there is memory for another reply."""
     hosts: dict[str, Host] = field(default_factory=dict)
     rules: dict[str, robots.Rules | SourceError] = field(default_factory=dict)
     rules_locks: defaultdict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
@@ -129,8 +131,8 @@ class SourceSession:
             except SourceError as error:
                 if error.cause is Cause.OUT_OF_TIME:
                     raise  # Not remembered, since the next source may have time to fetch it.
-                if error.cause.transient or error.cause is Cause.PRIVATE:
-                    about_file = error.cause in (Cause.BROKEN, Cause.SLOW)
+                if error.cause.transient or error.cause in (Cause.PRIVATE, Cause.WALL):
+                    about_file = error.cause in (Cause.BROKEN, Cause.SLOW, Cause.WALL)
                     return SourceError(error.cause, f"robots.txt: {error}") if about_file else error
                 kept = RobotsFile("", now)  # A missing or refused robots.txt forbids nothing.
             client.learn(replace(client.state(name), robots=client.state(name).robots | {origin: kept}))
@@ -165,6 +167,7 @@ class SourceSession:
         client, name = self._client, urls.host(url)
         host = client.host(name)
         async with client.slots.take(Claim(host, self.goes_first)):
+            await client.room()
             began, own_time_ends_first = time.monotonic(), self._left_s < client.request_timeout_s
             answer = "no reply"
             try:
@@ -181,9 +184,12 @@ class SourceSession:
                 log.debug("%s: GET %s: %s in %.2f s", self._source.id, url, answer, took_s)
         if (seconds := response.retry_after_s) is not None:
             client.hold(name, seconds)
-        if response.is_wall and limits is not ROBOTS:  # For robots.txt the status alone decides.
+        error = response.error
+        # For robots.txt a refusal or an outage counts as such. But a bot check is not an empty or missing file.
+        status_decides = limits is ROBOTS and error is not None and error.cause is not Cause.GONE
+        if response.is_wall and not status_decides:
             raise SourceError(Cause.WALL, f"a bot check (HTTP {response.status})")
-        if error := response.error:
+        if error:
             raise error
         return response
 

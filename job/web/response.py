@@ -17,6 +17,7 @@ from job.web.body import ENCODINGS
 
 LONGEST_HOLD_S = 7 * 24 * 3600
 _CAUSES = {402: Cause.PAYWALL, 410: Cause.WITHDRAWN, **dict.fromkeys((401, 403, 451), Cause.REFUSED)}
+_FIREWALL_HEADERS = ("cf-mitigated", "x-amzn-waf-action")  # Cloudflare, and AWS WAF, whose status is 202 or 405.
 _LAST_TAG = re.compile(rb"</(html|body|rss|feed|rdf:RDF|urlset|sitemapindex)>", re.IGNORECASE)
 
 
@@ -49,7 +50,8 @@ class Response:
 
     @property
     def is_wall(self) -> bool:
-        return self.headers.get("cf-mitigated") == "challenge" or (self.status == 503 and is_bot_check(self.body))
+        named = any(self.headers.get(name, "").lower() in ("challenge", "captcha") for name in _FIREWALL_HEADERS)
+        return named or (self.status == 503 and is_bot_check(self.body))
 
     @property
     def error(self) -> SourceError | None:

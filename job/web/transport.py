@@ -15,6 +15,8 @@ from job.web.body import GZIP_MAGIC, unpack
 from job.web.guard import PublicResolver, refuse_private
 from job.web.response import Response
 
+_HTML = ("text/html", "application/xhtml+xml")
+_FEEDS = ("application/rss+xml", "application/atom+xml", "application/feed+json", "application/xml", "text/xml")
 _NOT_HTML = re.compile(r"(image|audio|video|font)/|application/(?!xhtml|xml|octet-stream)")
 
 
@@ -23,17 +25,23 @@ class BodyLimits:
     """The size and type of body that a request accepts."""
 
     max_bytes: int
+    media_types: tuple[str, ...] = ()
     html_only: bool = False
     cut_at_limit: bool = False
+
+    @property
+    def accept(self) -> str:
+        """Any other type will do, since servers mislabel what they have, and a strict one would answer 406."""
+        return ", ".join((*self.media_types, "*/*;q=0.8"))
 
     def check(self, size: int) -> None:
         if size > self.max_bytes and not self.cut_at_limit:
             raise SourceError(Cause.TOO_LARGE, f"larger than the limit of {self.max_bytes / 1e6:g} MB")
 
 
-PAGE = BodyLimits(10_000_000, html_only=True)
-LISTING = BodyLimits(50_000_000)
-ROBOTS = BodyLimits(500 * 1024, cut_at_limit=True)
+PAGE = BodyLimits(10_000_000, _HTML, html_only=True)
+LISTING = BodyLimits(50_000_000, _FEEDS + _HTML)
+ROBOTS = BodyLimits(500 * 1024, ("text/plain",), cut_at_limit=True)
 _ERROR_PAGE = BodyLimits(65_536, cut_at_limit=True)
 
 
@@ -70,6 +78,7 @@ class Transport:
 
     async def send(self, url: str, headers: dict[str, str], limits: BodyLimits) -> Response:
         self.check(url)
+        headers = {"Accept": limits.accept} | headers
         try:
             async with self._session.get(URL(url, encoded=True), headers=headers, allow_redirects=False) as reply:
                 if self._proxy and url.startswith("http:") and reply.status in (401, 407):

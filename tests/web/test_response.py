@@ -6,7 +6,7 @@ import pytest
 from job import clock
 from job.errors import Cause
 from job.web.response import LONGEST_HOLD_S
-from job.web.transport import PAGE
+from job.web.transport import LISTING, PAGE
 from tests.web.support import error_of, get
 
 URL = "https://paper.test/story"
@@ -36,9 +36,18 @@ async def test_statuses(client, answer, status, cause, message):
     assert await error_of(get(client, URL)) == (cause, message)
 
 
-async def test_a_challenge_is_a_wall(client, answer):
-    answer(status=403, headers={"cf-mitigated": "challenge"})
-    assert await error_of(get(client, URL)) == (Cause.WALL, "a bot check (HTTP 403)")
+@pytest.mark.parametrize("limits", [LISTING, PAGE], ids=["listing", "page"])
+@pytest.mark.parametrize(
+    ("status", "headers"),
+    [
+        (403, {"cf-mitigated": "challenge"}),
+        (202, {"x-amzn-waf-action": "challenge"}),
+        (405, {"X-Amzn-Waf-Action": "CAPTCHA"}),
+    ],
+)
+async def test_a_challenge_is_a_wall(client, answer, limits, status, headers):
+    answer(status=status, headers=headers)
+    assert await error_of(get(client, URL, limits)) == (Cause.WALL, f"a bot check (HTTP {status})")
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,11 @@ def test_rules(body, allowed):
     assert allows(body) is allowed
 
 
+@pytest.mark.parametrize(("path", "allowed"), [("/news?tag=a&page=2", False), ("/news?page=2", True), ("/news", True)])
+def test_a_rule_may_name_a_query_parameter(path, allowed):
+    assert allows("User-agent: *\nDisallow: /*&page=", path) is allowed
+
+
 @pytest.mark.parametrize("agent", ["newspool", "NewsPool", "newspool/2.0", "newspool*", "other\nUser-agent: newspool"])
 def test_a_group_for_our_token_applies(agent):
     assert not allows(f"User-agent: {agent}\nDisallow: /")
@@ -94,6 +99,14 @@ async def test_while_it_is_down_everything_waits_and_nothing_is_kept(web, site, 
     site.overrides["/robots.txt"] = answer
     faults = [await error_of(get(client, site.url())) for _ in range(3)]
     assert all(cause.transient for cause, _ in faults)
+    assert (paths(web), client.known) == (["/robots.txt"], {})
+
+
+@pytest.mark.parametrize(("status", "action"), [(202, "challenge"), (405, "captcha")])
+async def test_a_bot_check_does_not_pass_for_an_empty_or_missing_one(web, site, client, status, action):
+    site.overrides["/robots.txt"] = reply(status, headers={"x-amzn-waf-action": action})
+    faults = {await error_of(get(client, site.url())) for _ in range(2)}
+    assert faults == {(Cause.WALL, f"robots.txt: a bot check (HTTP {status})")}
     assert (paths(web), client.known) == (["/robots.txt"], {})
 
 

@@ -36,6 +36,15 @@ async def test_the_timeout_runs_to_the_last_byte(site, client, answer):
     assert await error_of(get(client, site.url("/story"))) == (Cause.SLOW, "no complete reply in 0.1 s")
 
 
+@pytest.mark.parametrize(
+    ("limits", "first"), [(PAGE, "text/html"), (LISTING, "application/rss+xml"), (ROBOTS, "text/plain")]
+)
+async def test_a_request_names_the_types_that_it_reads_and_refuses_none(site, client, limits, first):
+    site.overrides["/echo"] = lambda request: reply(200, request.headers["Accept"], HTML)(request)
+    accepted = (await get(client, site.url("/echo"), limits)).body.decode().split(", ")
+    assert (accepted[0], accepted[-1]) == (first, "*/*;q=0.8")
+
+
 def test_the_stated_limits():
     assert (PAGE.max_bytes, LISTING.max_bytes, ROBOTS.max_bytes) == (10_000_000, 50_000_000, 512_000)
 
