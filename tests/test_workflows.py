@@ -13,6 +13,7 @@ from job.report import record
 
 ROOT = Path(__file__).parents[1]
 ACTION = (ROOT / ".github/actions/newspool/action.yml").read_text()
+UV = (ROOT / ".github/actions/newspool/uv.txt").read_text()
 SCRAPE = (ROOT / ".github/workflows/scrape.yml").read_text()
 MANUAL = (ROOT / "docs/setup.md").read_text()
 EVERYTHING = "\n".join([MANUAL, *(path.read_text() for path in (ROOT / "README.md", *ROOT.glob(".github/**/*.yml")))])
@@ -43,7 +44,18 @@ def test_each_input_beats_the_variable_of_its_name():
 def test_the_schedule_and_the_timeout_know_the_defaults():
     defaults = Settings()
     assert SCRAPE.count("- cron:") == defaults.runs_per_day
-    assert f"s > 0 ? s : {defaults.time_budget_s:g})" in SCRAPE
+    assert all(f"s > 0 ? s : {defaults.time_budget_s:g})" in text for text in (SCRAPE, ACTION))
+
+
+@pytest.mark.parametrize(
+    ("budget", "seconds"), [("", 630), (" 60 ", 180), ("59.5", 179.5), ("1e3", 1120), ("21_000", 21120), ("soon", 630)]
+)
+def test_a_hung_pass_is_stopped_in_time_for_its_upload(budget, seconds):
+    (inner,), (outer,) = found(r"limit_s=(\$\(awk.*)", ACTION), found(r"minutes=(\$\(awk.*)", SCRAPE)
+    printed = subprocess.check_output(["bash", "-c", f"echo {inner} {outer}"], env={"JOB_TIME_BUDGET_S": budget})
+    limit_s, step_minutes = map(float, printed.split())
+    assert limit_s == seconds
+    assert step_minutes * 60 - limit_s >= 180
 
 
 def test_the_action_passes_on_every_output():
@@ -60,7 +72,7 @@ def test_other_peoples_actions_are_pinned_by_commit():
 
 
 def test_a_pass_is_installed_by_the_uv_that_ci_uses():
-    assert found(r"version=(\S+)", (ROOT / ".ci/uv").read_text()) == found(r" version: (\S+)", ACTION)
+    assert found(r"version=(\S+)", (ROOT / ".ci/uv").read_text()) == found(r"(?m)^uv==(\S+)", UV)
 
 
 def test_the_refetch_input_is_never_part_of_a_script():
@@ -72,7 +84,7 @@ def test_the_refetch_input_is_never_part_of_a_script():
 
 @pytest.mark.parametrize("ids", ["", "a, b", "it's * $HOME"])
 def test_the_refetch_input_reaches_the_command_as_typed(ids):
-    (arguments,) = found(r'exec "\$SCRATCH/venv/bin/newspool"(.*)', ACTION)
+    (arguments,) = found(r'"\$SCRATCH/venv/bin/newspool"(.*)', ACTION)
     script = f'for argument in {arguments}; do echo "$argument"; done'
     printed = subprocess.check_output(["bash", "-c", script], env={"REFETCH": ids}, text=True)
     assert printed.splitlines() == (["refetch", f"--source={ids}"] if ids else [])

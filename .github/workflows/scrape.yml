@@ -53,9 +53,10 @@ jobs:
         id: clock
         run: |
           echo "JOB_STARTED_AT=$(date +%s)" >> "$GITHUB_ENV"
-          # The pass ends itself within its budget. The timeout, two to three minutes later, is for one that hangs.
-          minutes=$(awk 'BEGIN { s = ENVIRON["JOB_TIME_BUDGET_S"] + 0; print int((s > 0 ? s : 510) / 60) + 3 }')
-          if ((minutes > 355)); then
+          # The action stops a hung pass two minutes after its budget, and uploads what was not pushed.
+          # This timeout comes three to four minutes after that, and is for an install or an upload that hangs.
+          minutes=$(awk -v s="${JOB_TIME_BUDGET_S//_/}" 'BEGIN { s += 0; print int((s > 0 ? s : 510) / 60) + 6 }')
+          if ((minutes > 358)); then
             echo "::error::JOB_TIME_BUDGET_S is too long for GitHub's limit of six hours a job. Set at most 21000."
             exit 2
           fi

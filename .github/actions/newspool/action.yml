@@ -59,25 +59,27 @@ runs:
         artifact=${scratch##*/}-unpushed
         END
 
-    - name: Set up uv
-      uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+    - name: Restore the libraries
+      uses: actions/cache@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
-        version: 0.13.15
-        working-directory: ${{ steps.prepare.outputs.project }}
-        enable-cache: true
-        # A glob sees only the workspace, and in another repository the lock file is outside it.
-        cache-dependency-glob: ""
-        cache-suffix: newspool-${{ steps.prepare.outputs.lock_hash }}
-        add-problem-matchers: false
+        path: ${{ runner.temp }}/newspool-cache
+        # hashFiles sees only the workspace, and in another repository the lock file is outside it.
+        key: newspool-${{ runner.os }}-${{ runner.arch }}-${{ steps.prepare.outputs.lock_hash }}
 
     - name: Install
       id: install
       shell: bash
       working-directory: ${{ steps.prepare.outputs.project }}
       env:
+        SCRATCH: ${{ steps.prepare.outputs.scratch }}
+        UV_CACHE_DIR: ${{ runner.temp }}/newspool-cache
         UV_PROJECT_ENVIRONMENT: ${{ steps.prepare.outputs.scratch }}/venv
-      # Without bytecode, each parser process would compile the libraries anew.
-      run: uv sync --locked --no-default-groups --compile-bytecode
+      run: |
+        # Not setup-uv, which skips its check for a uv that is newer than itself.
+        python3 -m pip install --quiet --disable-pip-version-check --target "$SCRATCH/uv" \
+          --require-hashes --only-binary :all: --requirement "$GITHUB_ACTION_PATH/uv.txt"
+        # Without bytecode, each parser process would compile the libraries anew.
+        "$SCRATCH/uv/bin/uv" sync --locked --no-default-groups --compile-bytecode
 
     - name: Collect
       id: pass
@@ -118,8 +120,13 @@ runs:
         fi
 
         unset TOKEN # The job keeps only JOB_GIT_TOKEN from the programs that it starts.
+
+        # The pass ends itself within its budget. This limit is for one that hangs.
+        # A timeout-minutes on the action would cancel the upload below as well.
+        limit_s=$(awk -v s="${JOB_TIME_BUDGET_S//_/}" 'BEGIN { s += 0; print (s > 0 ? s : 510) + 120 }')
         # Without exec, a cancellation would stop bash and never reach Python.
-        exec "$SCRATCH/venv/bin/newspool" ${REFETCH:+refetch "--source=$REFETCH"}
+        exec timeout --foreground --verbose --kill-after=10 "$limit_s" \
+          "$SCRATCH/venv/bin/newspool" ${REFETCH:+refetch "--source=$REFETCH"}
 
     - name: Keep what was not pushed
       # A pass that was killed has no outputs at all.
