@@ -90,6 +90,20 @@ async def test_a_pass_reads_http_and_https_through_a_proxy_and_keeps_its_passwor
     assert [form for form in ("s3cr", LOGIN.decode()) if form in written] == []
 
 
+@pytest.mark.parametrize("added", [False, True])
+async def test_ssl_cert_file_supplies_an_intermediate_that_the_site_leaves_out(
+    web, runner, authority, secure, tmp_path, added
+):
+    site, intermediate, bundle = web.add(1), authority.create_child_ca(), tmp_path / "bundle.pem"
+    certificate = intermediate.issue_cert("127.0.0.1")
+    alone = certificate.private_key_pem.bytes(), certificate.cert_chain_pems[0].bytes()
+    await secure(site, trustme.LeafCert(*alone, chain_to_ca=[]))
+    bundle.write_bytes(authority.cert_pem.bytes() + (intermediate.cert_pem.bytes() if added else b""))
+    runner.follow(site, full_text=False)
+    _, output = await asyncio.to_thread(runner.command, env={"SSL_CERT_FILE": str(bundle)})
+    assert ("unable to get local issuer certificate" in output, len(runner.articles())) == (not added, int(added))
+
+
 @pytest.fixture
 def trusted(authority, monkeypatch):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
