@@ -55,6 +55,13 @@ class Document:
     """The server gave no length, and the body does not end as such documents do."""
 
 
+class NoPage(StrEnum):
+    """Why a story has no page of its own to fetch. This is its record's note."""
+
+    SHARED = "it shares its page with other stories, so the listing's words are kept"
+    MEDIA = "the feed links only to a media file, which is not downloaded"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Entry:
     """What a listing says about a story."""
@@ -68,10 +75,17 @@ class Entry:
     text: str | None = None
     language: str | None = None
     image: str | None = None
+    link: str | None = field(default=None, compare=False)
+    """The address as it was listed, if `url` differs. Like `guid`, it is dropped once the id is settled."""
+    guid: str | None = field(default=None, compare=False)
+    own_id: str | None = None
+    """The id, where it does not follow from `url`."""
+    shares_address: bool = False
+    no_page: NoPage | None = None
 
     @cached_property
     def id(self) -> str:
-        return urls.identity(self.url)
+        return self.own_id or urls.identity(self.url)
 
 
 class ListingKind(Enum):
@@ -82,6 +96,10 @@ class ListingKind(Enum):
     SITEMAP_INDEX = "sitemap index"
     PAGE = "HTML page"
 
+    @property
+    def is_feed(self) -> bool:
+        return self in (ListingKind.RSS, ListingKind.ATOM, ListingKind.JSON_FEED)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Listing:
@@ -91,6 +109,15 @@ class Listing:
     """The feeds that a page announces."""
     sitemaps: tuple[Entry, ...] = ()
     """The children of a sitemap index."""
+    left_out: frozenset[str] = frozenset()
+    """The addresses that the source's `include` and `exclude` reject."""
+
+
+@dataclass(frozen=True)
+class Refresh:
+    """A page that only sends its reader to another address."""
+
+    url: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -175,3 +202,5 @@ class Page:
     gist: str = ""
     """A digest of the page's own text, which every copy of one error page shares. Empty if there is no text."""
     simhash: int = 0
+    page_links: tuple[str, ...] = ()
+    """Links that are marked as the next page or show a number. One may lead to the rest of the story."""

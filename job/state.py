@@ -3,10 +3,12 @@ a new field needs a default, and any other change a new format version and a mig
 
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
+from typing import NamedTuple
 
 from job.models import Entry, Reason
 
 NEVER = datetime(1970, 1, 1, tzinfo=UTC)
+LONGEST_HOLD_S = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,14 @@ class Tracked:
     stored: Stored
 
 
+class Sighting(NamedTuple):
+    """A listed story's id, and the digests by which it is told from others at its address."""
+
+    id: str
+    headline: str
+    label: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class ListingCache:
     """How a source's listing was last read, so that the next pass can ask only for what changed."""
@@ -76,8 +86,6 @@ class ListingCache:
     moved_to: str | None = None
     etag: str | None = None
     last_modified: str | None = None
-    digest: str = ""
-    """A digest of the entries that came with the ETag and the date."""
     sitemaps: dict[str, datetime] = field(default_factory=dict)
     read_in_full_at: datetime = NEVER
 
@@ -116,7 +124,9 @@ class SourceState:
     old: tuple[str, ...] = ()
     """The undated ids that its first reading took for its archive. They are not stored."""
     landmarks: tuple[str, ...] = ()
-    """The first and last ids of the listing before filtering. `shown` lacks filtered ids, so these show overlap."""
+    """The first and last ids of the listing before filtering. They show overlap, and which items are pinned."""
+    sightings: dict[str, tuple[Sighting, ...]] = field(default_factory=dict)
+    """The stories that it has listed at an address, by that address's id."""
     waiting: tuple[Waiting, ...] = ()
     revisits: tuple[Revisit, ...] = ()
     suspects: tuple[Suspect, ...] = ()

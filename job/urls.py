@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 from urllib.parse import quote, unquote, urljoin, urlsplit
@@ -22,6 +22,26 @@ _TRACKING = re.compile(
 )
 # These parameters can also select a story, so they are dropped only with a value such as `rss` or `home`.
 _CHANNEL = re.compile(r"(?:ref|src|source|from|via|mod|origin|partner|traffic_source)=.*(?:rss|feed|home).*", re.I)
+_CAMPAIGN = re.compile(r"utm_.*|\w*clid=.*|(?:phpsessid|jsessionid)=.*", re.I)  # These never select a story.
+_SESSION_IN_PATH = re.compile(r";(?:\w*sess(?:ion)?_?id=[^/;]*|sid=[^/;]{16,})|/\((?:[a-z]\([\w-]+\))+\)(?=/)", re.I)
+_SESSION = re.compile(r"(?:aspsessionid\w*|cfid|cftoken|oscsid|zenid)=.*", re.I)
+# A story may be numbered by one of these names too, so they need a long token, and an address that says enough without.
+_MAYBE_SESSION = re.compile(
+    r"(?:[\w.]*sess(?:ion)?(?:[_-]?(?:id|key|token))?|sid|s)=(?=.*\d)(?!(?:[a-z]+-){2})[\w.%-]{16,}", re.I
+)
+_CLICK = re.compile(
+    r"(?:\w*click(?:s|thr\w+)?|redir(?:ect(?:or)?)?|track(?:er|ing)?|out(?:bound|going)?|go(?:to)?|links?|url|away|exit"
+    r"|jump|forward|clk|ck|rd|[clrt])(?:\.\w+)?",
+    re.I,
+)
+_NO_CLICK = re.compile(
+    r"shar(?:e|ing)|submit|intent|log-?[io]n|sign-?(?:in|up)|auth|sso|subscri|\w-\w+-\w+-[a-z]+\b", re.I
+)
+_TARGET = re.compile(
+    r"(?:^|&)(?:(?:[qrul]|(?:go)?to|link|href|ur[il]|(?:target|dest(?:ination)?|redir(?:ect)?)(?:_?(?:ur[il]|to))?)=)?"
+    r"(https?://[^&?]*\?.*|https?(?::|%3a)[^&]*)",
+    re.I,
+)
 
 
 def absolute(href: str, base: str = "") -> str | None:
@@ -41,14 +61,58 @@ def absolute(href: str, base: str = "") -> str | None:
 
 
 def clean(href: str, base: str = "") -> str | None:
-    """A link as it is stored: absolute, and without tracking parameters."""
+    """A link as it is stored: absolute, the publisher's own, and without tracking parameters or a session id."""
     url = absolute(href, base)
-    if url is None:
-        return None
+    return url and without_tracking(_without_session(_unwrapped(url)))
+
+
+def as_listed(href: str, base: str) -> str | None:
+    """A link with all that `clean` takes off."""
+    url, fragment = absolute(href, base), href.strip().partition("#")[2][:MAX_URL_CHARS]
+    return f"{url}#{quote(fragment, _AS_SENT, errors='replace')}" if url and fragment else url
+
+
+def with_selectors(link: str) -> str:
+    """The page of a listed link, with the parameters that look like tracking but might select a story."""
+    return _without(_without_session(_unwrapped(link.partition("#")[0])), _CAMPAIGN.fullmatch)
+
+
+def without_tracking(url: str) -> str:
+    """Stored ids were made from this, so a new rule belongs in `clean`."""
+    return _without(url, lambda pair: _CHANNEL.fullmatch(pair) or _TRACKING.fullmatch(pair.partition("=")[0]))
+
+
+def _without(url: str, is_unwanted: Callable[[str], object]) -> str:
     page, _, query = url.partition("?")
-    pairs = (pair for pair in query.split("&") if pair and not _CHANNEL.fullmatch(pair))
-    kept = "&".join(pair for pair in pairs if not _TRACKING.fullmatch(pair.partition("=")[0]))
+    kept = "&".join(pair for pair in query.split("&") if pair and not is_unwanted(pair))
     return f"{page}?{kept}" if kept else page
+
+
+def _without_session(url: str) -> str:
+    page, mark, query = url.partition("?")
+    url = _without(_SESSION_IN_PATH.sub("", page) + mark + query, _SESSION.fullmatch)
+    rest = _without(url, _MAYBE_SESSION.fullmatch)
+    return rest if rest != url and re.search(r"\d|\w-\w", without_tracking(rest).split("/", 3)[3]) else url
+
+
+def _unwrapped(url: str) -> str:
+    """Where a click counter leads. A share or login link carries an address too, but does not stand for it."""
+    if "http" not in url.partition("?")[2].lower():
+        return url
+    parts = urlsplit(url)
+    names = parts.path.strip("/").split("/") if parts.path != "/" else parts.netloc.split(".")[:1]
+    # A counter's name ends the path, or only a token follows it.
+    is_counter = _CLICK.fullmatch(names[-1]) or (
+        re.search(r"\d", names[-1]) and len(names) > 1 and _CLICK.fullmatch(names[-2])
+    )
+    if is_counter and not _NO_CLICK.search(parts.path) and (found := _TARGET.search(parts.query)):
+        target = absolute(found[1] if "://" in found[1] else unquote(found[1], errors="surrogateescape"))
+        return _unwrapped(target) if target and len(target) < len(url) else url
+    return url
+
+
+def slug(url: str) -> str:
+    return unquote(urlsplit(url).path).rstrip("/").rpartition("/")[2]
 
 
 def identity(url: str) -> str:

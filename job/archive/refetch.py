@@ -8,7 +8,7 @@ from datetime import datetime
 from job.archive.filter import Filter
 from job.archive.read import Story
 from job.errors import ConfigError, Notice
-from job.models import Entry, Reason, Source
+from job.models import Entry, NoPage, Reason, Source
 from job.rules import queue
 from job.rules.marks import Mark
 from job.state import Revisit, Stored
@@ -66,6 +66,9 @@ def _revisit(story: Story, now: datetime) -> Revisit:
         summary=latest.summary,
         language=latest.language,
         image=latest.image,
+        no_page=next(
+            (why for why in NoPage if why == latest.note or (why is NoPage.SHARED and "#" in latest.url)), None
+        ),
     )
     stored = Stored(
         id=latest.id,

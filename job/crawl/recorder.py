@@ -34,6 +34,7 @@ class Recorder:
 
     def add_page(self, item: Waiting, page: Page) -> None:
         """Store the page now, or hold it until the source's other pages have had their say."""
+        page = identity.kept_apart(item.entry, page)
         self._memory.siblings.add(item.id, item.entry, page)
         # Replacing a text, or merging a story away, could not be undone if the page were rejected later.
         irreversible = bool(item.stored.text_chars) if isinstance(item, Revisit) else bool(self._twin(item, page))

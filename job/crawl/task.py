@@ -16,7 +16,7 @@ from job.listings.discovery import find_listing
 from job.listings.reader import ListingReader, ListingResult
 from job.models import Source
 from job.outcomes import Health, ListingReport, Outcome
-from job.rules import queue, revisits
+from job.rules import addresses, queue, revisits
 from job.rules.intake import Intake, take_in
 from job.state import Revisit, SourceState, Waiting
 from job.web.client import SourceSession
@@ -88,6 +88,9 @@ class SourceTask:
         self._session.goes_first = state.missed_since is not None
         self._session.expect({urls.host(state.cache.url or self.source.url): ASSUMED_REQUESTS})
         result = await find_listing(ListingReader(self.source, self._session, self._shared.parsers, now), state.cache)
+        if result.listing:
+            listing, state = addresses.identify(result.listing, state, self._seen.mark)
+            result = replace(result, listing=listing)
         intake = take_in(state, result.listing, result.cache, self.source, now)
         for entry, verdict in intake.verdicts:
             log.debug("%s: %s %s", self.source.id, entry.url, verdict.value)

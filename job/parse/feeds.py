@@ -3,23 +3,35 @@
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from io import BytesIO
+from itertools import chain
 from typing import Any
 
 import feedparser
+from lxml.html import HtmlElement
 
+from job import urls
 from job.errors import Cause, SourceError
-from job.models import Entry
+from job.models import Entry, NoPage
 from job.parse import fields
 from job.parse.dates import read_date
-from job.parse.markup import check_size, too_many, unreadable_as
+from job.parse.markup import check_size, parse_html, text_of, too_many, unreadable_as
 from job.text import one_line
 
 MAX_TOKENS = 1_000_000
 _CDATA = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)", re.S)
 _GUID_LINK = re.compile(r"<(?:guid|id)\b[^<>]*>\s*(?:<!\[CDATA\[\s*)?(?:https?:|/)")
 _AMPERSAND = re.compile(_CDATA.pattern + r"|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?", re.S)
+_MEDIA_WORDS = re.compile(_CDATA.pattern + r"|(</?media:)(title|description)\b(?: [^<>]*(?<!/)(?=>))?", re.S)
+_RECORDING = re.compile(r"\.(?:mp[34]|m4[abv]|aac|og[agv]|opus|wav|flac|mov|webm)(?:$|\?)", re.I)
+_TINY = re.compile(r"(?<![\w-])(?:width|height)[=:] ?[0-4]?\d(?![\d%])|display: ?none")
+_NO_PICTURE = re.compile(
+    r"(?<![a-z])(?:pixel|beacon|spacer|blank|1x1|track(?:er|ing)?|count(?:er)?|stats?|open)(?:[./?]|$| )"
+    r"|emoji|smiley|avatar|/~(?:r|ff)/",
+    re.I,
+)
 
 
 def xml_entries(markup: str, url: str) -> Iterator[Entry]:
@@ -29,50 +41,121 @@ def xml_entries(markup: str, url: str) -> Iterator[Entry]:
     headers = {"content-location": url, "content-type": "application/xml; charset=utf-8"}
     with unreadable_as("the feed is too damaged to read"):
         # The sanitizer and the link resolver are slow, and only plain text is kept.
-        stream = BytesIO(_AMPERSAND.sub(_mend, markup).encode(errors="replace"))
+        stream = BytesIO(_AMPERSAND.sub(_mend, _MEDIA_WORDS.sub(_set_aside, markup)).encode(errors="replace"))
         feed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
     guids_are_links = bool(_GUID_LINK.search(markup))  # feedparser takes even "4711" for a link.
     for item in feed.entries:
-        if link := _link(item, url, guids_are_links):
+        files = [file.get("href") for file in sorted(item.get("enclosures", ()), key=_is_image)]
+        files += [media.get("url") for media in item.get("media_content", ()) if not _is_image(media)]
+        if entry := _addressed(_links(item, guids_are_links), files, item.get("id"), url):
             teaser = _plain(item.get("summary_detail", {}))
             content = max(map(_plain, item.get("content", ())), key=len, default="")
             # Some feeds have the whole story where the teaser belongs.
             is_whole = len(teaser) > fields.MAX_SUMMARY_CHARS and not teaser.rstrip("]").endswith(("…", "..."))
-            yield Entry(
-                url=link,
-                title=fields.line(item.get("title")),
+            yield replace(
+                entry,
+                title=fields.line(item.get("title") or item.get("media_name")),
                 # feedparser guesses at unclear dates, so read the raw ones. `dict.get` skips a deprecated fallback.
                 published=read_date(item.get("published")) or read_date(dict.get(item, "updated")),
                 modified=read_date(dict.get(item, "updated")),
                 authors=fields.authors(author.get("name") for author in item.get("authors", ())),
-                summary=fields.summary(teaser),
+                summary=fields.summary(teaser or item.get("media_caption") if _is_recording(item) else teaser),
                 text=fields.text(content or (teaser if is_whole else None)),
                 language=fields.language(item.get("language") or feed.feed.get("language")),
-                image=fields.link(next(_images(item), None), url),
+                image=_image(_images(item), url),
             )
 
 
 def _mend(match: re.Match[str]) -> str:
     """Make an ampersand valid XML: feedparser's lenient mode corrupts links that hold a bare one."""
-    return match[0] if match[0].startswith("<") else html.escape(one_line(html.unescape(match[0])) or " ")
+    if match[0].startswith("<"):
+        return match[0]
+    text = html.unescape(match[0])
+    return " " if text.isspace() else html.escape(one_line(text))
 
 
-def _link(item: Any, base: str, guids_are_links: bool) -> str | None:
-    links = (link.get("href") for link in item.get("links", ()) if link.get("rel") == "alternate")
+def _set_aside(match: re.Match[str]) -> str:
+    """Rename a picture's title and description, which feedparser would take for the story's."""
+    return f"{match[1]}{'caption' if match[2] == 'description' else 'name'}" if match[1] else match[0]
+
+
+def _addressed(links: Iterable[object], files: Iterable[object], guid: object, base: str) -> Entry | None:
+    """An entry at the item's first usable link, or else at its media file."""
+    for href, no_page in (*((link, None) for link in links), *((file, NoPage.MEDIA) for file in files)):
+        if isinstance(href, str) and (url := fields.link(href, base)):
+            link, file = urls.as_listed(href, base), url.partition("?")[0]
+            return Entry(
+                url=url,
+                link=link if link != url else None,
+                guid=one_line(str(guid)) if guid and urls.as_listed(str(guid), base) != link else None,
+                # A recording's query counts or signs the download, and often changes.
+                own_id=urls.identity(file) if no_page and _RECORDING.search(file) else None,
+                no_page=no_page,
+            )
+    return None
+
+
+def _links(item: Any, guids_are_links: bool) -> list[object]:
+    """The best first: a web page beats a PDF."""
+    links = [link for link in item.get("links", ()) if link.get("rel") == "alternate"]
+    links.sort(key=lambda link: "html" not in link.get("type", "") or link.get("href", "").lower().endswith(".pdf"))
     guid = item.get("id") if guids_are_links and item.get("guidislink") else None
-    return fields.link(item.get("feedburner_origlink") or next(links, None) or guid, base)
+    return [item.get("feedburner_origlink"), *(link.get("href") for link in links), guid]
 
 
 def _plain(detail: Any) -> str:
     value: str = detail.get("value", "")
-    return fields.plain(value) if "html" in detail.get("type", "") else value
+    return _prose(value) if "html" in detail.get("type", "") else value
+
+
+def _prose(markup: object) -> str:
+    """The text of a field of HTML, without its pictures' captions."""
+    tree = _tree(markup) if isinstance(markup, str) and "caption" in markup else None
+    if tree is None:
+        return fields.plain(markup)
+    for caption in tree.xpath("//figcaption | //body//*[contains(@class, 'caption')]"):
+        caption.drop_tree()
+    return text_of(tree)
+
+
+def _tree(markup: str) -> HtmlElement | None:
+    try:
+        return parse_html(f"<body>{markup}")
+    except SourceError:  # One field that is too large must not cost the feed.
+        return None
+
+
+def _is_image(media: Any) -> bool:
+    kind = media.get("medium") or media.get("type")
+    return bool(kind.startswith("image") if kind else not _RECORDING.search(media.get("url") or media.get("href", "")))
+
+
+def _is_recording(item: Any) -> bool:
+    """Whether the item is a video or a sound with no words but those of its media, as in a video channel's feed."""
+    media = item.get("media_content", ())
+    return bool(media) and not any(map(_is_image, media))
 
 
 def _images(item: Any) -> Iterator[object]:
-    for media in (*item.get("media_content", ()), *item.get("enclosures", ())):
-        if re.match("image|$", media.get("medium") or media.get("type") or ""):
-            yield media.get("url") or media.get("href")
+    for media in filter(_is_image, (*item.get("media_content", ()), *item.get("enclosures", ()))):
+        yield media.get("url") or media.get("href")
     yield from (thumbnail.get("url") for thumbnail in item.get("media_thumbnail", ()))
+    for detail in (item.get("summary_detail", {}), *item.get("content", ())):
+        yield from _pictures(detail.get("value"))
+
+
+def _pictures(markup: object) -> Iterator[str]:
+    """The images in a field of HTML, apart from tracking pixels, icons and buttons."""
+    tree = _tree(markup) if isinstance(markup, str) and "<img" in markup.lower() else None
+    for image in () if tree is None else tree.iter("img"):
+        source = image.get("data-src") or image.get("src", "")
+        looks = " ".join(f"{name}={image.get(name, '')}" for name in ("width", "height", "style"))
+        if not _TINY.search(looks) and not _NO_PICTURE.search(f"{source} {image.get('class', '')}"):
+            yield source
+
+
+def _image(candidates: Iterable[object], base: str) -> str | None:
+    return next(filter(None, (fields.link(candidate, base) for candidate in candidates)), None)
 
 
 def json_entries(text: str, url: str) -> Iterator[Entry]:
@@ -88,18 +171,21 @@ def json_entries(text: str, url: str) -> Iterator[Entry]:
         raise SourceError(Cause.UNREADABLE, "JSON, but not a JSON Feed: it has no list of items")
     for item in _objects(feed["items"]):
         guid = item.get("id") if re.match("https?://", str(item.get("id"))) else None
-        if link := fields.link(item.get("url") or item.get("external_url") or guid, url):
+        files = [file.get("url") for file in _objects(item.get("attachments"))]
+        if entry := _addressed((item.get("url"), item.get("external_url"), guid), files, item.get("id"), url):
             people = item.get("authors") or item.get("author") or feed.get("authors") or feed.get("author")
-            yield Entry(
-                url=link,
+            yield replace(
+                entry,
                 title=fields.line(item.get("title")),
                 published=read_date(item.get("date_published")) or read_date(item.get("date_modified")),
                 modified=read_date(item.get("date_modified")),
                 authors=fields.authors(person.get("name") for person in _objects(people)),
                 summary=fields.summary(item.get("summary")),
-                text=fields.text(item.get("content_text") or fields.plain(item.get("content_html"))),
+                text=fields.text(item.get("content_text") or _prose(item.get("content_html"))),
                 language=fields.language(item.get("language") or feed.get("language")),
-                image=fields.link(item.get("image") or item.get("banner_image"), url),
+                image=_image(
+                    chain((item.get("image"), item.get("banner_image")), _pictures(item.get("content_html"))), url
+                ),
             )
 
 

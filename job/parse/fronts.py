@@ -39,16 +39,21 @@ def announced_feeds(tree: HtmlElement, url: str) -> tuple[str, ...]:
 def story_links(tree: HtmlElement, url: str, selector: str | None) -> Iterator[Entry]:
     base = base_of(tree, url)
     mentions: dict[str, list[_Mention]] = {}
+    hrefs: dict[str, str] = {}
     for anchor in dict.fromkeys(_selected(tree, selector)) if selector else tree.iter("a"):
-        link = fields.link(anchor.get("href", "").partition("#")[0], base)
+        href = anchor.get("href", "").partition("#")[0]
+        link = fields.link(href, base)
         if link and (selector or urls.same_site(link, url)):
             mentions.setdefault(link, []).append(_mention(anchor))
-    own = urls.identity(url)
+            hrefs.setdefault(link, href)
+    met = {urls.identity(url)}
     for link, found in mentions.items():
         # A story is often linked from its picture, its headline and its count of comments.
         prominence, label = max(found, key=lambda one: (bool(one.label), one.prominence, len(one.label)))
-        entry = Entry(url=link, title=label or None)
-        if entry.id != own and (selector or is_story(link, label, prominence)):
+        entry = Entry(url=link, title=label or None, link=urls.absolute(hrefs[link], base))
+        # On a page, two links to one address are one story, whatever their words.
+        if entry.id not in met and (selector or is_story(link, label, prominence)):
+            met.add(entry.id)
             yield entry
 
 

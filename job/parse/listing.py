@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from job.errors import Cause, SourceError
-from job.models import Document, Entry, Listing, ListingKind, Source
+from job.models import Document, Entry, Listing, ListingKind, Refresh, Source
 from job.parse.feeds import json_entries, xml_entries
 from job.parse.fronts import announced_feeds, story_links
 from job.parse.markup import decode, find_root, is_binary, parse_html, too_many
+from job.parse.onward import refresh_in
 from job.parse.sitemaps import sitemap_entries
 from job.parse.walls import BOT_CHECK, is_bot_check
+from job.rules import addresses
 
 MAX_ENTRIES = 100_000
 
 
-def read_listing(document: Document, source: Source) -> Listing:
+def read_listing(document: Document, source: Source) -> Listing | Refresh:
     if is_bot_check(document.body):
         raise SourceError(Cause.WALL, BOT_CHECK.note)
     if is_binary(document.body):
@@ -30,6 +33,8 @@ def read_listing(document: Document, source: Source) -> Listing:
     if name == "html":
         tree = parse_html(text)
         entries = _distinct(story_links(tree, url, source.links))
+        if len(entries) < 2 and (refresh := refresh_in(tree, url)):
+            return refresh
         return Listing(kind=ListingKind.PAGE, entries=entries, feeds=announced_feeds(tree, url))
     text = text[start:]  # Drop the DOCTYPE, so that the entities it declares are never expanded.
     if name == "sitemapindex":
@@ -41,9 +46,7 @@ def read_listing(document: Document, source: Source) -> Listing:
 
 
 def _distinct(entries: Iterable[Entry]) -> tuple[Entry, ...]:
-    by_id: dict[str, Entry] = {}
-    for number, entry in enumerate(entries, 1):
-        by_id.setdefault(entry.id, entry)
-        if number > MAX_ENTRIES:
-            raise too_many(MAX_ENTRIES, "entries")
-    return tuple(by_id.values())
+    listed = list(islice(entries, MAX_ENTRIES + 1))
+    if len(listed) > MAX_ENTRIES:
+        raise too_many(MAX_ENTRIES, "entries")
+    return tuple(addresses.distinct(listed))

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from bs4.dammit import UnicodeDammit
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, resolve_encoding
 
 from job import urls
 from job.errors import Cause, SourceError
@@ -39,11 +39,19 @@ class Root(NamedTuple):
 
 
 def decode(document: Document) -> str:
-    """Try UTF-8 before the declared charset, since text in another encoding is rarely valid UTF-8."""
-    encodings = ["utf-8", document.charset] if document.charset else ["utf-8"]
-    # Pages that say Latin-1 mean windows-1252, whose quotes and dashes survive as character references.
-    dammit = UnicodeDammit(document.body, user_encodings=encodings, is_html=True, smart_quotes_to="xml")
-    return _CONTROL.sub("", dammit.unicode_markup or "")
+    """Decode as a browser does, so that one bad byte costs one character."""
+    _, text = html_to_unicode(f"text/html; charset={_charset(document)}", document.body, url=document.url)
+    return _CONTROL.sub("", text)
+
+
+def _charset(document: Document) -> str:
+    """Servers often send a default label. Text in another encoding is mostly invalid as UTF-8, which shows that up."""
+    valid = document.body.decode(errors="ignore")
+    invalid = len(document.body.decode(errors="replace")) - len(valid)
+    if len(valid) - len(valid.encode("ascii", "ignore")) >= max(invalid, 1):
+        return "utf-8"
+    label = document.charset or ""
+    return html_body_declared_encoding(document.body) or label if resolve_encoding(label) == "utf-8" else label
 
 
 def is_binary(body: bytes) -> bool:

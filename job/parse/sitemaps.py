@@ -5,6 +5,7 @@ from typing import Any
 
 from lxml import etree
 
+from job import urls
 from job.models import Entry
 from job.parse import fields
 from job.parse.dates import read_date
@@ -22,12 +23,14 @@ _FIELDS = {
 def sitemap_entries(markup: str, url: str, *, index: bool) -> Iterator[Entry]:
     parent = "sitemap" if index else "url"
     for record in _records(markup):
-        link = fields.link(fields.unescape(record.get(f"{parent}/loc", "")), url)
+        href = fields.unescape(record.get(f"{parent}/loc", ""))
+        link = fields.link(href, url)
         is_news = "news/title" in record or "news/publication_date" in record
         if link and (index or is_news or may_be_story(link)):
             modified = read_date(record.get(f"{parent}/lastmod"))
             yield Entry(
                 url=link,
+                link=urls.as_listed(href, url) if href.strip() != link else None,
                 title=fields.line(record.get("news/title")),
                 published=read_date(record.get("news/publication_date")) or modified,
                 modified=modified,

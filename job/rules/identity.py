@@ -5,7 +5,7 @@ address that differs only in its query is a *hint*: a reason to compare two stor
 """
 
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from job import urls
 from job.models import Entry, Evidence, Page
@@ -48,7 +48,14 @@ def find_twin(entry: Entry, page: Page, candidates: Iterable[tuple[str, Mark]], 
 def landed_on(entry: Entry, page: Page) -> str | None:
     """The id of the address that a story's link redirected to, if it did."""
     final = urls.identity(page.article.url)
-    return final if final != entry.id else None
+    return final if final != urls.identity(entry.url) else None
+
+
+def kept_apart(entry: Entry, page: Page) -> Page:
+    """A story that shares its address keeps the headline and the link that tell it from the others."""
+    if not entry.shares_address:
+        return page
+    return replace(page, article=replace(page.article, url=entry.url, title=entry.title or page.article.title))
 
 
 def _listed_apart(entry: Entry, other_id: str, neighbours: Neighbours, same_title: bool) -> bool:

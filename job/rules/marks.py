@@ -27,7 +27,7 @@ class Mark:
     @classmethod
     def of(cls, article: Article, simhash: int = 0) -> "Mark":
         text = urls.digest(article.text, 8) if article.text else ""
-        return cls(urls.digest(article.title or "", 6), text, version_of(article), simhash)
+        return cls(title_digest(article.title), text, version_of(article), simhash)
 
     @classmethod
     def parse(cls, written: str | None) -> "Mark | None":
@@ -41,6 +41,10 @@ class Mark:
     def has_text_like(self, other: "Mark") -> bool:
         near = self.simhash and other.simhash and (self.simhash ^ other.simhash).bit_count() <= MOST_DIFFERING_BITS
         return bool(self.text) and (self.text == other.text or bool(near))
+
+
+def title_digest(title: str | None) -> str:
+    return urls.digest(title or "", 6)
 
 
 def version_of(article: Article) -> str:

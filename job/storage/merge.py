@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from job.state import History, HostState, Index, ListingCache, SourceState
 from job.storage import layout
+from job.storage.times import with_zones
 
 T = TypeVar("T")
 
@@ -29,11 +30,11 @@ def merge(path: str, ours: bytes, theirs: bytes) -> bytes:
 def _merge(kind: type[T], rule: Callable[[T, T], T], ours: bytes, theirs: bytes) -> bytes:
     """If one side is damaged, the other is kept."""
     try:
-        mine = layout.decode(kind, ours)
+        mine = with_zones(layout.decode(kind, ours))
     except ValueError:
         return theirs
     try:
-        return layout.encode(rule(mine, layout.decode(kind, theirs)))
+        return layout.encode(rule(mine, with_zones(layout.decode(kind, theirs))))
     except ValueError:
         return ours
 
@@ -51,6 +52,7 @@ def merge_sources(one: SourceState, other: SourceState) -> SourceState:
         revisits=tuple({item.id: item for item in (*older.revisits, *newer.revisits)}.values()),
         suspects=tuple({one.stored.id: one for one in (*older.suspects, *newer.suspects)}.values()),
         rejected=tuple(dict.fromkeys((*older.rejected, *newer.rejected))),
+        sightings=older.sightings | newer.sightings,
         tracked=older.tracked | newer.tracked,
     )
 
