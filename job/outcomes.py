@@ -200,6 +200,7 @@ class Run:
     catching_up: bool = False
     refetching: bool = False
     articles_dir: str = ""
+    started_branch: bool = False
     unpushed: bool = False
     warnings: list[Notice] = field(default_factory=list)
     errors: list[FatalError] = field(default_factory=list)

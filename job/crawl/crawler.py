@@ -13,6 +13,7 @@ from job.pool import run_pool
 from job.rules.order import Picker
 
 POLL_S = 0.05
+CHECKPOINT_GRACE_S = 5
 log = logging.getLogger(__name__)
 
 
@@ -38,24 +39,27 @@ async def crawl(tasks: Sequence[SourceTask], shared: Shared, progress: Callable[
         over.set()
 
     watcher = asyncio.create_task(watch_the_deadline())
-    checkpoints = asyncio.create_task(_checkpoint(shared, over))
+    overdue = asyncio.Event()
+    checkpoints = asyncio.create_task(_checkpoint(shared, over, overdue))
     try:
         async with shared.client.transport:
             await run_pool(picker, lambda source: task_of[source.id].run(), on_done, workers=workers, stop=over)
     finally:
         over.set()
         watcher.cancel()
+        await asyncio.wait([checkpoints], timeout=CHECKPOINT_GRACE_S)
+        overdue.set()
         await checkpoints
     return finished
 
 
-async def _checkpoint(shared: Shared, over: asyncio.Event) -> None:
+async def _checkpoint(shared: Shared, over: asyncio.Event, overdue: asyncio.Event) -> None:
     while shared.results.branch:
         with suppress(TimeoutError):
             await asyncio.wait_for(over.wait(), shared.settings.checkpoint_s)
             return
         try:
-            # After a signal, the last push needs all the time that is left.
-            await shared.results.checkpoint(abandon_if=lambda: shared.deadline.signal is not None)
+            # The time after the crawl belongs to the last push, which sends all that a checkpoint would.
+            await shared.results.checkpoint(abandon_if=lambda: shared.deadline.crawl_over or overdue.is_set())
         except FatalError as error:
             log.warning("A checkpoint failed; the last push will try again. %s", error)

@@ -11,7 +11,6 @@ from job.crawl.renames import follow_renames
 from job.crawl.shared import Shared
 from job.crawl.task import SourceTask
 from job.deadline import Deadline
-from job.errors import Notice
 from job.models import Source
 from job.outcomes import Run
 from job.processes.pool import ParserPool
@@ -19,9 +18,8 @@ from job.report import cost, record
 from job.report.headlines import Headlines
 from job.rules import health, history, order
 from job.state import Revisit, SourceState
-from job.storage import layout
+from job.storage import notices
 from job.storage.results import Results, open_results
-from job.text import first_few
 
 ShowProgress = Callable[[int, int, int], object]
 """Takes the sources done, the sources in all, and the new articles."""
@@ -51,6 +49,8 @@ def run_pass(
             this_pass.finish_sources()
         with run.collecting_errors():
             this_pass.record_run()
+        with run.collecting_errors():
+            this_pass.gather_articles()
         this_pass.push()
 
 
@@ -83,7 +83,7 @@ class _Pass:
         self._due = [self._tasks[s.id] for s in order.by_urgency(due, before, shared.client.usual_response_s, now)]
         run.history = restored.history
         run.catching_up = history.is_catching_up(run, list(before.values()))
-        run.warnings += _damage_notices(restored.damaged)
+        run.warnings += notices.of_restore(results)
 
     def crawl(self, progress: ShowProgress) -> None:
         def show(finished: int) -> None:
@@ -113,23 +113,19 @@ class _Pass:
 
     def record_run(self) -> None:
         run, writer = self.run, self.results.writer
-        if not run.settings.dry_run:
-            run.articles_dir = str(
-                run.settings.data_dir.absolute() / layout.day_folder(layout.ARTICLES, run.started_at)
-            )
         run.archive_bytes, run.wall_s = writer.packed_bytes, (clock.now() - run.started_at).total_seconds()
         writer.write_index()
         writer.drop_old_state(self.results.restored)
         writer.save_run(record.run_record(run), history.extended(run.history, cost.past_run(run), run.outcomes))
 
+    def gather_articles(self) -> None:
+        if not self.run.settings.dry_run:
+            self.run.articles_dir = str(self.run.settings.data_dir.absolute() / self.results.writer.gather_articles())
+
     def push(self) -> None:
         self.run.unpushed = True  # It stays so if the push raises.
         self.results.push(record.commit_message(self.run))
         self.run.unpushed = False
-
-
-def _damage_notices(damaged: frozenset[str]) -> list[Notice]:
-    detail = f"It was in {first_few(sorted(damaged), 3)}."
-    if any(path.startswith(layout.SOURCES) for path in damaged):
-        detail += " A story that was only waiting there, and is no longer listed, is lost."
-    return [Notice("Damaged state was rebuilt from the recent articles", detail)] if damaged else []
+        if branch := self.results.branch:
+            self.run.started_branch = branch.is_new and not branch.was_deleted
+            self.run.warnings += notices.of_push(branch)

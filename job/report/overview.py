@@ -40,6 +40,8 @@ def figures(run: Run) -> dict[str, str]:
 def remarks(run: Run) -> Iterator[str]:
     if run.settings.dry_run:
         yield "This was a dry run: nothing was stored or pushed."
+    if run.started_branch:
+        yield "This run started a new results branch. If there was one before, it was deleted, with its articles."
     if run.public:
         yield "A public repository pays nothing for standard runners."
     if run.settings.shard != "1/1":

@@ -2,6 +2,7 @@
 
 import random
 import re
+import textwrap
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,10 +16,14 @@ from job.storage import layout
 from job.storage.folder import Folder
 from job.storage.git import Content, Git, GitError, GitStalled, blob_id, with_retries
 from job.storage.merge import merge
+from job.storage.redaction import Redactor, named_lines
 
 MOST_RACES_LOST = 30
 PUSHED_FILE = ".pushed"
 _HINTS = {
+    r"push protection|contain secrets": (
+        "GitHub found a key that newspool could not leave out. Allow it at GitHub's link, or `exclude` its story."
+    ),
     r"protected|\brules?\b|declined": (
         "Exempt the results branch from branch protection and rulesets, or set JOB_RESULTS_BRANCH to a free one."
     ),
@@ -51,6 +56,12 @@ class Branch:
     def __init__(self, git: Git, folder: Folder) -> None:
         self.git, self._folder = git, folder
         self._pushed = _Pushed(urls.digest(f"{git.url} {git.branch}"))
+        self._redactor = Redactor()
+        self._sent: dict[str, str] = {}
+        """The blob id of each state file as this run pushed it, which is not the folder's if a value was left out."""
+        self.redacted: set[str] = set()
+        """The files that reached the branch without a value that GitHub refused."""
+        self.is_new = self.was_deleted = False
 
     def restore(self) -> None:
         """Copy the branch's `state/` into the folder, merging it with any state that an earlier run did not push."""
@@ -58,10 +69,12 @@ class Branch:
         with_retries(self.git.fetch)
         state = dict(self.git.read(path for path in self.git.files if path.startswith("state/")))
         layout.refuse_newer(state.get(layout.FORMAT_FILE, b""))
+        self.is_new = self.git.tip is None
         with suppress(ValueError):
             remembered = layout.decode(_Pushed, self._folder.read(PUSHED_FILE))
-            if self.git.tip and remembered.remote == self._pushed.remote:
-                self._pushed = remembered
+            if remembered.remote == self._pushed.remote:
+                self.was_deleted = self.is_new and bool(remembered.blobs)
+                self._pushed = self._pushed if self.is_new else remembered
         unpushed = self.snapshot().state
         for path in set(self._folder.paths("state")).difference(state, unpushed):
             self._folder.delete(path)
@@ -89,23 +102,32 @@ class Branch:
             with_retries(lambda: self._land(snapshot, message))
         except GitError as error:
             raise _unpushed(error) from None
+        self.redacted |= self._redactor.paths
         self._pushed.sizes |= snapshot.sizes
         for path, data in snapshot.state.items():
             if data is None:
                 self._pushed.blobs.pop(path, None)
             else:
                 self._pushed.blobs[path] = blob_id(data)
+                self._sent[path] = blob_id(self._redactor.document(path, data))
         self._remember()
 
     def _land(self, snapshot: Snapshot, message: str) -> None:
-        for race in range(MOST_RACES_LOST):
-            parent, commit = self.git.tip, self.git.commit(self._changes(snapshot), message)
+        races = 0
+        while races < MOST_RACES_LOST:
+            changes = self._changes(snapshot)
+            # Each try is a new commit on the tip, so none that is refused becomes part of the history.
+            parent, commit = self.git.tip, self.git.commit(changes, message)
             try:
                 return self.git.push(commit)
             except GitStalled:
                 raise
             except GitError as refusal:
-                time.sleep(random.uniform(0, min(0.1 * race, 1)))
+                named = [(path, number) for path, number in named_lines(str(refusal)) if changes.get(path)]
+                if self._redactor.learn((path, self.git.line(commit, path, number)) for path, number in named):
+                    continue
+                time.sleep(random.uniform(0, min(0.1 * races, 1)))
+                races += 1
                 with suppress(GitError):
                     self.git.fetch()
                 if self.git.tip == commit:  # The push landed, though git reported an error.
@@ -116,13 +138,13 @@ class Branch:
 
     def _changes(self, snapshot: Snapshot) -> dict[str, Content]:
         changes: dict[str, Content] = {path: partial(self._grown, path, size) for path, size in snapshot.sizes.items()}
-        changes |= snapshot.state
-        tip = self.git.files
-        touched = {layout.FORMAT_FILE, *snapshot.state}
-        for path, theirs in self.git.read(p for p in touched if p in tip and tip[p] != self._pushed.blobs.get(p)):
+        state, tip, known = dict(snapshot.state), self.git.files, self._pushed.blobs | self._sent
+        touched = {layout.FORMAT_FILE, *state}
+        for path, theirs in self.git.read(p for p in touched if p in tip and tip[p] != known.get(p)):
             if path == layout.FORMAT_FILE:
                 layout.refuse_newer(theirs)
-            changes[path] = merge(path, snapshot.state.get(path) or theirs, theirs)
+            state[path] = merge(path, state.get(path) or theirs, theirs)
+        changes |= {path: data and self._redactor.document(path, data) for path, data in state.items()}
         if "README.md" not in tip:
             changes["README.md"] = files(__package__).joinpath("branch-readme.md").read_bytes()
         return changes
@@ -130,7 +152,9 @@ class Branch:
     def _grown(self, path: str, size: int) -> bytes:
         """The branch's copy of a file plus our unpushed lines, so that no line is lost and no pruned one returns."""
         ours, pushed = self._folder.read(path)[:size], self._pushed.sizes.get(path, 0)
-        ours = ours[: ours.rfind(b"\n") + 1]
+        if path.startswith("runs/"):  # A run file is written once.
+            return self._redactor.document(path, ours)
+        ours = ours[:pushed] + self._redactor.records(path, ours[pushed : ours.rfind(b"\n") + 1])
         if self.git.files.get(path) in (blob_id(ours[:pushed]), blob_id(ours)):
             return ours
         theirs = self.git.content(path)
@@ -155,4 +179,6 @@ def _unpushed(error: GitError) -> FatalError:
     hints = (hint for signs, hint in _HINTS.items() if re.search(signs, str(error), re.IGNORECASE))
     hint = next(hints, "Check JOB_RESULTS_REMOTE, and that the remote is up.")
     outlook = "The next run fetches again what is still listed; all of this run's results are in JOB_DATA_DIR."
-    return FatalError("The results could not be pushed", f"Git said: {error}", hint=f"{hint} {outlook}")
+    # The summary cuts a long line short, and GitHub's links come last.
+    said = textwrap.wrap(f"Git said: {error}", 500, break_on_hyphens=False)
+    return FatalError("The results could not be pushed", *said, hint=f"{hint} {outlook}")

@@ -13,9 +13,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from job.errors import FatalError
 from job.models import Remote
-from job.text import one_line, shorten
+from job.text import one_line
 
+LEAST_VERSION = (2, 31)  # The first that takes settings, and so the token, from its environment.
 TRIES = 3
 PAUSE_S = 0.2
 LONGEST_SILENCE_S = 20
@@ -60,7 +62,8 @@ class Git:
         """The blob id of each path at the tip."""
         self._timeout_s, self._environment = timeout_s, _environment(directory, remote.url, remote.token)
         self._stop_conditions: list[Callable[[], bool]] = []
-        self._run("init", "--bare", "--template=")
+        _refuse_older(self._run("--version").decode(errors="replace"))
+        self._run("init", "--bare", "--template=", "--object-format=sha1")
 
     @contextmanager
     def abandoned_if(self, condition: Callable[[], bool]) -> Iterator[None]:
@@ -101,6 +104,10 @@ class Git:
     def content(self, path: str) -> bytes:
         """One file at the tip, or nothing if it is not there."""
         return b"".join(data for _, data in self.read({path} & self.files.keys()))
+
+    def line(self, commit: str, path: str, number: int) -> bytes:
+        """One line, counted from 1, of a file that this commit of ours has changed."""
+        return b"".join(self._run("cat-file", "blob", f"{commit}:{path}").split(b"\n")[number - 1 : number])
 
     def commit(self, changes: Mapping[str, Content], message: str, *, parentless: bool = False) -> str:
         """Commit changes to the tip. None deletes a file; a function supplies content late, to save memory."""
@@ -187,6 +194,14 @@ def open_git(remote: Remote, timeout_s: float) -> Iterator[Git]:
         yield Git(Path(directory), remote, timeout_s)
 
 
+def _refuse_older(version: str) -> None:
+    if (found := re.search(r"(\d+)\.(\d+)", version)) and (int(found[1]), int(found[2])) < LEAST_VERSION:
+        least = ".".join(map(str, LEAST_VERSION))
+        raise FatalError(
+            "Git is too old", f"This is git {found[0]}, and newspool needs {least} or later.", hint="Upgrade git."
+        )
+
+
 def _environment(directory: Path, url: str, token: str | None) -> dict[str, str]:
     settings = {
         "remote.origin.url": url,
@@ -226,4 +241,5 @@ def _data(content: bytes) -> bytes:
 
 def _reason(stderr: str) -> str:
     lines = (line for line in stderr.splitlines() if not line.startswith(("hint:", "To ", "error: failed to push")))
-    return shorten(one_line(" ".join(lines)), 500) or "git failed and gave no reason, as it does when TMPDIR is full"
+    said = one_line(" ".join(line.removeprefix("remote:") for line in lines))
+    return said or "git failed and gave no reason, as it does when TMPDIR is full"

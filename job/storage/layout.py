@@ -19,6 +19,7 @@ T = TypeVar("T")
 FORMAT = 2
 FORMAT_FILE = "state/format.json"
 HISTORY_FILE = "state/history.json"
+THIS_RUN = "this-run"
 ARTICLES, REVISIONS = "articles", "revisions"
 SOURCES, HOSTS, SEEN = "state/sources/", "state/hosts/", "state/seen/"
 _REVISES = ".revises-"

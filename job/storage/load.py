@@ -9,6 +9,7 @@ from job.state import History, HostState, Index, SourceState
 from job.storage import layout
 from job.storage.folder import Folder
 from job.storage.seen import SeenIndex, build_index, is_recent
+from job.storage.times import believable, with_zones
 
 T = TypeVar("T")
 Download = Callable[[list[str]], Iterable[tuple[str, bytes]]]
@@ -22,6 +23,8 @@ class Restored:
     hosts: Mapping[str, HostState]
     history: History
     damaged: frozenset[str]
+    missing: bool = False
+    """There are results of earlier runs, but their state has been deleted."""
 
 
 def load(
@@ -44,12 +47,22 @@ def load(
                 folder.delete(path)
         return states
 
-    sources = read_all(SourceState, folder.paths(layout.SOURCES))
-    hosts = read_all(HostState, folder.paths(layout.HOSTS))
-    histories = read_all(History, filter(folder.exists, [layout.HISTORY_FILE]))
+    def read_timed(kind: type[T], paths: Iterable[str]) -> dict[str, T]:
+        states = read_all(kind, paths)
+        for path, stored in states.items():
+            states[path] = believable(with_zones(stored), now)
+            if states[path] != stored:  # Unless it is saved, a wait that begins now would begin anew in every pass.
+                folder.write(path, layout.encode(states[path]))
+        return states
+
+    source_files = folder.paths(layout.SOURCES)
+    sources = read_timed(SourceState, source_files)
+    hosts = read_timed(HostState, folder.paths(layout.HOSTS))
+    histories = read_timed(History, filter(folder.exists, [layout.HISTORY_FILE]))
     indexes = read_all(Index, folder.paths(layout.SEEN))
     on_disk = set(folder.paths(layout.ARTICLES, layout.REVISIONS))
-    recent = sorted(path for path in on_disk.union(on_branch) if layout.is_record_file(path) and is_recent(path, now))
+    record_files = sorted(filter(layout.is_record_file, on_disk.union(on_branch)))
+    recent = [path for path in record_files if is_recent(path, now)]
     for path in filter(on_disk.__contains__, recent):
         index = indexes.get(layout.index_file(path))
         if index is None or index.size < folder.size(path):  # The run was killed before it wrote the index.
@@ -67,6 +80,7 @@ def load(
         hosts={state.host: state for state in hosts.values()},
         history=histories.get(layout.HISTORY_FILE, History()),
         damaged=frozenset(damaged),
+        missing=bool(record_files) and not source_files,
     )
     return restored, seen
 

@@ -85,6 +85,20 @@ class Writer:
         for path in set(old) - self._saved:
             self._folder.delete(path)
 
+    @disk_errors()
+    def gather_articles(self) -> str:
+        """A folder with this run's article files alone. If the day's folder has other runs' too, ours are copied."""
+        for path in self._folder.paths(layout.THIS_RUN):
+            self._folder.delete(path)
+        last, day = self._file(layout.ARTICLES, self.day), layout.day_folder(layout.ARTICLES, self.day)
+        ours = {layout.record_file(layout.ARTICLES, self.day, self.run_id, part + 1) for part in range(last.part)}
+        if ours.issuperset(self._folder.paths(day)):
+            return day
+        (self._folder.root / layout.THIS_RUN).mkdir(exist_ok=True)
+        for path in filter(self._folder.exists, ours):
+            self._folder.write(path.replace(day, layout.THIS_RUN), self._folder.read(path))
+        return layout.THIS_RUN
+
     @property
     def packed_bytes(self) -> int:
         """About what this run's articles add to the branch, since git compresses them in the same way."""

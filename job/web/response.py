@@ -13,9 +13,9 @@ from job import clock
 from job.errors import Cause, SourceError
 from job.models import Document
 from job.parse.walls import is_bot_check
+from job.state import LONGEST_HOLD_S
 from job.web.body import ENCODINGS
 
-LONGEST_HOLD_S = 7 * 24 * 3600
 _CAUSES = {402: Cause.PAYWALL, 410: Cause.WITHDRAWN, **dict.fromkeys((401, 403, 451), Cause.REFUSED)}
 _FIREWALL_HEADERS = ("cf-mitigated", "x-amzn-waf-action")  # Cloudflare, and AWS WAF, whose status is 202 or 405.
 _LAST_TAG = re.compile(rb"</(html|body|rss|feed|rdf:RDF|urlset|sitemapindex)>", re.IGNORECASE)
@@ -28,7 +28,7 @@ class Response:
     cookies: SimpleCookie
     charset: str | None
     encoding: str
-    body: bytes
+    body: bytes = b""
     """Unpacked."""
 
     @property

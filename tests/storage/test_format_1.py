@@ -60,7 +60,6 @@ SOURCE = SourceState(
         moved_to=f"{SITE}/news/",
         etag='W/"7"',
         last_modified="Sat, 31 Jan 2026 09:00:00 GMT",
-        digest="5e6f7a8b",
         sitemaps={f"{SITE}/sitemap-1.xml": THEN - HOUR},
         read_in_full_at=THEN - 3 * HOUR,
     ),

@@ -32,7 +32,9 @@ def test_it_opens_whole(root, days):
     states = {layout.source_file(name): state for name, state in restored.sources.items()}
     states |= {layout.host_file(name): state for name, state in restored.hosts.items()}
     for path, state in (states | {layout.HISTORY_FILE: restored.history}).items():
-        assert json.loads(layout.encode(state)) == json.loads((FIXTURE / path).read_bytes())
+        written = json.loads((FIXTURE / path).read_bytes())
+        written.get("bookmark", {}).pop("digest", None)  # Nothing reads it any more.
+        assert json.loads(layout.encode(state)) == written
 
 
 @pytest.mark.parametrize("rebuilt", [False, True])

@@ -1,0 +1,39 @@
+"""What the summary must say about the results: what was found missing or damaged, and what a push left out."""
+
+from collections.abc import Iterator
+
+from job.errors import Notice
+from job.storage import layout
+from job.storage.branch import Branch
+from job.storage.results import Results
+from job.storage.seen import KEEP_FOR
+from job.text import first_few
+
+_LOST = "A story that was only waiting there, and is no longer listed, is lost."
+
+
+def of_restore(results: Results) -> Iterator[Notice]:
+    damaged = results.restored.damaged
+    if results.branch and results.branch.was_deleted:
+        yield Notice(
+            "The results branch was deleted",
+            "It is started again from JOB_DATA_DIR. Articles that only the branch held are not in it.",
+        )
+    if results.restored.missing:
+        yield Notice(
+            "The state was missing, and was rebuilt from the recent articles",
+            f"Someone deleted it from state/. {_LOST} One stored over {KEEP_FOR.days} days ago may be stored again.",
+        )
+    elif damaged:
+        lost = f" {_LOST}" if any(path.startswith(layout.SOURCES) for path in damaged) else ""
+        detail = f"It was in {first_few(sorted(damaged), 3)}.{lost}"
+        yield Notice("Damaged state was rebuilt from the recent articles", detail)
+
+
+def of_push(branch: Branch) -> Iterator[Notice]:
+    if branch.redacted:
+        yield Notice(
+            "GitHub's push protection took a value for a secret key, so it was left out",
+            f"It was in {first_few(sorted(branch.redacted), 3)}. The rest was pushed. "
+            "A record that lost a value says so in its note.",
+        )
