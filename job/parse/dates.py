@@ -17,6 +17,8 @@ _HOURS_EAST = {
 # A weekday adds nothing and is often in another language. In "GMT+2", dateutil would turn the sign round.
 _NOISE = re.compile(r"^[^\W\d]+\.?,|(?:GMT|UTC) ?(?=[+-]\d)|\(.*\)$")
 _AS_IN_RSS = re.compile(r"\d\d? [A-Z][a-z]{2} 20\d\d \d\d:\d\d:\d\d (?:GMT|(?!-0000)[+-]\d{4})")
+_YEAR = re.compile(r"(?<![\d+-])(?:19|20)\d\d(?!\d)|-20\d\d |[^\D0-9]{4}")
+_WORD = re.compile(r"[^\W\dA-Z]|[A-Z]{3}")
 
 
 class Stamp(NamedTuple):
@@ -25,29 +27,40 @@ class Stamp(NamedTuple):
     """Whether the date had a time and a zone. If not, it is taken as UTC and may be hours out."""
 
 
-def read_date(value: object) -> datetime | None:
-    stamp = read_stamp(value)
+def read_date(value: object, language: str | None = None) -> datetime | None:
+    stamp = read_stamp(value, language)
     return stamp.moment if stamp else None
 
 
-def read_stamp(value: object) -> Stamp | None:
+def read_stamp(value: object, language: str | None = None) -> Stamp | None:
     if not isinstance(value, str) or len(text := value.strip()) > 80:
         return None
     try:
-        given = _parse(text)
+        given = _parse(text, language)
         moment = given.astimezone(UTC) if given.tzinfo else given.replace(tzinfo=UTC)
     except (ValueError, ArithmeticError):
         return None
     return Stamp(moment.replace(microsecond=0), given.tzinfo is not None) if moment >= _EARLIEST else None
 
 
-def _parse(text: str) -> datetime:
+def _parse(text: str, language: str | None) -> datetime:
     try:
         return datetime.fromisoformat(text)
     except ValueError:
         text = _NOISE.sub("", text).strip()
     if _AS_IN_RSS.fullmatch(text):  # This is the usual format, and dateutil reads it much more slowly.
         return parsedate_to_datetime(text)
+    try:
+        return _parse_english(text)
+    except ValueError:
+        if not (_YEAR.search(text) and _WORD.search(text)):
+            raise
+    from job.parse import foreign_dates
+
+    return foreign_dates.parse(text, language)
+
+
+def _parse_english(text: str) -> datetime:
     # dateutil fills in what is missing and picks an order, so ask twice with opposite assumptions.
     dotted, year_first = bool(re.match(r"\d\d?\.\d\d?\.\d{4}", text)), bool(re.match(r"\d{4}", text))
     one, other = (
@@ -62,6 +75,8 @@ def _parse(text: str) -> datetime:
 def _offset(name: str | None, seconds: int | None) -> int | None:
     if name is None or seconds is not None:
         return seconds
-    if name not in _HOURS_EAST:
-        raise ValueError(name)
-    return _HOURS_EAST[name] * 3600
+    if name in _HOURS_EAST:
+        return _HOURS_EAST[name] * 3600
+    from job.parse import foreign_dates
+
+    return foreign_dates.zone_offset(name)

@@ -3,9 +3,13 @@
 import html
 import re
 from collections.abc import Iterable
+from functools import cache
+
+import langcodes
 
 from job import urls
 from job.errors import SourceError
+from job.parse.bylines import names_in
 from job.parse.markup import parse_html, text_of
 from job.text import one_line, paragraphs, shorten
 
@@ -17,10 +21,7 @@ MAX_AUTHORS = 30
 
 _TAG = re.compile(r"</[a-zA-Z]\w*>|<(?:br|img|p)\b")
 _REFERENCE = re.compile(r"&#?\w{1,32};")  # Without the semicolon, "&section=" would become "§ion=".
-_BY = re.compile(r"^(?:written by|by|von|par|por|door|av|af)[:\s]+", re.I)
-_BETWEEN_NAMES = re.compile(r" ?[,;|] ?| (?:and|und|et|og|och|&|/) ")
-_NO_NAME = re.compile(r"https?:|www\.|@|^[\W\d]*$|^(?:\w+ ){0,3}(?:reporter|correspondent|editor|writer)$", re.I)
-_ASIDE = re.compile(r" ?\([^()]*\)")
+_NO_LANGUAGE = ("und", "mul", "mis", "zxx")  # The codes for unknown, several, uncoded and none.
 
 
 def unescape(text: str) -> str:
@@ -59,22 +60,23 @@ def link(value: object, base: str) -> str | None:
 
 def language(value: object) -> str | None:
     match = re.match(r"\s*([a-zA-Z]{2,3})(?![a-zA-Z])", value) if isinstance(value, str) else None
-    return match[1].lower() if match else None
+    return _standard(match[1].lower()) if match else None
+
+
+@cache
+def _standard(code: str) -> str | None:
+    """The registered form of a language code, such as "de" for "ger"."""
+    is_real = code not in _NO_LANGUAGE and langcodes.tag_is_valid(code)
+    return (code if len(code) == 2 else langcodes.Language.get(code).language) if is_real else None
 
 
 def authors(bylines: Iterable[object]) -> tuple[str, ...]:
     """Each name once. One byline may hold several, as in "By Ann Lee and Bo Chen"."""
     names: dict[str, str] = {}
     for byline in bylines:
-        for name in _names(_BY.sub("", _ASIDE.sub("", summary(byline) or ""))):
-            if len(name) <= MAX_NAME_CHARS and not _NO_NAME.search(name):
+        for name in names_in(summary(byline) or ""):
+            if len(name) <= MAX_NAME_CHARS:
                 names.setdefault(name.casefold(), name)
         if len(names) >= MAX_AUTHORS:
             break
     return tuple(names.values())[:MAX_AUTHORS]
-
-
-def _names(byline: str) -> list[str]:
-    parts = [part.strip() for part in _BETWEEN_NAMES.split(byline) if part.strip()]
-    # "Lee, Ann" and "Ann Lee, Jr." are one name each.
-    return parts if sum(" " in part for part in parts) > 1 else [byline]

@@ -11,6 +11,8 @@ Node = dict[str, Any]
 
 _ARTICLE = re.compile(r"article|posting|report|review", re.I)
 _PAGE = re.compile(r"(?:web|item)page", re.I)
+_SITE = re.compile(r"website", re.I)
+_LIVE = re.compile(r"liveblog", re.I)
 _TRAILING_COMMA = re.compile(r",(?=\s*[}\]])")
 
 
@@ -22,14 +24,22 @@ class LinkedData:
         articles = [node for node in nodes if _is_a(node, _ARTICLE)]
         self._subjects = articles + [node for node in nodes if _is_a(node, _PAGE)]
         self.has_article = bool(articles)
+        self.is_live = any(_is_a(node, _LIVE) for node in articles)
+        self.site_names = [node.get("name") for node in nodes if _is_a(node, _SITE)]
 
     def values(self, key: str, inner: str = "@value") -> list[object]:
         """The values of `key` in the first node that has any. A value that is an object gives its `inner` key."""
         for node in self._subjects:  # Later nodes may describe other stories.
             values = (v for value in _each(node.get(key)) for v in _each(self._open(value, inner)))
-            if found := [value for value in values if isinstance(value, str | bool) and value != ""]:
+            if found := [value for value in values if isinstance(value, str | int) and value != ""]:
                 return list(found)
         return []
+
+    def authors(self) -> list[object]:
+        """Some sites give each name in two halves."""
+        given, family = self.values("author", "givenName"), self.values("author", "familyName")
+        halves: list[object] = [f"{one} {other}" for one, other in zip(given, family, strict=False)]
+        return self.values("author", "name") or (halves if len(given) == len(family) else [])
 
     def _open(self, value: object, inner: str) -> object:
         reference = value.get("@id") if isinstance(value, dict) else value

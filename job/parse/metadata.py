@@ -4,17 +4,21 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import islice
 from typing import TypeVar
+from urllib.parse import urlsplit
 
-import trafilatura
+from htmldate import find_date
+from lxml.etree import XPath
 from lxml.html import HtmlElement
+from trafilatura.metadata import extract_author
 
 from job.models import Entry
 from job.parse import fields
 from job.parse.dates import Stamp, read_stamp
 from job.parse.linked_data import LinkedData
 from job.parse.markup import text_of
-from job.text import words
+from job.parse.titles import Names, headline, is_headline, signature, unsigned
 
 T = TypeVar("T")
 V = TypeVar("V")
@@ -23,8 +27,12 @@ _DATE_TAGS = (
     *("article:published_time", "og:article:published_time", "og:published_time", "datepublished", "pubdate"),
     *("publishdate", "publish-date", "parsely-pub-date", "dcterms.issued", "dc.date.issued", "dc.date", "date"),
 )
-_AUTHOR_TAGS = ("author", "article:author", "parsely-author", "dc.creator", "byl")
-_LAST_PART = re.compile(r"(.+) [-–—|·•] (.+)")
+_AUTHOR_TAGS = (
+    *("author", "article:author", "parsely-author", "dc.creator", "byl", "dcterms.creator", "citation_author"),
+    *("authors", "sailthru.author", "og:article:author", "og:author"),
+)
+_WHOLE_NAME = re.compile(r"[^\W\da-z][\w.'’-]*(?: [^\W\d][\w.'’-]*){1,3}")
+_BYLINE = XPath("(//a[@rel='author'] | //*[@class='byline'][string-length() < 200])[position() <= 3]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,10 +42,17 @@ class Metadata:
     authors: tuple[str, ...]
     summary: str | None
     text: str | None
+    word_count: int | None
+    is_live: bool
     language: str | None
     image: str | None
     paywalled: bool
     canonical: str | None
+    credit: tuple[str, ...]
+    """The authors in JSON-LD, even if that is the site. They stand only if no person is named anywhere."""
+    headings: list[str]
+    site: Names
+    """What the site calls itself, which is neither a headline nor an author."""
     is_article: bool
     """Whether the page calls itself an article. `og:type` is ignored, since sections and login pages set it too."""
 
@@ -56,17 +71,32 @@ def read_metadata(tree: HtmlElement, base: str) -> Metadata:
         return fields.link(value, base)
 
     times = tree.xpath("//time[@itemprop='datePublished' or @pubdate]/@datetime")
-    stamps = filter(None, map(read_stamp, [*linked.values("datePublished"), *tagged(*_DATE_TAGS), *times]))
     languages = [tree.get("lang"), *linked.values("inLanguage"), *tagged("og:locale", "content-language")]
-    bylines: list[Iterable[object]] = [linked.values("author", "name"), *map(tagged, _AUTHOR_TAGS)]
+    language = _first(fields.language, languages)
+    dates = [*linked.values("datePublished"), *tagged(*_DATE_TAGS), *times]
+    stamps = filter(None, (read_stamp(date, language) for date in dates))
+    names = [*tagged("og:site_name"), *linked.values("publisher", "name"), *linked.site_names]
+    host = urlsplit(base).hostname or ""
+    site = Names([*map(fields.line, names), host, *host.split(".")[:-1]])
+    headings = _headings(tree)
+    claims = [*linked.values("headline")[:1], *tagged("og:title")[:1]]
+    sections = Names([*tagged("article:section"), *linked.values("articleSection")])
+    bylines: list[Iterable[object]] = [linked.authors(), *map(tagged, _AUTHOR_TAGS)]
     is_free = [*linked.values("isAccessibleForFree"), *linked.values("hasPart", "isAccessibleForFree")]
+    authors = _first(lambda byline: _people(byline, site), bylines) or ()
+    updates = linked.values("liveBlogUpdate", "articleBody")
     return Metadata(
-        title=_title(tree, [*linked.values("headline")[:1], *tagged("og:title")[:1]], tagged("og:site_name")),
-        published=max(stamps, key=lambda stamp: stamp.exact, default=None),
-        authors=_first(fields.authors, bylines) or (),
+        title=_title(tree, claims, headings, site, sections) if any(claims) else None,
+        published=_surest(stamps),
+        authors=authors,
         summary=_first(fields.summary, [*tagged("og:description", "description"), *linked.values("description")]),
-        text=_first(fields.text, map(fields.plain, linked.values("articleBody"))),
-        language=_first(fields.language, languages),
+        text=fields.text("\n".join(map(fields.plain, [*linked.values("articleBody")[:1], *updates]))),
+        word_count=next((int(n) for n in map(str, linked.values("wordCount")) if n.isdecimal() and len(n) < 7), None),
+        is_live=linked.is_live,
+        language=language,
+        credit=() if authors else fields.authors(bylines[0]),
+        site=site,
+        headings=headings,
         image=_first(link, [*tagged("og:image"), *linked.values("image", "url"), *tagged("twitter:image")]),
         paywalled="locked" in tagged("article:content_tier") or any(str(v).lower().endswith("false") for v in is_free),
         canonical=_first(link, tree.xpath("//link[@rel='canonical']/@href")),
@@ -74,30 +104,59 @@ def read_metadata(tree: HtmlElement, base: str) -> Metadata:
     )
 
 
-def _title(tree: HtmlElement, claims: list[object], site_names: list[str]) -> str | None:
-    """Remove a trailing site name from each title, and prefer the title that matches a visible heading."""
-    headings = [words(text_of(heading)) for heading in tree.xpath("(//h1)[position() <= 5]")]
-    titles = []
-    for title in filter(None, map(fields.line, claims)):
-        parts = _LAST_PART.fullmatch(title)
-        is_signed = parts and (words(parts[1]) in headings or words(parts[2]) in map(words, site_names))
-        titles.append(parts[1] if parts and is_signed and words(title) not in headings else title)
-    return max(titles, key=lambda title: words(title) in headings, default=None)
+def _title(tree: HtmlElement, claims: list[object], headings: list[str], site: Names, sections: Names) -> str | None:
+    """The tab's title is mostly written for search engines, so it counts only where the claims give nothing."""
+    tab_title = fields.line(tree.findtext(".//title")) or ""
+    signed = Names(signature(tab_title, headings))
+    claimed = [claim for claim in map(fields.line, claims) if claim and claim not in signed]
+    groups = (claimed, [tab_title, *filter(is_headline, headings)], headings)
+    return _first(lambda group: headline(filter(None, group), headings, site, sections), groups)
+
+
+def _headings(tree: HtmlElement) -> list[str]:
+    """A heading that links to the home page is the site's logo."""
+    headings = (h1 for h1 in islice(tree.iter("h1"), 5) if not h1.xpath("(.//a | parent::a)[@href='/' or @rel='home']"))
+    return list(filter(None, (fields.line(text_of(heading)) for heading in headings)))
+
+
+def _surest(stamps: Iterable[Stamp]) -> Stamp | None:
+    """The first exact stamp, or else the first. Those after an exact one are never parsed."""
+    first = None
+    for stamp in stamps:
+        if stamp.exact:
+            return stamp
+        first = first or stamp
+    return first
+
+
+def _people(bylines: Iterable[object], site: Names) -> tuple[str, ...]:
+    others = (byline for byline in map(fields.summary, bylines) if byline and byline not in site)
+    return tuple(name for name in fields.authors(others) if name not in site)
 
 
 def _first(read: Callable[[V], T | None], values: Iterable[V]) -> T | None:
     return next(filter(None, map(read, values)), None)
 
 
-def completed(meta: Metadata, tree: HtmlElement, entry: Entry, now: datetime) -> Metadata:
-    """trafilatura's search is slow and less sure, so it only fills the gaps that page and listing both leave."""
-    if (meta.title or entry.title) and (meta.published or entry.published) and (meta.authors or entry.authors):
-        return meta
-    dates = {"original_date": True, "extensive_search": False, "max_date": f"{now:%Y-%m-%d}T23:59:59"}
-    found = trafilatura.extract_metadata(tree, date_config=dates)
-    return replace(
-        meta,
-        title=meta.title or entry.title or fields.line(found.title),
-        published=meta.published or read_stamp(found.date),
-        authors=meta.authors or entry.authors or fields.authors((found.author or "").split(";")),
+def _shown_authors(tree: HtmlElement, meta: Metadata) -> tuple[str, ...]:
+    """Only a byline that is marked as one, with whole names, outweighs the site's word that a story is its own."""
+    bylines = ([text_of(byline).replace("\n", ";")] for byline in _BYLINE(tree))
+    marked = _first(
+        lambda byline: tuple(name for name in _people(byline, meta.site) if _WHOLE_NAME.fullmatch(name)), bylines
     )
+    return marked or meta.credit or _people((extract_author(tree) or "").split(";"), meta.site)
+
+
+def completed(meta: Metadata, tree: HtmlElement, entry: Entry, now: datetime) -> Metadata:
+    """Searching the page is slow and less sure, so it is done only for a field that page and listing both lack."""
+    listed = entry.title and unsigned(entry.title, meta.site, Names())
+    title = meta.title or listed or _title(tree, [], meta.headings, meta.site, Names())
+    if listed and listed in meta.headings and is_headline(listed) and listed not in (title or ""):
+        title = listed  # The listing and the heading agree, against a claim that no reader sees.
+    authors = meta.authors or _people(entry.authors, meta.site) or _shown_authors(tree, meta)
+    published = meta.published
+    if not (published or entry.published):
+        latest = f"{now:%Y-%m-%d}T23:59:59"
+        url = meta.canonical or entry.url
+        published = read_stamp(find_date(tree, extensive_search=False, original_date=True, url=url, max_date=latest))
+    return replace(meta, title=title, published=published, authors=authors)
