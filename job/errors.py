@@ -23,6 +23,7 @@ class Cause(Enum):
     TOO_LARGE = auto()
     UNREADABLE = auto()
     EMPTY = auto()
+    MISCONFIGURED = auto()
     BUG = auto()
 
     @property

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Sequence
 
-from job import clock, urls
+from job import urls
 from job.crawl.memory import Memory
 from job.crawl.recorder import Recorder
 from job.crawl.shared import Shared
+from job.crawl.story import StoryReader
 from job.errors import Cause, SourceError
 from job.models import Document, Source
 from job.state import Revisit, Waiting
@@ -25,7 +26,7 @@ class PageFetcher:
         self.last_error: SourceError | None = None
         """The last temporary fault for which a new story was left waiting."""
         self._failures, self._refusal = 0, ""
-        self._parsing = asyncio.Lock()  # A source whose pages are slow to parse then holds up one process, not all.
+        self._stories = StoryReader(source, session, shared.parsers)
         self._parses: list[asyncio.Task[None]] = []
 
     async def fetch(self, items: Sequence[Waiting]) -> None:
@@ -37,6 +38,8 @@ class PageFetcher:
                     continue
                 if not claims.wants_text(source, item.entry):
                     self._recorder.add_listed(item)
+                elif item.entry.no_page:
+                    self._recorder.add_listed(item, item.entry.no_page.value)
                 elif await self._all_fail():
                     self._pass_over(item)
                 elif document := await self._get(item):
@@ -58,7 +61,6 @@ class PageFetcher:
             self._recorder.add_failure(item, note, requested=False)
 
     async def _get(self, item: Waiting) -> Document | None:
-        await self._shared.parsers.room()
         sent = self._session.sent
         try:
             return await self._session.get(item.entry.url, PAGE, retry=not item.tries)
@@ -71,9 +73,7 @@ class PageFetcher:
             self._failed(item, SourceError(Cause.BROKEN, "the reply may have been cut off"), maybe_cut=True)
             return
         try:
-            with self._shared.parsers.holding(document):
-                async with self._parsing:
-                    page = await self._shared.parsers.page(document, item.entry, self._source, clock.now())
+            page = await self._stories.read(document, item.entry)
         except SourceError as error:
             self._failed(item, error)
         else:

@@ -32,5 +32,6 @@ class Shared:
             retries=settings.retries,
             known=dict(results.restored.hosts),
             on_learned=results.writer.save_host,
+            room=parsers.room,
             usual_response_s=usual_response_s(results.restored.history),
         )

@@ -12,12 +12,12 @@ from job.state import ListingCache
 
 async def read_known(reader: ListingReader, cache: ListingCache, *, in_full: bool) -> ListingResult:
     """Read the feed that was discovered, or else the source's own address, unless it has not changed."""
-    document = await reader.fetch(cache.url or reader.source.url, caching.conditional_headers(cache))
+    read = reader.read_feed if cache.url else reader.read
+    document, listing = await read(cache.url or reader.source.url, caching.conditional_headers(cache))
     if cache.url is None:
         cache = replace(cache, moved_to=caching.moved_to(reader.source, document))
-    if document.not_modified:
+    if listing is None:
         return ListingResult(cache)
-    listing = await (reader.parse_feed if cache.url else reader.parse)(document)
     return await complete(reader, document, listing, cache, in_full=in_full)
 
 
@@ -28,7 +28,7 @@ async def complete(
     if listing.sitemaps:
         return await read_index(reader, listing, cache, in_full=in_full)
     if listing.entries:
-        return ListingResult(caching.with_validators(cache, document, listing), listing)
+        return ListingResult(caching.with_validators(cache, document), listing)
     if document.maybe_cut:
         raise SourceError(Cause.BROKEN, "the reply was cut off")
     if listing.kind is ListingKind.PAGE and reader.source.links:

@@ -12,7 +12,11 @@ from job.state import NEVER, ListingCache
 
 async def find_listing(reader: ListingReader, cache: ListingCache) -> ListingResult:
     """What the source lists now. Raises `SourceError`, also for a listing that holds no story."""
-    cache = caching.valid_for(reader.source, cache)
+    result = await _read_or_discover(reader, caching.valid_for(reader.source, cache))
+    return replace(result, listing=await reader.filtered(result.listing))
+
+
+async def _read_or_discover(reader: ListingReader, cache: ListingCache) -> ListingResult:
     blank = caching.reset(cache, reader.now)
     if caching.is_fresh(cache, reader.now):
         try:
@@ -31,8 +35,8 @@ async def find_listing(reader: ListingReader, cache: ListingCache) -> ListingRes
 
 
 async def _discover(reader: ListingReader, cache: ListingCache) -> ListingResult:
-    document = await reader.fetch(reader.source.url)
-    listing = await reader.parse(document)
+    document, listing = await reader.read(reader.source.url)
+    assert listing  # The request was not conditional.
     cache = replace(cache, moved_to=caching.moved_to(reader.source, document))
     if listing.kind is ListingKind.PAGE and not reader.source.links:
         return await _best_for_page(reader, document, listing, cache)
@@ -52,7 +56,7 @@ async def _best_for_page(
             if error.cause.transient:
                 outage = SourceError(error.cause, f"{url}: {error}")
             continue
-        if not page.entries or (result.listing and not discovery.is_abandoned(result.listing.entries, reader.now)):
+        if not page.entries or (result.listing and not discovery.is_frozen(result.listing, page, reader.now)):
             return result
     if outage and not page.entries:
         raise outage

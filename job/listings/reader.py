@@ -1,13 +1,15 @@
 """The reader that fetches and parses a listing, and the result of reading one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 from job.errors import Cause, SourceError
 from job.models import Document, Listing, ListingKind, Source
 from job.processes.pool import ParserPool
 from job.state import ListingCache
 from job.web.client import SourceSession
+from job.web.refresh import follow_refreshes
 from job.web.transport import LISTING
 
 
@@ -29,16 +31,24 @@ class ListingReader:
     parsers: ParserPool
     now: datetime
 
-    async def fetch(self, url: str, headers: dict[str, str] | None = None) -> Document:
-        return await self.session.get(url, LISTING, headers)
-
-    async def parse(self, document: Document) -> Listing:
+    async def read(self, url: str, headers: dict[str, str] | None = None) -> tuple[Document, Listing | None]:
+        """The listing is None if the `headers` were conditional and it has not changed."""
+        document = await self.session.get(url, LISTING, headers)
+        if document.not_modified:
+            return document, None
         # A slow host's listing is parsed first, since its articles take the longest to fetch.
-        return await self.parsers.listing(document, self.source, urgency=self.session.pace_s(document.url))
+        parse = partial(self.parsers.listing, source=self.source, urgency=self.session.pace_s(document.url))
+        document, listing = await follow_refreshes(self.session, document, LISTING, parse)
+        return replace(document, body=b""), listing
 
-    async def parse_feed(self, document: Document) -> Listing:
+    async def read_feed(self, url: str, headers: dict[str, str] | None = None) -> tuple[Document, Listing | None]:
         """For an address that was announced as a feed or a sitemap. A web page there is an error page."""
-        listing = await self.parse(document)
-        if listing.kind is ListingKind.PAGE:
+        document, listing = await self.read(url, headers)
+        if listing and listing.kind is ListingKind.PAGE:
             raise SourceError(Cause.UNREADABLE, "a web page, where a feed or sitemap was announced")
-        return listing
+        return document, listing
+
+    async def filtered(self, listing: Listing | None) -> Listing | None:
+        if listing is None or not (self.source.include or self.source.exclude):
+            return listing
+        return replace(listing, left_out=await self.parsers.left_out([e.url for e in listing.entries], self.source))

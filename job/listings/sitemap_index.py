@@ -58,11 +58,11 @@ class _Walk:
     async def _read(self, child: Entry) -> None:
         now = self.reader.now
         try:
-            document = await self.reader.fetch(child.url)
-            listing = await self.reader.parse_feed(document)
+            document, listing = await self.reader.read_feed(child.url)
         except SourceError as error:
             self.errors.append(SourceError(error.cause, f"{child.url}: {error}"))
             return
+        assert listing  # The request was not conditional.
         if listing.sitemaps:
             await self.visit(listing.sitemaps)
             return

@@ -11,9 +11,10 @@ from contextlib import suppress
 from job.errors import Cause, SourceError
 from job.parse.listing import read_listing
 from job.parse.page import read_page
+from job.rules.filters import left_out
 
 MEMORY_LIMIT = 3 * 2**30
-READERS: dict[str, Callable[..., object]] = {"listing": read_listing, "page": read_page}
+READERS: dict[str, Callable[..., object]] = {"listing": read_listing, "page": read_page, "filter": left_out}
 
 
 def answer(reader: str, arguments: tuple[object, ...]) -> object:

@@ -20,12 +20,13 @@ from queue import PriorityQueue
 from typing import Any, Self, cast
 
 from job.errors import Cause, SourceError
-from job.models import Document, Entry, Listing, Page, Source
+from job.models import Document, Entry, Listing, Page, Refresh, Source
 
 PAGE_LIMIT_S = 20
 LISTING_LIMIT_S = 60
+FILTER_LIMIT_S = 3
 MOST_BACKLOG_BYTES = 32_000_000
-_CLOSE, _LISTING, _PAGE = range(3)
+_CLOSE, _FILTER, _LISTING, _PAGE = range(4)
 
 Request = tuple[str, tuple[object, ...], int]
 """A reader's name, its arguments, and the seconds that it may take."""
@@ -60,12 +61,26 @@ class ParserPool:
         while self._feeders:
             self._feeders.pop().join()
 
-    async def listing(self, document: Document, source: Source, urgency: float = 0) -> Listing:
+    async def listing(self, document: Document, source: Source, urgency: float = 0) -> Listing | Refresh:
         """Listings are parsed before pages, since they lead to more requests. Higher urgency goes first."""
-        return cast(Listing, await self._ask((_LISTING, -urgency), ("listing", (document, source), LISTING_LIMIT_S)))
+        with self.holding(document):
+            request = ("listing", (document, source), LISTING_LIMIT_S)
+            return cast(Listing | Refresh, await self._ask((_LISTING, -urgency), request))
 
-    async def page(self, document: Document, entry: Entry, source: Source, now: datetime) -> Page:
-        return cast(Page, await self._ask((_PAGE, 0), ("page", (document, entry, source, now), PAGE_LIMIT_S)))
+    async def left_out(self, addresses: list[str], source: Source) -> frozenset[str]:
+        """The addresses that the source's filters reject."""
+        limit_s = FILTER_LIMIT_S + len(addresses) // 10_000
+        try:
+            return cast(frozenset[str], await self._ask((_FILTER, 0), ("filter", (addresses, source), limit_s)))
+        except SourceError as error:
+            if error.cause is not Cause.TOO_LARGE:
+                raise
+            message = f"`include` or `exclude` takes more than {limit_s} s to match; avoid nested repeats like (a+)+"
+            raise SourceError(Cause.MISCONFIGURED, message) from None
+
+    async def page(self, document: Document, entry: Entry, source: Source, now: datetime) -> Page | Refresh:
+        request = ("page", (document, entry, source, now), PAGE_LIMIT_S)
+        return cast(Page | Refresh, await self._ask((_PAGE, 0), request))
 
     @contextmanager
     def holding(self, document: Document) -> Iterator[None]:
@@ -126,7 +141,9 @@ class _Feeder(threading.Thread):
                 answer = self._exchange(job.request)
                 with self._lock:
                     self._job = None
-                job.answer.set_result(answer or _exit_error(self._process.returncode, job.request[2]))
+                if answer is None:
+                    answer = _exit_error(self._process.returncode, job.request[2])
+                job.answer.set_result(answer)
                 del job, answer  # Or the last page would stay in memory.
         self._reap()
 

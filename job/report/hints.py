@@ -16,7 +16,7 @@ _TURNED_AWAY = "Try the publisher's feed instead. If it blocks hosted runners, s
 _NOT_FOUND = Hint("could not be found", "Try the site's home page as its `url`: the feed is discovered from there.")
 HINTS = {
     Cause.UNREACHABLE: Hint("could not be reached", _WAIT),
-    Cause.CERTIFICATE: Hint("had a TLS fault", "Check the host name. Otherwise only the site can fix it."),
+    Cause.CERTIFICATE: Hint("had a TLS fault", "Check the host name. `SSL_CERT_FILE` can supply a missing issuer."),
     Cause.SLOW: Hint("timed out", "Raise `JOB_REQUEST_TIMEOUT_S`, or set `enabled = false` on it."),
     Cause.OUT_OF_TIME: Hint("ran out of time", "Raise its `timeout_s`, or set `enabled = false` on it."),
     Cause.BROKEN: Hint("had a server fault", _WAIT),
@@ -34,5 +34,6 @@ HINTS = {
         "listed no article",
         "Check its `url`, `links` and filters. A page that needs JavaScript needs its feed as `url`.",
     ),
+    Cause.MISCONFIGURED: Hint("cannot be read as configured", "Correct that, and try it with `newspool check ID`."),
     Cause.BUG: Hint("met a fault in newspool", "It is tried again in the next pass. If it recurs, please report it."),
 }

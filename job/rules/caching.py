@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from job import urls
-from job.models import Document, Listing, Source
+from job.models import Document, Source
 from job.rules import sitemaps
 from job.state import ListingCache
 
@@ -35,13 +35,10 @@ def conditional_headers(cache: ListingCache) -> dict[str, str]:
     return {name: value for name, value in validators.items() if value}
 
 
-def with_validators(cache: ListingCache, document: Document, listing: Listing) -> ListingCache:
-    if document.maybe_cut or not (document.etag or document.last_modified):
-        return replace(cache, etag=None, last_modified=None, digest="")
-    digest = urls.digest(repr([(entry.url, entry.title, str(entry.published)) for entry in listing.entries]), 8)
-    if digest == cache.digest:  # Some servers make up a new ETag each time, which would be committed in every pass.
-        return cache
-    return replace(cache, etag=document.etag, last_modified=document.last_modified, digest=digest)
+def with_validators(cache: ListingCache, document: Document) -> ListingCache:
+    if document.maybe_cut:
+        return replace(cache, etag=None, last_modified=None)
+    return replace(cache, etag=document.etag, last_modified=document.last_modified)
 
 
 def moved_to(source: Source, document: Document) -> str | None:

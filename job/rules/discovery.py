@@ -5,10 +5,12 @@ from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
 from job import urls
-from job.models import Entry, Listing
+from job.models import Listing
 from job.text import words
 
 ABANDONED_AFTER = timedelta(days=30)
+QUIET_AFTER = timedelta(days=2)
+TOP_STORIES = 6
 MOST_CANDIDATES = 2
 
 
@@ -22,6 +24,10 @@ def candidates(page: Listing, page_url: str, sitemaps: Sequence[str]) -> list[st
     return [*page.feeds[:MOST_CANDIDATES], *news[:MOST_CANDIDATES], *last_resort]
 
 
-def is_abandoned(entries: Sequence[Entry], now: datetime) -> bool:
-    """Sites go on announcing feeds that they stopped filling years ago."""
-    return all(entry.published and now - entry.published > ABANDONED_AFTER for entry in entries)
+def is_frozen(feed: Listing, page: Listing, now: datetime) -> bool:
+    """Sites go on announcing feeds that they no longer fill. A feed that is only quiet has the page's top stories."""
+    quiet_for = min(now - (entry.published or now) for entry in feed.entries)
+    ids, titles = {entry.id for entry in feed.entries}, [words(entry.title) for entry in feed.entries if entry.title]
+    top = page.entries[:TOP_STORIES]
+    missing = sum(entry.id not in ids and words(entry.title or "") not in titles for entry in top)
+    return quiet_for > ABANDONED_AFTER or (quiet_for > QUIET_AFTER and 2 * missing > len(top))

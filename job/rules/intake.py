@@ -1,6 +1,5 @@
 """What a source's listing adds to its state: which stories are new, and whether some were missed."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from enum import Enum
 
 from job.errors import Cause, SourceError
 from job.models import Entry, Listing, ListingKind, Source
+from job.rules import rollover
 from job.rules.queue import cutoff
 from job.rules.siblings import FEWEST_HEADLINES
 from job.state import ListingCache, Rhythm, SourceState, Waiting
@@ -51,7 +51,7 @@ def take_in(state: SourceState, listing: Listing | None, cache: ListingCache, so
     if listing is None:
         return Intake(replace(state, cache=cache))
     unedited = cache.fingerprint == state.cache.fingerprint
-    verdicts = _judge(listing.entries, state, source, now)
+    verdicts = _judge(listing, state, source, now)
     listed = {entry.id for entry, verdict in verdicts if verdict is not Verdict.FILTERED}
     if not listed and not (unedited and state.shown):
         entries = listing.entries
@@ -70,19 +70,19 @@ def take_in(state: SourceState, listing: Listing | None, cache: ListingCache, so
         after = _remember(after, [entry.id for entry in new], old, listed, _spare(listing))
     rolled_over = False
     if listing.kind is not ListingKind.SITEMAP_INDEX:
-        after = replace(after, landmarks=_landmarks(listing, source))
+        if new or listing.left_out or not state.landmarks:  # Otherwise a quiet pass could change the state.
+            after = replace(after, landmarks=rollover.landmarks(listing.entries))
         same_listing = unedited and cache.url == state.cache.url
-        rolled_over = same_listing and _rolled_over(state, listing.entries, cutoff(source, now))
+        rolled_over = same_listing and rollover.rolled_over(state, listing.entries, cutoff(source, now))
     return Intake(after, verdicts, rolled_over, len(old), sum(entry.text in shared for entry in new))
 
 
-def _judge(entries: Iterable[Entry], state: SourceState, source: Source, now: datetime) -> list[tuple[Entry, Verdict]]:
+def _judge(listing: Listing, state: SourceState, source: Source, now: datetime) -> list[tuple[Entry, Verdict]]:
     known, oldest = {*state.shown, *(item.id for item in state.waiting)}, cutoff(source, now)
     old = set(state.old if source.max_age_days else ())
 
     def verdict(entry: Entry) -> Verdict:
-        included = not source.include or any(re.search(pattern, entry.url) for pattern in source.include)
-        if not included or any(re.search(pattern, entry.url) for pattern in source.exclude):
+        if entry.url in listing.left_out:
             return Verdict.FILTERED
         if entry.id in known:
             return Verdict.KNOWN
@@ -90,7 +90,7 @@ def _judge(entries: Iterable[Entry], state: SourceState, source: Source, now: da
             return Verdict.TOO_OLD if entry.published < oldest else Verdict.NEW
         return Verdict.OLD if entry.id in old else Verdict.NEW
 
-    return [(entry, verdict(entry)) for entry in entries]
+    return [(entry, verdict(entry)) for entry in listing.entries]
 
 
 def _shared_texts(entries: Iterable[Entry]) -> set[str]:
@@ -139,18 +139,3 @@ def _spare(listing: Listing) -> int:
         return SPARE_OF_INDEX
     is_dated_feed = listing.kind in _FEEDS and all(entry.published for entry in listing.entries)
     return SPARE_OF_DATED_FEED if is_dated_feed else SPARE
-
-
-def _rolled_over(state: SourceState, entries: Sequence[Entry], oldest: datetime) -> bool:
-    """Whether nothing is left of the last listing, so that stories may have come and gone unseen."""
-    known = {*state.shown, *state.old, *state.landmarks}
-    return (
-        bool(known)
-        and len(entries) > 1
-        and all(e.id not in known and (e.published or oldest) >= oldest for e in entries)
-    )
-
-
-def _landmarks(listing: Listing, source: Source) -> tuple[str, ...]:
-    ends = (*listing.entries[:3], *listing.entries[-3:]) if source.include or source.exclude else ()
-    return tuple(sorted({entry.id for entry in ends}))

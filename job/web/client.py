@@ -7,6 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from tempfile import SpooledTemporaryFile
+from typing import IO
 
 from aiohttp import CookieJar
 from yarl import URL
@@ -20,12 +22,13 @@ from job.text import duration, when
 from job.web import robots
 from job.web.response import Response
 from job.web.slots import Claim, Host, Slots
-from job.web.transport import ROBOTS, BodyLimits, Transport
+from job.web.transport import ROBOTS, BodyLimits, Transport, with_body
 
 MAX_REDIRECTS = 10
 LONGEST_SLEEP_S = 60  # A longer Retry-After is left for a later pass, since waiting is billed.
 FAILURES_BEFORE_NO_RETRIES = 9
 REST_AFTER_429S_S = 15 * 60
+SPOOL_BYTES = 500_000  # A larger reply waits on disk until the parsers have room for it.
 log = logging.getLogger(__name__)
 
 
@@ -43,6 +46,7 @@ class Client:
     usual_response_s: Callable[[str], float] = lambda _: 1
     room: Callable[[], Awaitable[None]] = lambda: asyncio.sleep(0)
     """Waits until there is memory for another reply."""
+    unpacking: asyncio.Lock = field(default_factory=asyncio.Lock)
     hosts: dict[str, Host] = field(default_factory=dict)
     rules: dict[str, robots.Rules | SourceError] = field(default_factory=dict)
     rules_locks: defaultdict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
@@ -165,23 +169,12 @@ class SourceSession:
 
     async def _request(self, url: str, headers: dict[str, str], limits: BodyLimits) -> Response:
         client, name = self._client, urls.host(url)
-        host = client.host(name)
-        async with client.slots.take(Claim(host, self.goes_first)):
-            await client.room()
-            began, own_time_ends_first = time.monotonic(), self._left_s < client.request_timeout_s
-            answer = "no reply"
-            try:
-                async with asyncio.timeout(min(self._left_s, client.request_timeout_s)):
-                    response = await client.transport.send(url, headers, limits)
-                answer = f"HTTP {response.status}"
-            except TimeoutError:
-                if own_time_ends_first:
-                    raise self._out_of_time() from None
-                raise SourceError(Cause.SLOW, f"no complete reply in {duration(client.request_timeout_s)}") from None
-            finally:
-                took_s = time.monotonic() - began
-                self._count(name, took_s, expected=limits is not ROBOTS)
-                log.debug("%s: GET %s: %s in %.2f s", self._source.id, url, answer, took_s)
+        with SpooledTemporaryFile(SPOOL_BYTES) as spool:
+            response = await self._download(url, headers, limits, spool)
+            if spool.tell():
+                async with client.unpacking:
+                    await client.room()
+                    response = await with_body(response, spool, limits)
         if (seconds := response.retry_after_s) is not None:
             client.hold(name, seconds)
         error = response.error
@@ -191,6 +184,26 @@ class SourceSession:
             raise SourceError(Cause.WALL, f"a bot check (HTTP {response.status})")
         if error:
             raise error
+        return response
+
+    async def _download(self, url: str, headers: dict[str, str], limits: BodyLimits, spool: IO[bytes]) -> Response:
+        client, name = self._client, urls.host(url)
+        host = client.host(name)
+        async with client.slots.take(Claim(host, self.goes_first)):
+            began, own_time_ends_first = time.monotonic(), self._left_s < client.request_timeout_s
+            answer = "no reply"
+            try:
+                async with asyncio.timeout(min(self._left_s, client.request_timeout_s)):
+                    response = await client.transport.send(url, headers, limits, spool)
+                answer = f"HTTP {response.status}"
+            except TimeoutError:
+                if own_time_ends_first:
+                    raise self._out_of_time() from None
+                raise SourceError(Cause.SLOW, f"no complete reply in {duration(client.request_timeout_s)}") from None
+            finally:
+                took_s = time.monotonic() - began
+                self._count(name, took_s, expected=limits is not ROBOTS)
+                log.debug("%s: GET %s: %s in %.2f s", self._source.id, url, answer, took_s)
         return response
 
     def _count(self, name: str, took_s: float, *, expected: bool) -> None:

@@ -1,10 +1,10 @@
 """One HTTP request, with its errors put into plain words. It knows nothing of politeness."""
 
 import asyncio
-import io
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import IO
 from urllib.parse import unquote
 
 import aiohttp
@@ -76,7 +76,8 @@ class Transport:
         if not self._allow_private:
             refuse_private(url)
 
-    async def send(self, url: str, headers: dict[str, str], limits: BodyLimits) -> Response:
+    async def send(self, url: str, headers: dict[str, str], limits: BodyLimits, spool: IO[bytes]) -> Response:
+        """The reply without its body, which goes to `spool` as it came. `with_body` puts the two together."""
         self.check(url)
         headers = {"Accept": limits.accept} | headers
         try:
@@ -85,10 +86,20 @@ class Transport:
                     # Some proxies say 401 to a wrong password. That must not count as the site's refusal.
                     raise SourceError(Cause.UNREACHABLE, f"the proxy answered HTTP {reply.status}")
                 encoding = reply.headers.get("Content-Encoding", "").strip().lower()
-                body = await _read(reply, encoding, limits)
-                return Response(reply.status, reply.headers, reply.cookies, reply.charset, encoding, body)
+                await _download(reply, limits, spool)
+                return Response(reply.status, reply.headers, reply.cookies, reply.charset, encoding)
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise _explain(error) from None
+
+
+async def with_body(response: Response, spool: IO[bytes], limits: BodyLimits) -> Response:
+    limits = _ERROR_PAGE if response.status >= 300 else limits
+    spool.seek(0)
+    body = spool.read()
+    if response.encoding or body.startswith(GZIP_MAGIC):
+        body = await asyncio.to_thread(unpack, body, response.encoding, limits.max_bytes)
+        limits.check(len(body))
+    return replace(response, body=body)
 
 
 def _login_as_given(proxy: URL) -> URL:
@@ -105,24 +116,18 @@ async def _no_hidden_retry(request: aiohttp.ClientRequest, send: aiohttp.ClientH
         raise _explain(error) from None
 
 
-async def _read(reply: aiohttp.ClientResponse, encoding: str, limits: BodyLimits) -> bytes:
+async def _download(reply: aiohttp.ClientResponse, limits: BodyLimits, spool: IO[bytes]) -> None:
     if reply.status == 503 and "Retry-After" not in reply.headers:
         limits = _ERROR_PAGE  # It may be a bot check.
     elif reply.status >= 300:
-        return b""
+        return
     if limits.html_only and _NOT_HTML.match(reply.content_type):
         raise SourceError(Cause.UNREADABLE, f"not HTML but {reply.content_type[:60]}")
     limits.check(reply.content_length or 0)
-    received = io.BytesIO()
-    while received.tell() <= limits.max_bytes and (chunk := await reply.content.readany()):
-        received.write(chunk)
+    while spool.tell() <= limits.max_bytes and (chunk := await reply.content.readany()):
+        spool.write(chunk)
         await asyncio.sleep(0)  # A fast sender must not starve the other requests.
-    limits.check(received.tell())
-    body = received.getvalue()
-    if body and (encoding or body.startswith(GZIP_MAGIC)):
-        body = await asyncio.to_thread(unpack, body, encoding, limits.max_bytes)
-        limits.check(len(body))
-    return body
+    limits.check(spool.tell())
 
 
 def _explain(error: Exception) -> SourceError:

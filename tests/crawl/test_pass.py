@@ -42,13 +42,13 @@ def test_a_quiet_source_costs_one_request_and_changes_no_file(web, runner):
     assert stored_state(runner) == before
 
 
-def test_validators_that_change_by_themselves_change_no_file(web, runner):
-    site, files = web.add(2), []
-    for etag in ('"1"', '"2"'):
-        site.overrides["/feed.xml"] = reply(200, site.paper.listing("/feed.xml"), {"ETag": etag})
+def test_a_new_etag_on_an_unchanged_feed_is_sent_next_time(web, runner):
+    site, sent = web.add(2), []
+    for etag in ('"1"', '"2"', '"2"'):
+        answer = reply(200, site.paper.listing("/feed.xml"), {"ETag": etag})
+        site.overrides["/feed.xml"] = lambda r, answer=answer: sent.append(r.headers.get("If-None-Match")) or answer(r)
         runner.follow(site).run()
-        files.append(stored_state(runner))
-    assert files[0] == files[1]
+    assert sent == [None, '"1"', '"2"']
 
 
 def test_a_story_that_several_sources_list_is_fetched_once(web, runner):

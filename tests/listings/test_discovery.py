@@ -107,3 +107,36 @@ def test_an_announced_feed_that_is_down_is_reported(web, runner):
     site.overrides["/feed.xml"] = reply(500)
     (outcome,) = runner.follow(site.url("/")).run().outcomes
     assert (outcome.status, outcome.message) == ("partial", f"{site.url()}: HTTP 500 Internal Server Error")
+
+
+def test_a_listing_behind_a_refresh_page_is_read_in_every_pass(web, runner):
+    site = web.add(1)
+    site.overrides["/old"] = reply(200, """<meta http-equiv="refresh" content="0; URL='/feed.xml'">""")
+    runner.follow(site.url("/old")).run()
+    site.paper.publish(1)
+    runner.run()
+    assert urls_of(runner.articles()) == published_by(site)
+
+
+def test_a_filter_that_never_ends_costs_only_its_source(web, runner, monkeypatch):
+    monkeypatch.setattr("job.processes.pool.FILTER_LIMIT_S", 1)
+    slow, good = web.add(1), web.add(1)
+    run = runner.follow({"url": slow.url(), "include": ["(.+)+!"]}, good).run()
+    assert statuses(run) == {"a": "failed", "b": "ok"}
+    assert run.outcomes[0].message.startswith("`include` or `exclude` takes more than 1 s")
+
+
+def test_listings_enter_memory_only_as_the_parsers_have_room(web, runner, parsers, monkeypatch):
+    monkeypatch.setattr("job.processes.pool.MOST_BACKLOG_BYTES", 0)
+    at_once, most, parse = set(), [], parsers.listing
+
+    async def counted(document, **how):
+        at_once.add(document.url)
+        most.append(len(at_once))
+        listing = await parse(document, **how)
+        at_once.remove(document.url)
+        return listing
+
+    monkeypatch.setattr(parsers, "listing", counted)
+    runner.follow(*(web.add(1) for _ in range(6))).run(full_text=False)
+    assert most == [1] * 6

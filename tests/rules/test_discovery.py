@@ -2,6 +2,7 @@ import pytest
 
 from job.models import Entry, Listing, ListingKind
 from job.rules import discovery
+from tests.rules.test_queue import NOW, entry
 
 SITE = "https://a.example"
 
@@ -28,3 +29,12 @@ def test_a_general_sitemap_serves_only_a_page_without_links():
     sitemaps = ["https://news.example/all.xml"]
     assert discovery.candidates(Listing(kind=ListingKind.PAGE), SITE, sitemaps) == sitemaps
     assert discovery.candidates(Listing(kind=ListingKind.PAGE, entries=(Entry(url=f"{SITE}/1"),)), SITE, sitemaps) == []
+
+
+@pytest.mark.parametrize(
+    ("days_old", "on_page", "frozen"), [(10, "xyz", True), (10, "abx", False), (1, "xyz", False), (40, "abc", True)]
+)
+def test_a_feed_is_frozen_when_it_is_old_and_the_page_has_moved_on(days_old, on_page, frozen):
+    feed = Listing(kind=ListingKind.RSS, entries=tuple(entry(name, days_old) for name in "abc"))
+    page = Listing(kind=ListingKind.PAGE, entries=tuple(map(entry, on_page)))
+    assert discovery.is_frozen(feed, page, NOW) is frozen

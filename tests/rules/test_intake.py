@@ -58,6 +58,21 @@ def test_a_listing_rolled_over_when_nothing_known_or_old_is_left():
     assert not intake_of(SourceState(), entry(3), entry(4)).rolled_over
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "rolled_over"),
+    [
+        ("P321", "P765", True),
+        ("321P", "765P", True),
+        ("PQ321", "PQ765", True),
+        ("P321", "P543", False),
+        ("21", "54321", False),
+        ("12", "12345", False),
+    ],
+)
+def test_a_pinned_item_hides_no_roll_over(before, after, rolled_over):
+    assert intake_of(take_in(SourceState(), *map(entry, before)), *map(entry, after)).rolled_over is rolled_over
+
+
 def test_a_modification_date_waits_only_where_edits_are_tracked():
     edited = entry(1, modified=NOW)
     assert take_in(SourceState(), edited).waiting[0].entry.modified is None

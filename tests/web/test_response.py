@@ -1,5 +1,6 @@
 from datetime import timedelta
 from email.utils import format_datetime
+from io import BytesIO
 
 import pytest
 
@@ -67,12 +68,12 @@ async def test_a_challenge_is_a_wall(client, answer, limits, status, headers):
 )
 async def test_retry_after(client, answer, status, given, seconds):
     answer(status=status, headers={"Retry-After": given})
-    assert (await client.transport.send(URL, {}, PAGE)).retry_after_s == seconds
+    assert (await client.transport.send(URL, {}, PAGE, BytesIO())).retry_after_s == seconds
 
 
 async def test_retry_after_as_a_date(client, answer):
     answer(status=429, headers={"Retry-After": format_datetime(clock.now() + timedelta(hours=1), usegmt=True)})
-    assert 3300 < (await client.transport.send(URL, {}, PAGE)).retry_after_s <= 3600
+    assert 3300 < (await client.transport.send(URL, {}, PAGE, BytesIO())).retry_after_s <= 3600
 
 
 @pytest.mark.parametrize(("etag", "kept"), [('W/"7"', True), ("é", False), pytest.param("7" * 513, False, id="long")])
