@@ -48,8 +48,6 @@ def _parse(text: str, language: str | None) -> datetime:
         return datetime.fromisoformat(text)
     except ValueError:
         text = _NOISE.sub("", text).strip()
-    if _AS_IN_RSS.fullmatch(text):  # This is the usual format, and dateutil reads it much more slowly.
-        return parsedate_to_datetime(text)
     try:
         return _parse_english(text)
     except ValueError:
@@ -61,6 +59,8 @@ def _parse(text: str, language: str | None) -> datetime:
 
 
 def _parse_english(text: str) -> datetime:
+    if _AS_IN_RSS.fullmatch(text):  # This is the usual format, and dateutil reads it much more slowly.
+        return parsedate_to_datetime(text)
     # dateutil fills in what is missing and picks an order, so ask twice with opposite assumptions.
     dotted, year_first = bool(re.match(r"\d\d?\.\d\d?\.\d{4}", text)), bool(re.match(r"\d{4}", text))
     one, other = (

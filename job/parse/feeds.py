@@ -52,16 +52,18 @@ def xml_entries(markup: str, url: str) -> Iterator[Entry]:
             content = max(map(_plain, item.get("content", ())), key=len, default="")
             # Some feeds have the whole story where the teaser belongs.
             is_whole = len(teaser) > fields.MAX_SUMMARY_CHARS and not teaser.rstrip("]").endswith(("…", "..."))
+            language = fields.language(item.get("language") or feed.feed.get("language"))
+            # feedparser guesses at unclear dates, so read the raw ones. `dict.get` skips a deprecated fallback.
+            modified = read_date(dict.get(item, "updated"), language)
             yield replace(
                 entry,
                 title=fields.line(item.get("title") or item.get("media_name")),
-                # feedparser guesses at unclear dates, so read the raw ones. `dict.get` skips a deprecated fallback.
-                published=read_date(item.get("published")) or read_date(dict.get(item, "updated")),
-                modified=read_date(dict.get(item, "updated")),
+                published=read_date(item.get("published"), language) or modified,
+                modified=modified,
                 authors=fields.authors(author.get("name") for author in item.get("authors", ())),
                 summary=fields.summary(teaser or item.get("media_caption") if _is_recording(item) else teaser),
                 text=fields.text(content or (teaser if is_whole else None)),
-                language=fields.language(item.get("language") or feed.feed.get("language")),
+                language=language,
                 image=_image(_images(item), url),
             )
 

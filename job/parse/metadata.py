@@ -141,9 +141,7 @@ def _first(read: Callable[[V], T | None], values: Iterable[V]) -> T | None:
 def _shown_authors(tree: HtmlElement, meta: Metadata) -> tuple[str, ...]:
     """Only a byline that is marked as one, with whole names, outweighs the site's word that a story is its own."""
     bylines = ([text_of(byline).replace("\n", ";")] for byline in _BYLINE(tree))
-    marked = _first(
-        lambda byline: tuple(name for name in _people(byline, meta.site) if _WHOLE_NAME.fullmatch(name)), bylines
-    )
+    marked = _first(lambda byline: tuple(filter(_WHOLE_NAME.fullmatch, _people(byline, meta.site))), bylines)
     return marked or meta.credit or _people((extract_author(tree) or "").split(";"), meta.site)
 
 
