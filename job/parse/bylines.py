@@ -4,7 +4,7 @@ import re
 
 from job.text import UNSPACED
 
-_ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[^\s,;(<]*@[^\s,;)>]+")
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[^\s,;(<]*[@＠][^\s,;)>]+")
 _ASIDE = re.compile(r" ?[(（<\[]([^()（）<>\[\]]*)[)）>\]]")
 _LEAD = re.compile(
     r"^(?:(?:(?:written|posted|story|words|reporting|analysis) )?by|von|par|por|door|av|af|oleh)[:\s]+"
@@ -49,7 +49,7 @@ def names_in(byline: str) -> list[str]:
 
 def _between_commas(text: str) -> list[str]:
     parts: list[str] = []
-    for part in (_JOB_AFTER.sub("", piece.strip(' "')) for piece in text.split(",")):
+    for part in (_JOB_AFTER.sub("", piece.strip(' "()')) for piece in text.split(",")):
         if parts and _SUFFIX.fullmatch(part):
             parts[-1] += f", {part}"
         elif not (_NO_NAME.fullmatch(part) or _IS_JOB.fullmatch(part)):

@@ -27,6 +27,8 @@ _AMPERSAND = re.compile(_CDATA.pattern + r"|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w
 _MEDIA_WORDS = re.compile(_CDATA.pattern + r"|(</?media:)(title|description)\b(?: [^<>]*(?<!/)(?=>))?", re.S)
 _RECORDING = re.compile(r"\.(?:mp[34]|m4[abv]|aac|og[agv]|opus|wav|flac|mov|webm)(?:$|\?)", re.I)
 _TINY = re.compile(r"(?<![\w-])(?:width|height)[=:] ?[0-4]?\d(?![\d%])|display: ?none")
+# feedparser cuts an e-mail address out of a byline badly, leaving "nology" of "ann@x.technology", so hide the "@".
+_BYLINE_WITH_ADDRESS = re.compile(r"<(?:author|dc:creator)>(?:\s*<!\[CDATA\[)?[^<@]{0,200}@[^<]{0,500}")
 _NO_PICTURE = re.compile(
     r"(?<![a-z])(?:pixel|beacon|spacer|blank|1x1|track(?:er|ing)?|count(?:er)?|stats?|open)(?:[./?]|$| )"
     r"|emoji|smiley|avatar|/~(?:r|ff)/",
@@ -41,6 +43,7 @@ def xml_entries(markup: str, url: str) -> Iterator[Entry]:
     headers = {"content-location": url, "content-type": "application/xml; charset=utf-8"}
     with unreadable_as("the feed is too damaged to read"):
         # The sanitizer and the link resolver are slow, and only plain text is kept.
+        markup = _BYLINE_WITH_ADDRESS.sub(lambda match: match[0].replace("@", "＠"), markup)
         stream = BytesIO(_AMPERSAND.sub(_mend, _MEDIA_WORDS.sub(_set_aside, markup)).encode(errors="replace"))
         feed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
     guids_are_links = bool(_GUID_LINK.search(markup))  # feedparser takes even "4711" for a link.

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from job.models import Entry
+from job.parse.feeds import xml_entries
 from job.parse.markup import parse_html
 from job.parse.metadata import completed, read_metadata
 
@@ -74,3 +75,19 @@ def test_the_site_is_an_author_only_if_linked_data_credits_it_alone():
 
 def test_a_name_in_two_halves():
     assert read(linked(author={"givenName": "Ann", "familyName": "Lee"})).authors == ("Ann Lee",)
+
+
+@pytest.mark.parametrize(
+    ("written", "names"),
+    [
+        ("ann@example.technology (Ann Lee)", ("Ann Lee",)),
+        ("<![CDATA[o'neil@example.org (Ann O'Neil)]]>", ("Ann O'Neil",)),
+        ("ann@example.org (Ann Lee), bo@example.org (Bo Chen)", ("Ann Lee", "Bo Chen")),
+        ("noreply@example.org (Ann Lee (AL))", ("Ann Lee",)),
+        ("Ann Lee &lt;ann@example.org&gt;", ("Ann Lee",)),
+        ("mailto:ann@example.org", ()),
+    ],
+)
+def test_no_part_of_an_address_is_a_feeds_author(written, names):
+    feed = f"<rss><channel><item><link>{URL}</link><author>{written}</author></item></channel></rss>"
+    assert [entry.authors for entry in xml_entries(feed, URL)] == [names]
