@@ -30,7 +30,7 @@ def versions(files):
     """By URL, oldest first. `files` has the content of each path. A line that is not whole raises."""
     found = defaultdict(list)
     for path in sorted(files, key=lambda path: (path.partition("/")[0], path.rpartition("/")[2])):
-        if path.endswith(".jsonl"):
+        if path.startswith(("articles/", "revisions/")):
             for record in map(json.loads, files[path].splitlines()):
                 found[record["url"]].append(record)
     return found
