@@ -87,6 +87,11 @@ class Entry:
     def id(self) -> str:
         return self.own_id or urls.identity(self.url)
 
+    @property
+    def page_id(self) -> str:
+        """The id of the address that its page has, unless it redirects."""
+        return urls.identity(urls.clean(self.url) or self.url)
+
 
 class ListingKind(Enum):
     RSS = "RSS feed"

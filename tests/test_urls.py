@@ -28,6 +28,43 @@ def test_cleaning(href, cleaned):
     assert urls.clean(href, "https://example.org/news/") == cleaned
 
 
+TOKEN = "9f86d081884c7d659a2feaa0c55ad015"
+STORY, CARRIED = "https://paper.example/tram?id=7", "https%3A%2F%2Fpaper.example%2Ftram%3Fid%3D7"
+
+
+@pytest.mark.parametrize(
+    "href",
+    [
+        "https://paper.example/tram;jsessionid=7AC1.node1?id=7",
+        "https://paper.example/(S(lit3py55t21z5v55vlm25s55))/tram?id=7",
+        *(f"{STORY}&{name}={TOKEN}" for name in ("sid", "s", "SESSION_ID", "sessionid", "PHPSESSID", "osCsid")),
+        f"{STORY}&CFID=12&CFTOKEN=34",
+        f"/news/apiclick.aspx?tid={TOKEN}&url={CARRIED}%26utm_source%3Dx&c=1",
+        f"/url?sa=t&q={CARRIED}",
+        f"/r/{TOKEN}?u={CARRIED}",
+        f"/out.php?to={STORY}",
+        f"https://go.example/?url={CARRIED}",
+    ],
+)
+def test_a_session_id_or_a_click_counter_is_taken_off(href):
+    assert urls.clean(href, "https://example.org/") == STORY
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *(f"{page}?url={CARRIED}" for page in ("/share", "/login/redirect", "/fact-check", "/go/bridge-shut", "/")),
+        f"/click?id=7&referrer={CARRIED}",
+        "/click?url=javascript:alert(1)",
+        "/article.php?sid=4711&page=2",
+        f"/article.php?sid={TOKEN}",
+        "/bills/12?session=2025-2026",
+    ],
+)
+def test_a_parameter_that_may_be_the_story_is_kept(path):
+    assert urls.clean(path, "https://example.org/") == f"https://example.org{path}"
+
+
 def test_spellings_of_one_address_are_one_story():
     assert urls.identity("http://www.example.org/%7Ea/?x=1&y=2") == urls.identity("https://example.org/~a?y=2&x=1")
 

@@ -66,9 +66,7 @@ def _revisit(story: Story, now: datetime) -> Revisit:
         summary=latest.summary,
         language=latest.language,
         image=latest.image,
-        no_page=next(
-            (why for why in NoPage if why == latest.note or (why is NoPage.SHARED and "#" in latest.url)), None
-        ),
+        no_page=NoPage.SHARED if "#" in latest.url else next((why for why in NoPage if why == latest.note), None),
     )
     stored = Stored(
         id=latest.id,

@@ -11,7 +11,7 @@ from job import clock
 from job.crawl.backlog import give_up_overdue
 from job.crawl.memory import Memory
 from job.crawl.shared import Shared
-from job.models import Article, Entry, Evidence, Page, Reason, Revision, Source
+from job.models import Article, Entry, Evidence, NoPage, Page, Reason, Revision, Source
 from job.outcomes import Tally
 from job.rules import identity, revisits, siblings, standing
 from job.rules.marks import Mark, version_of
@@ -129,6 +129,9 @@ class Recorder:
             del self._memory.revisits[item.id]
 
     def _reject(self, item: Waiting, page: Page) -> None:
+        if item.entry.shares_address:  # Their parameters selected nothing, so one text for all is no fault.
+            self.add_listed(item, NoPage.SHARED.value)
+            return
         self.tally = replace(self.tally, rejected=self.tally.rejected + 1)
         if page.article.paywalled:
             self.add_listed(item, siblings.NOTE, paywalled=True)

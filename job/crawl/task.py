@@ -89,7 +89,7 @@ class SourceTask:
         self._session.expect({urls.host(state.cache.url or self.source.url): ASSUMED_REQUESTS})
         result = await find_listing(ListingReader(self.source, self._session, self._shared.parsers, now), state.cache)
         if result.listing:
-            listing, state = addresses.identify(result.listing, state, self._seen.mark)
+            listing, state = addresses.identify(result.listing, state, self._seen)
             result = replace(result, listing=listing)
         intake = take_in(state, result.listing, result.cache, self.source, now)
         for entry, verdict in intake.verdicts:

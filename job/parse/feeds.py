@@ -60,7 +60,7 @@ def xml_entries(markup: str, url: str) -> Iterator[Entry]:
             modified = read_date(dict.get(item, "updated"), language)
             yield replace(
                 entry,
-                title=fields.line(item.get("title") or item.get("media_name")),
+                title=fields.line(item.get("title") or (_is_recording(item) and item.get("media_name"))),
                 published=read_date(item.get("published"), language) or modified,
                 modified=modified,
                 authors=fields.authors(author.get("name") for author in item.get("authors", ())),
@@ -118,7 +118,7 @@ def _prose(markup: object) -> str:
     tree = _tree(markup) if isinstance(markup, str) and "caption" in markup else None
     if tree is None:
         return fields.plain(markup)
-    for caption in tree.xpath("//figcaption | //body//*[contains(@class, 'caption')]"):
+    for caption in tree.xpath("//figcaption | //body//*[contains(@class, 'caption') and string-length() < 400]"):
         caption.drop_tree()
     return text_of(tree)
 
@@ -136,7 +136,7 @@ def _is_image(media: Any) -> bool:
 
 
 def _is_recording(item: Any) -> bool:
-    """Whether the item is a video or a sound with no words but those of its media, as in a video channel's feed."""
+    """Whether the item's media are all video or sound, whose title and description are the story's own."""
     media = item.get("media_content", ())
     return bool(media) and not any(map(_is_image, media))
 

@@ -5,20 +5,27 @@ listing has shown different stories at one address, each is recognised by its he
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import Protocol
 
 from job import urls
 from job.models import Entry, Listing, NoPage
 from job.rules.evidence import speaks_of
-from job.rules.marks import Mark, title_digest
-from job.state import Sighting, SourceState
+from job.rules.marks import title_digests
+from job.state import NEVER, Sighting, SourceState
 from job.text import words
 
 MOST_WATCHED = 500
 """How many of a feed's stories are remembered in case another comes to share their address."""
 
-Marks = Callable[[str], Mark | None]
+
+class Seen(Protocol):
+    def __contains__(self, story_id: object) -> bool: ...
+
+    def title(self, story_id: str) -> str | None:
+        """The digest of a stored story's title."""
 
 
 def distinct(entries: Sequence[Entry]) -> list[Entry]:
@@ -40,12 +47,12 @@ def distinct(entries: Sequence[Entry]) -> list[Entry]:
     return stories
 
 
-def identify(listing: Listing, state: SourceState, marks: Marks) -> tuple[Listing, SourceState]:
+def identify(listing: Listing, state: SourceState, seen: Seen) -> tuple[Listing, SourceState]:
     """The listing with its ids settled, and the state that will settle them alike in the next pass."""
     groups = defaultdict(list)
     for entry in listing.entries:
         groups[entry.id].append(entry)
-    past = _Past(state, marks)
+    past = _Past(state, seen)
     sightings, settled = past.lasting_sightings(), dict[str, Iterator[Entry]]()
     for number, (address, group) in enumerate(groups.items()):
         before = state.sightings.get(address, ())
@@ -56,7 +63,8 @@ def identify(listing: Listing, state: SourceState, marks: Marks) -> tuple[Listin
         else:
             ids = [before[0].id if before else past.former_id(group[0]) or address]
         settled[address] = map(_settled, _apart(group) if is_shared else group, ids)
-        if ids != [address] or (listing.kind.is_feed and number < MOST_WATCHED):
+        is_watched = number < MOST_WATCHED and (listing.kind.is_feed or _spelt_id(group[0]) != address)
+        if is_watched or ids != [address]:
             now = [_sighting(story_id, entry, before) for entry, story_id in zip(group, ids, strict=True)]
             sightings[address] = (*now, *(one for one in before if one.id not in ids and one.id in past.ids))
     entries = tuple(next(settled[entry.id]) for entry in listing.entries)
@@ -66,9 +74,8 @@ def identify(listing: Listing, state: SourceState, marks: Marks) -> tuple[Listin
 class _Past:
     """The ids under which stories are stored or waiting already."""
 
-    def __init__(self, state: SourceState, marks: Marks) -> None:
-        self._state, self._marks = state, marks
-        self._waiting = {urls.identity(urls.clean(one.entry.url) or one.entry.url): one.entry for one in state.waiting}
+    def __init__(self, state: SourceState, seen: Seen) -> None:
+        self._state, self._seen = state, seen
         self.ids = {*state.shown, *state.old}
 
     def lasting_sightings(self) -> dict[str, tuple[Sighting, ...]]:
@@ -80,19 +87,39 @@ class _Past:
         }
 
     def former_id(self, entry: Entry) -> str | None:
-        """The story's id from before session ids and click-through wrappers were taken off."""
-        if not entry.link or entry.id in self.ids:
+        """The id that a story got from a version which left session ids and click counters in its address."""
+        former = _spelt_id(entry)
+        if former == entry.id or entry.id in self.ids or entry.id in self._seen:
             return None
+        if former in self.ids or former in self._seen:
+            return former
         if waiting := self._waiting.get(entry.id):
             return waiting.id
-        former = urls.identity(urls.without_tracking(entry.link.partition("#")[0]))
-        return former if former in self.ids or self._marks(former) else None
+        # The address has changed since, so only its title is left. That is trusted in the first reading alone.
+        if self._state.sightings or not entry.title or (entry.published or NEVER) > self._state.changed_at:
+            return None
+        return next(filter(None, (self._by_title.pop(title, None) for title in title_digests(entry.title))), None)
 
     def holder(self, address: str, group: Sequence[Entry]) -> tuple[Sighting, ...]:
-        """The story that took an address's id unseen: under an earlier version, or through another source."""
-        waiting, mark = self._waiting.get(address), self._marks(address)
-        title = title_digest(waiting.title) if waiting else mark and mark.title
-        return tuple(_sighting(address, entry) for entry in group if title_digest(entry.title) == title)[:1]
+        """The story that took an address's id unwatched: under an earlier version, or through another source."""
+        if waiting := self._waiting.get(address):
+            return (_sighting(waiting.id, waiting),)
+        titled = (entry for entry in group if self._seen.title(address) in title_digests(entry.title))
+        entry = next(titled, None) or _namesake(group)
+        return (_sighting(address, entry),) if entry and address in self._seen else ()
+
+    @cached_property
+    def _waiting(self) -> dict[str, Entry]:
+        return {urls.identity(urls.clean(one.entry.url) or one.entry.url): one.entry for one in self._state.waiting}
+
+    @cached_property
+    def _by_title(self) -> dict[str | None, str]:
+        return {self._seen.title(story_id): story_id for story_id in self._state.shown}
+
+
+def _spelt_id(entry: Entry) -> str:
+    """The id of the listed address with its session id and its click counter."""
+    return urls.identity(urls.without_tracking(entry.link.partition("#")[0])) if entry.link else entry.id
 
 
 def _recognise(address: str, group: Sequence[Entry], before: Sequence[Sighting]) -> list[str]:
@@ -116,10 +143,10 @@ def _unique(sightings: Iterable[Sighting], traits: Sequence[str]) -> dict[object
 
 
 def _apart(group: Sequence[Entry]) -> Iterator[Entry]:
-    """Each entry with the address that sets it apart. A page of several stories is only for one that it is named after."""
+    """Each entry with the address that sets it apart. A shared page is fetched only for a story that it names."""
     pages = [urls.with_selectors(entry.link) if entry.link else entry.url for entry in group]
     uses = Counter(pages)
-    namesake = next((entry for entry in group if speaks_of(urls.slug(entry.url), entry.title or "")), None)
+    namesake = _namesake(group)
     for entry, page in zip(group, pages, strict=True):
         if page != entry.url and uses[page] == 1:
             url, no_page = page, None
@@ -128,6 +155,10 @@ def _apart(group: Sequence[Entry]) -> Iterator[Entry]:
         else:
             url, no_page = entry.url, None if entry is namesake else NoPage.SHARED
         yield replace(entry, url=url, shares_address=True, no_page=entry.no_page or no_page)
+
+
+def _namesake(group: Sequence[Entry]) -> Entry | None:
+    return next((entry for entry in group if speaks_of(urls.slug(entry.url), entry.title or "")), None)
 
 
 def _settled(entry: Entry, story_id: str) -> Entry:

@@ -1,7 +1,6 @@
 """Whether a page is the story that was listed, judged by its headline and without a list of words for any language."""
 
 import re
-from urllib.parse import unquote, urlsplit
 
 from job import urls
 from job.models import Entry, Evidence
@@ -20,7 +19,7 @@ _VOLATILE = re.compile(r"\S*/\S{3,}|\d+(?:[:.]\d+){2,}\w*|(?<!\w)(?=[\w.-]{0,40}
 def weigh(entry: Entry, title: str, text: str, *, is_article: bool, selected: bool, redirected: bool) -> Evidence:
     """`title` and `text` are the page's own, and `selected` says that a `body` selector chose the text."""
     listed, text = entry.title or "", without_headline(text, title, entry.title)
-    slug = unquote(urlsplit(entry.url).path).rstrip("/").rpartition("/")[2]
+    slug = urls.slug(entry.url)
     if speaks_of(listed, text) or speaks_of(slug, text):
         return Evidence.TEXT
     is_long = len(text) >= ARTICLE_CHARS and not selected
@@ -50,10 +49,14 @@ def is_headline(line: str) -> bool:
 
 
 def speaks_of(headline: str, text: str) -> bool:
-    """Whether a text has most of a headline's terms. Long terms count for more."""
+    """Whether a text has most of a headline's terms."""
+    return is_headline(headline) and share_in(headline, text) > 0.5
+
+
+def share_in(headline: str, text: str) -> float:
+    """The share of a headline's terms that a text has. Long terms count for more."""
     terms, folded = _terms(headline), text.casefold()
-    found = sum(len(term) ** 2 for term in terms if term in folded)
-    return len(terms) >= _FEWEST_TERMS and 2 * found > sum(len(term) ** 2 for term in terms)
+    return sum(len(term) ** 2 for term in terms if term in folded) / (sum(len(term) ** 2 for term in terms) or 1)
 
 
 def _terms(line: str) -> set[str]:

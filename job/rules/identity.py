@@ -48,7 +48,7 @@ def find_twin(entry: Entry, page: Page, candidates: Iterable[tuple[str, Mark]], 
 def landed_on(entry: Entry, page: Page) -> str | None:
     """The id of the address that a story's link redirected to, if it did."""
     final = urls.identity(page.article.url)
-    return final if final != urls.identity(entry.url) else None
+    return final if final != entry.page_id else None
 
 
 def kept_apart(entry: Entry, page: Page) -> Page:

@@ -19,7 +19,6 @@ MOST_UNDATED_AT_FIRST = 500
 SPARE = 5_000
 SPARE_OF_DATED_FEED = 200  # What comes back later than that is too old by its date.
 SPARE_OF_INDEX = 20_000  # Each pass sees only the sitemaps that changed.
-_FEEDS = (ListingKind.RSS, ListingKind.ATOM, ListingKind.JSON_FEED)
 
 
 class Verdict(Enum):
@@ -137,5 +136,5 @@ def _latest(ids: Iterable[str], listed: Container[str], most: int) -> tuple[str,
 def _spare(listing: Listing) -> int:
     if listing.kind is ListingKind.SITEMAP_INDEX:
         return SPARE_OF_INDEX
-    is_dated_feed = listing.kind in _FEEDS and all(entry.published for entry in listing.entries)
+    is_dated_feed = listing.kind.is_feed and all(entry.published for entry in listing.entries)
     return SPARE_OF_DATED_FEED if is_dated_feed else SPARE

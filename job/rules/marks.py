@@ -6,7 +6,7 @@ from hashlib import blake2b
 
 from job import urls
 from job.models import Article
-from job.text import tokens
+from job.text import tokens, words
 
 MOST_DIFFERING_BITS = 6  # Of 64. Texts that differ in one sentence of forty mostly pass; those a fifth apart do not.
 MOST_TOKENS = 3_000
@@ -27,7 +27,7 @@ class Mark:
     @classmethod
     def of(cls, article: Article, simhash: int = 0) -> "Mark":
         text = urls.digest(article.text, 8) if article.text else ""
-        return cls(title_digest(article.title), text, version_of(article), simhash)
+        return cls(urls.digest(article.title or "", 6), text, version_of(article), simhash)
 
     @classmethod
     def parse(cls, written: str | None) -> "Mark | None":
@@ -43,8 +43,9 @@ class Mark:
         return bool(self.text) and (self.text == other.text or bool(near))
 
 
-def title_digest(title: str | None) -> str:
-    return urls.digest(title or "", 6)
+def title_digests(title: str | None) -> tuple[str, str]:
+    """What the mark of a record with this title begins with, today and in format 1."""
+    return urls.digest(title or "", 6), urls.digest(" ".join(words(title or "")), 6)
 
 
 def version_of(article: Article) -> str:

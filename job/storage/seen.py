@@ -24,6 +24,10 @@ class SeenIndex:
     def mark(self, story_id: str) -> Mark | None:
         return Mark.parse(self._marks.get(story_id))
 
+    def title(self, story_id: str) -> str | None:
+        """The digest of its title, with which a mark of any format begins."""
+        return self._marks.get(story_id, "")[:6] or None
+
     def candidates(self, hints: Iterable[str]) -> Iterator[tuple[str, Mark]]:
         """The stored stories that have one of these ids, or hinted at it themselves."""
         for hint in sorted(hints):

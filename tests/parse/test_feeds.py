@@ -37,6 +37,9 @@ UNTIDY = {
     "escaped twice": (titled("<![CDATA[Se&ntilde;or <em>Ørn’s</em> café]]>"), None),
     "bare ampersand": (titled().replace("&amp;", "&"), None),
     "control characters": (titled(f"\x00{TITLE}\x1b&#8;"), None),
+    "soft hyphen": (titled(TITLE.replace("ca", "ca&shy;&#173;")), None),
+    "cut character": (titled().encode() + b"\xd0", "utf-8"),
+    "cut character, served as ascii": (titled().encode() + b"\xe2\x80", "us-ascii"),
     "no end": (titled().removesuffix("</channel></rss>"), None),
 }
 
@@ -115,3 +118,43 @@ def test_one_bad_item_costs_no_other():
 def test_json_values_of_the_wrong_type_are_left_out():
     items = [None, {"url": 7}, {"id": f"{SITE}/a", "title": [], "authors": "x", "date_published": 1, "image": {}}]
     assert read(json.dumps({"items": items})).entries == (Entry(url=f"{SITE}/a"),)
+
+
+@pytest.mark.parametrize(
+    ("label", "real", "title"),
+    [("gb2312", "gbk", "议员王镕"), ("shift_jis", "cp932", "髙橋①"), ("euc-kr", "cp949", "똠방각하")],
+)
+def test_a_legacy_label_means_its_superset(label, real, title):
+    declared = f'<?xml version="1.0" encoding="{label}"?>{titled(title)}'
+    assert read(titled(title).encode(real), label).entries == read(declared.encode(real)).entries
+    assert read(declared.encode(real)).entries[0].title == title
+
+
+PHOTO = """<media:content url="/p.jpg"><media:title>Dusk</media:title>
+    <media:description type="plain">Photo: Agency</media:description></media:content>"""
+WORDS = "<title>Tram</title><description>Soon.</description>"
+FIGURE = "<figure><img src='/p.jpg'><figcaption>Photo: Agency</figcaption></figure>"
+NO_PICTURES = "<img src='/a.gif' width='1'><img src='/pixel.gif?id=7'><img src='/b.png' style='display:none'>"
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        PHOTO + WORDS,
+        WORDS + PHOTO,
+        f"<title>Tram</title><description><![CDATA[{NO_PICTURES}{FIGURE}Soon.]]></description>",
+    ],
+)
+def test_a_picture_gives_the_image_and_no_words(item):
+    [entry] = read(rss(f"<link>/a</link>{item}")).entries
+    assert entry == Entry(url=f"{SITE}/a", title="Tram", summary="Soon.", image=f"{SITE}/p.jpg")
+
+
+def test_a_video_is_described_by_its_media():
+    video = '<media:content url="/v" type="video/mp4"/><media:description>How it runs.</media:description>'
+    assert read(rss(f"<link>/a</link><media:group>{video}</media:group>")).entries[0].summary == "How it runs."
+
+
+@pytest.mark.parametrize("pdf", ['href="/a.pdf"', 'href="/get/7" type="application/pdf"'])
+def test_a_web_page_beats_a_pdf(pdf):
+    assert read(f'<feed><entry><link {pdf}/><link href="/a"/></entry></feed>').entries[0].url == f"{SITE}/a"

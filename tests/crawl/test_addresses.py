@@ -1,0 +1,105 @@
+import json
+
+import pytest
+
+from job import urls
+from job.models import NoPage
+from job.simulated.web import reply
+from tests.support import texts_of, written_by
+
+SHAPES = {
+    "guid": "<link>/news</link><guid isPermaLink='false'>b-{0}</guid>",
+    "fragment": "<link>/news#b{0}</link>",
+    "parameter": "<link>/news?utm_content={0}</link>",
+    "headline alone": "<link>/news</link><guid>/news</guid>",
+}
+
+
+@pytest.fixture
+def site(web, runner):
+    site = web.add(1)
+    runner.follow(site.url("/feed.xml"))
+    return site
+
+
+@pytest.fixture
+def show(site, runner):
+    """Lists these (title, rest of the item) pairs for one pass, and returns how many were new."""
+
+    def show(*items, **settings):
+        rows = "".join(f"<item><title>{title}</title>{rest}</item>" for title, rest in items)
+        site.overrides["/feed.xml"] = reply(200, f"<rss><channel>{rows}</channel></rss>")
+        return runner.run(**settings).new_articles
+
+    return show
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("passes", [["0", "10", "1", "2", "0", "3210"], ["210", "321", "3", "1"]])
+def test_stories_at_one_address_are_each_stored_once(show, site, runner, shape, passes):
+    site.overrides["/news"] = reply(200, site.paper.page(site.paper.stories[0]), {"Content-Type": "text/html"})
+    for numbers in passes:
+        show(*((f"Bulletin {n}", SHAPES[shape].format(n)) for n in numbers))
+    assert len({article["id"] for article in runner.articles()}) == len(runner.articles()) == 4
+    later = [(article["title"], article["note"]) for article in runner.latest() if article["title"][-1] in "123"]
+    assert sorted(later) == [(f"Bulletin {n}", NoPage.SHARED) for n in "123"]
+
+
+def test_a_lone_item_may_change_all_but_its_address(show):
+    items = [(f"Take {n}", f"<link>/news#{n}</link><guid>x{n}</guid>") for n in range(3)]
+    assert [show(item, full_text=False) for item in items] == [1, 0, 0]
+
+
+def test_a_story_at_a_shared_address_may_change_its_title_or_its_guid(show):
+    guid = SHAPES["guid"].format
+    assert show(("Tram", guid(1)), ("Bridge", guid(2))) == 2
+    assert show(("Tram is late", guid(1)), ("Bridge", guid(3))) == 0
+
+
+def test_one_story_listed_twice_is_one(show):
+    assert show(*(("Tram", SHAPES[shape].format(1)) for shape in SHAPES), full_text=False) == 1
+
+
+def test_bulletins_under_one_headline_differ_in_date_and_words(show):
+    def bulletin(n):
+        return "Weather", f"{SHAPES['guid'].format(n)}<pubDate>2026-03-0{n}</pubDate><description>{n}°</description>"
+
+    assert [show(bulletin(n + 1), bulletin(n), max_age_days=0) for n in (1, 2)] == [2, 1]
+
+
+def test_a_parameter_that_selects_the_story_is_kept(web, show, site, runner):
+    other = web.add(2)
+
+    async def read(request):
+        page = other.paper.page(other.paper.stories[int(request.query["cmp"])])
+        return await reply(200, page, {"Content-Type": "text/html"})(request)
+
+    site.overrides["/read"] = read
+    show(*((story.title, f"<link>/read?cmp={n}</link>") for n, story in enumerate(other.paper.stories)))
+    assert texts_of(runner.articles()) == written_by(other)
+
+
+def test_parameters_that_select_nothing_leave_the_listed_titles(show, site, runner):
+    site.overrides["/read"] = reply(200, site.paper.page(site.paper.stories[0]), {"Content-Type": "text/html"})
+    show(*((f"Bulletin {n}", f"<link>/read?cmp={n}</link>") for n in range(3)))
+    assert sorted((a["title"], a["note"]) for a in runner.latest()) == [(f"Bulletin {n}", NoPage.SHARED) for n in "012"]
+
+
+def test_a_media_file_is_a_story_but_is_not_downloaded(web, show, runner):
+    assert [show(("Episode", f"<enclosure url='/1.mp3?t={n}' type='audio/mpeg'/>")) for n in (1, 2)] == [1, 0]
+    assert runner.articles()[0]["note"] == NoPage.MEDIA
+    assert not any("mp3" in hit.path for hit in web.hits)
+
+
+@pytest.mark.parametrize("session", ["A1", "B2"])
+def test_an_id_made_with_a_session_id_is_still_known(show, site, runner, session):
+    show(("Tram", "<link>/tram</link>"), full_text=False)
+    new, old = (urls.identity(site.url(path)) for path in ("/tram", "/tram;jsessionid=A1"))
+    for path in runner.data.rglob("*.json*"):
+        path.write_text(path.read_text().replace(new, old))
+    state = runner.data / "state/sources/a.json"
+    state.write_text(json.dumps(json.loads(state.read_text()) | {"sightings": {}}))
+    assert [show(("Tram", f"<link>/tram;jsessionid={one}</link>"), full_text=False) for one in (session, "C3")] == [
+        0,
+        0,
+    ]
