@@ -5,7 +5,7 @@ listing has shown different stories at one address, each is recognised by its he
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Protocol
@@ -65,8 +65,7 @@ def identify(listing: Listing, state: SourceState, seen: Seen) -> tuple[Listing,
         settled[address] = map(_settled, _apart(group) if is_shared else group, ids)
         is_watched = number < MOST_WATCHED and (listing.kind.is_feed or _spelt_id(group[0]) != address)
         if is_watched or ids != [address]:
-            now = [_sighting(story_id, entry, before) for entry, story_id in zip(group, ids, strict=True)]
-            sightings[address] = (*now, *(one for one in before if one.id not in ids and one.id in past.ids))
+            sightings[address] = _updated(before, list(map(_sighting, ids, group)), past.ids)
     entries = tuple(next(settled[entry.id]) for entry in listing.entries)
     return replace(listing, entries=entries), replace(state, sightings=sightings)
 
@@ -166,11 +165,18 @@ def _settled(entry: Entry, story_id: str) -> Entry:
     return replace(entry, own_id=own_id, link=None, guid=None) if own_id or entry.link or entry.guid else entry
 
 
-def _sighting(story_id: str, entry: Entry, before: Iterable[Sighting] = ()) -> Sighting:
+def _updated(before: Iterable[Sighting], now: Sequence[Sighting], known: Container[str]) -> tuple[Sighting, ...]:
     """A label that flips alone is not written down, since that would change the state in every pass."""
-    headline = _headline(entry)
-    same = (one for one in before if (one.id, one.headline) == (story_id, headline))
-    return next(same, None) or Sighting(story_id, headline, _label(entry))
+    listed = {one.id for one in now}
+    latest = {one.id: one for one in before if one.id in known or one.id in listed}
+    for one in now:
+        if one.id not in latest or latest[one.id].headline != one.headline:
+            latest[one.id] = one
+    return tuple(latest.values())
+
+
+def _sighting(story_id: str, entry: Entry) -> Sighting:
+    return Sighting(story_id, _headline(entry), _label(entry))
 
 
 def _headline(entry: Entry) -> str:
