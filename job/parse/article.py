@@ -7,7 +7,7 @@ from lxml.html import HtmlElement
 from job import urls
 from job.errors import Cause, SourceError
 from job.models import Article, Entry, Evidence, Page, Source
-from job.parse import fields, walls
+from job.parse import fields, notices, walls
 from job.parse.body import detected_text, fuller, selected_text
 from job.parse.markup import base_of, unreadable_as
 from job.parse.metadata import Metadata, completed, read_metadata
@@ -22,13 +22,14 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
     """Raises `SourceError` if something else stands in the story's place. It prunes the tree."""
     tab_title = fields.line(tree.findtext(".//title")) or ""
     meta = read_metadata(tree, base_of(tree, url))
-    own_title = meta.title or tab_title
+    heading = notices.main_heading(tree, meta.site)
+    own_title = meta.title or tab_title or heading
     is_listed_story = _same_headline(entry.title, own_title)
 
     with unreadable_as("the page is too damaged to read"):
         meta = completed(meta, tree, entry, now)
         selected = selected_text(tree, source.body) if source.body else None
-        text = selected or detected_text(tree)
+        text = selected or detected_text(tree, meta, entry)
     if wall := walls.wall_in(tab_title, text, is_article=meta.is_article or is_listed_story):
         if wall is not walls.OFFER:
             raise SourceError(Cause.WALL, wall.note)
@@ -48,7 +49,11 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
     if not (selected or paywalled):  # A paywalled page may hold its full text in JSON-LD, and that text is not used.
         text = fuller(text, meta.text)
 
-    redirected = urls.identity(url) != entry.id
+    about = [entry.title or "", entry.summary or ""]
+    if not (selected or paywalled) and (notice := notices.notice_in(text, about, own_title, heading, tab_title)):
+        raise SourceError(Cause.GONE, notice)
+
+    redirected = urls.identity(url) != entry.page_id
     proof = evidence.weigh(
         entry, own_title, text, is_article=meta.is_article, selected=bool(selected), redirected=redirected
     )
@@ -67,9 +72,9 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
         id=entry.id,
         source=source.id,
         url=url,
-        title=meta.title or entry.title,
+        title=entry.title if proof is Evidence.AGAINST else meta.title or entry.title,
         published=stamp.moment if stamp and (stamp.exact or not entry.published) else entry.published,
-        authors=meta.authors or entry.authors,
+        authors=meta.authors,
         summary=entry.summary or meta.summary,
         text=text or None,
         language=meta.language or entry.language,
@@ -88,7 +93,7 @@ def _same_headline(listed: str | None, shown: str) -> bool:
 
 def _led_away(entry: Entry, url: str, meta: Metadata) -> bool:
     """Many sites answer for a story that is gone with a redirect, not a 404."""
-    if urls.identity(url) == entry.id or links.is_story(url):
+    if urls.identity(url) == entry.page_id or links.is_story(url):
         return False
     if links.is_home(url):
         return True

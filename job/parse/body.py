@@ -1,23 +1,21 @@
 """The text of an article, without the page round it."""
 
-import trafilatura
 from lxml import etree
 from lxml.html import HtmlElement
 
+from job.models import Entry
 from job.parse import fields
-from job.parse.markup import parse_html, text_of
+from job.parse.markup import text_of
+from job.parse.metadata import Metadata
+from job.parse.story import story_lines
+from job.rules.evidence import is_headline, share_in, speaks_of
+from job.text import tokens
 
-_NOT_PROSE = ("script", "style", "svg", "figcaption", "h1", "rt", "rp")
-_SMALL_PRINT = ("caption", "Caption", "credit", "sr-only", "visually-hidden", "screen-reader")
-_FURNITURE = etree.XPath(
-    # Teasers of other stories, lines that are only a link, and what is written for pictures and screen readers.
-    "/html[.//article//h1]//article[not(.//h1 or ancestor::article)][string-length(normalize-space()) < 1000]"
-    " | //*[self::p or self::li][a and normalize-space() = normalize-space(a)]"
-    f" | //body//*[@class][{' or '.join(f'contains(@class, {name!r})' for name in _SMALL_PRINT)}]"
-    "[string-length(normalize-space()) < 400]"
-)
-_SURE_CHARS = 1_500
-_STUB_CHARS = 300
+_NOT_PROSE = ("script", "style", "svg", "figcaption", "h1", "rt", "rp", "nav", "footer", "noscript", "title")
+_OTHER_STORIES = etree.XPath("/html[.//article//h1//text()]//article[not(.//h1 or ancestor::article)]")
+_SURE_CHARS = 300
+_NEAR, _FAR = 1.15, 1.5
+_OFF_TOPIC = 0.3
 
 
 def selected_text(tree: HtmlElement, selector: str) -> str | None:
@@ -27,20 +25,29 @@ def selected_text(tree: HtmlElement, selector: str) -> str | None:
     return fields.text("\n".join(map(text_of, outermost)))
 
 
-def detected_text(tree: HtmlElement) -> str:
-    """This prunes the tree, so read everything else from it first."""
-    furniture = _FURNITURE(tree)
-    etree.strip_elements(tree, *_NOT_PROSE, with_tail=False)
-    for element in furniture:
-        if element.getparent() is not None:
-            element.drop_tree()
-    tree = _marked_body(tree)
-    text = _extract(tree, precise=True)
-    if len(text) < _STUB_CHARS:
-        # When a page has little prose, trafilatura falls back to menus and footers.
-        etree.strip_elements(tree, "nav", "footer", "noscript", "title", with_tail=False)
-        text = _extract(tree, precise=True)
-    return fuller(text, _extract(tree, precise=False)) if len(text) < _SURE_CHARS else text
+def detected_text(tree: HtmlElement, meta: Metadata, entry: Entry) -> str:
+    """Read the story, and check it against all else that is said of it. This may prune the tree."""
+    quotes = [quote for quote in (meta.text, entry.text, meta.summary, entry.summary) if quote]
+    text = fields.text("\n".join(line.text for line in story_lines(tree, quotes, is_live=meta.is_live))) or ""
+    if len(text) < _SURE_CHARS:
+        return fuller(text, _second_opinion(tree))
+    if meta.is_live or meta.paywalled:
+        return text
+
+    copies = [copy for copy in (meta.text, entry.text) if copy and len(copy) > _SURE_CHARS and not _is_cut(copy)]
+    promised = [count for count in (meta.word_count, *map(_length, copies)) if count]
+    # Counts are often wrong and copies cut short, so a length decides only if another reading bears it out.
+    if promised and not _fits(text, promised, _FAR):
+        if meta.word_count and (copy := next((c for c in copies if _fits(c, [meta.word_count], _NEAR)), None)):
+            return copy
+        other = _second_opinion(tree)
+        return other if _fits(other, promised, _NEAR) else text
+
+    subject = f"{meta.title or entry.title or ''} {meta.summary or entry.summary or ''}"
+    if is_headline(subject) and share_in(subject, text) < _OFF_TOPIC:
+        other = _second_opinion(tree)
+        return other if speaks_of(subject, other) else text
+    return text
 
 
 def fuller(text: str, other: str | None) -> str:
@@ -48,16 +55,24 @@ def fuller(text: str, other: str | None) -> str:
     return other if other and len(other) > 2 * len(text) else text
 
 
-def _marked_body(tree: HtmlElement) -> HtmlElement:
-    """A page of only the element that is marked as the article's body, if there is one."""
-    marked = tree.xpath("//body//*[@itemprop='articleBody']")
-    if len(marked) != 1 or len(text_of(marked[0])) < 500:
-        return tree
-    page = parse_html("<body><article>")
-    marked[0].tail = None
-    page[0][0].append(marked[0])
-    return page
+def _is_cut(copy: str) -> bool:
+    return copy.rstrip("]) ").endswith(("…", "..."))
 
 
-def _extract(tree: HtmlElement, precise: bool) -> str:
-    return fields.text(trafilatura.extract(tree, favor_precision=precise, include_comments=False)) or ""
+def _length(text: str) -> int:
+    return len(tokens(text))
+
+
+def _fits(text: str, counts: list[int], factor: float) -> bool:
+    length = _length(text)
+    return any(count / factor <= length <= count * factor for count in counts)
+
+
+def _second_opinion(tree: HtmlElement) -> str:
+    import trafilatura  # Slow to load and to run, and few pages need it.
+
+    for element in _OTHER_STORIES(tree):
+        element.drop_tree()
+    # When a page has little prose, trafilatura falls back to menus and footers.
+    etree.strip_elements(tree, *_NOT_PROSE, with_tail=False)
+    return fields.text(trafilatura.extract(tree, favor_precision=True, include_comments=False)) or ""

@@ -1,0 +1,110 @@
+"""What stands round a story: asides, teasers and other stories, and the updates of a live blog that resemble them."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import islice, takewhile
+
+from lxml.html import HtmlElement
+
+from job.parse.lines import HEADINGS, Line, is_hidden, name_of
+
+_COMMENTS = re.compile(r"\b(?:comments?|commentlist|disqus)\b")
+_CLOCK = re.compile(r"\W*\d{1,2}[:.h]\d\d(?![.,]?\d|.{0,9}\d{4})")
+_STORY_NAMES = frozenset({"article", "post", "story", "entry", "hentry"})
+_TEASER_CHARS = 700
+_PARAGRAPH_COST = 250
+_LABEL_CHARS = 20
+_STORY_CHARS = 200
+_RUN_CHARS = 1_500
+
+
+def without_asides(lines: list[Line], headlines: list[HtmlElement]) -> list[Line]:
+    """A name can mislead, as in "sidebar-layout", so an element that holds most of the prose stays."""
+    frames = {outer for headline in headlines for outer in headline.iterancestors()}
+    asides = {aside for line in lines for aside in line.asides}
+    comments = {aside for aside in asides - frames if _COMMENTS.search(name_of(aside))}
+    lines = [line for line in lines if comments.isdisjoint(line.asides)]
+    held: Counter[HtmlElement] = Counter()
+    for line in lines:
+        for aside in line.asides:
+            held[aside] += line.prose
+    total = sum(line.prose for line in lines)
+    wrappers = {a for a in held if held[a] > total * (0.9 if is_hidden(a) else 0.2 if a in frames else 0.6)}
+    wrappers |= {a for a in held if held[a] > _RUN_CHARS and _continues_article(a)}
+    return [line for line in lines if wrappers.issuperset(line.asides)]
+
+
+def _continues_article(aside: HtmlElement) -> bool:
+    """An advert's box that was never closed holds the rest of the story."""
+    in_article = next(aside.iterancestors("article"), None) is not None
+    return in_article and aside.tag == "div" and len(aside.findall("p")) >= 5 and not is_hidden(aside)
+
+
+def teasers(lines: list[Line]) -> set[HtmlElement]:
+    """The elements of each small box that has a linked headline, and a sentence or two about it."""
+    sizes: Counter[HtmlElement] = Counter()
+    for line in lines:
+        size = len(line.text) + (_PARAGRAPH_COST if line.prose and line.block.tag == "p" else 0)
+        for holder in line.holders():
+            sizes[holder] += size
+
+    def is_small(box: HtmlElement) -> bool:
+        return sizes[box] <= _TEASER_CHARS and box.tag != "blockquote" and box.find(".//h1") is None
+
+    found: set[HtmlElement] = set()
+    for line in lines:
+        if _is_linked_headline(line) and line.block.tag not in ("p", "tr") and line.block not in found:
+            for box in takewhile(is_small, islice(line.block.iterancestors(), 4)):
+                found.update(box.iter())
+    return found
+
+
+def _is_linked_headline(line: Line) -> bool:
+    return line.is_link and len(line.text) > _LABEL_CHARS
+
+
+def other_stories(lines: list[Line], headlines: list[HtmlElement]) -> set[HtmlElement]:
+    """The elements of the stories that follow on the page, once the headline's own story is seen to have text."""
+    for headline in headlines[:5]:
+        own = next(filter(_is_story, headline.iterancestors()), None)
+        inside = set() if own is None else set(own.iter())
+        if own is None or sum(line.prose for line in lines if line.block in inside) < _STORY_CHARS:
+            continue
+        related = inside.union(own.iterancestors())
+        others = (other for other in own.getroottree().iter(str(own.tag)) if other not in related and _is_story(other))
+        return {inner for other in others if next(other.iter(*HEADINGS), None) is not None for inner in other.iter()}
+    return set()
+
+
+def _is_story(element: HtmlElement) -> bool:
+    """It is marked as one, or it is one of several like elements that each have a headline."""
+    name = element.get("class", "")
+    if element.tag == "article" or not _STORY_NAMES.isdisjoint(name.split()):
+        return True
+    neighbours = (element.getprevious(), element.getnext())
+    twins = [other for other in neighbours if other is not None and other.get("class") == name]
+    return element.tag == "div" and bool(twins) and all(one.find(".//h1") is not None for one in (element, twins[0]))
+
+
+def updates_in(lines: list[Line], *, is_live: bool) -> list[HtmlElement]:
+    """The posts of a live blog: like elements side by side, each with prose and a time of day.
+
+    On a page that calls itself live, any time or any `article` will do.
+    """
+    runs: defaultdict[object, set[HtmlElement]] = defaultdict(set)
+    for line in lines:
+        if (_CLOCK.match(line.text) and not line.prose) or (is_live and _is_in_post(line)):
+            for post in line.holders():
+                runs[post.getparent(), post.tag].add(post)
+    posts = {post for run in runs.values() if len(run) >= (2 if is_live else 3) for post in run}
+    if not posts:
+        return []
+    posts &= {holder for line in lines if line.prose for holder in line.holders()}
+    if not is_live:  # A list of the latest news has times too, but its headlines are links.
+        posts -= {holder for line in filter(_is_linked_headline, lines) for holder in line.holders()}
+    return list(posts)
+
+
+def _is_in_post(line: Line) -> bool:
+    is_timed = line.block.find(".//time") is not None
+    return is_timed or (bool(line.prose) and any(holder.tag == "article" for holder in line.holders()))
