@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from job.simulated.web import reply
 
-WALL = "Palvelu ei ole juuri nyt käytettävissä, joten yritä hetken kuluttua uudelleen."
+# Too long to pass for a placeholder, so that only its siblings expose it.
+WALL = "Palvelu ei ole juuri nyt käytettävissä huoltotöiden vuoksi, joten yritä hetken kuluttua uudelleen."
 
 
 def refuse(site):
