@@ -74,6 +74,8 @@ class Sighting(NamedTuple):
     id: str
     headline: str
     label: str
+    date: str = ""
+    words: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

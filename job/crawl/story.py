@@ -22,8 +22,9 @@ class StoryReader:
         """Raises `SourceError`, also if a later page has a temporary fault: half a story must not pass for whole."""
         page, number = await self._page(document, entry), 2
         story = page.article
+        offset = paging.second_number(story.url, page.page_links) - number
         while page.article.text and not page.article.paywalled:
-            if (url := paging.next_page(story.url, page.page_links, number)) is None:
+            if (url := paging.next_page(story.url, page.page_links, number + offset)) is None:
                 break
             if number > paging.MOST_PAGES:
                 return paging.cut_short(page, f"it has more than {paging.MOST_PAGES} pages")

@@ -1,13 +1,15 @@
 """Which id a listed story gets when its address alone does not say: several share it, or it was spelt otherwise.
 
 A story that has an address to itself takes its id from that, whatever becomes of its title, guid or fragment. Once a
-listing has shown different stories at one address, each is recognised by its headline or by its label.
+listing has shown different stories at one address, each is recognised by its label, or by its headline together with
+its date or its words: a bulletin may keep its headline, and be new in the rest.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Protocol
 
 from job import urls
@@ -19,6 +21,8 @@ from job.text import words
 
 MOST_WATCHED = 500
 """How many of a feed's stories are remembered in case another comes to share their address."""
+
+_LIKENESSES = (("headline", "label"), ("headline", "date"), ("headline", "words"))
 
 
 class Seen(Protocol):
@@ -35,10 +39,8 @@ def distinct(entries: Sequence[Entry]) -> list[Entry]:
         if uses[entry.id] == 1:
             stories.append(entry)
             continue
-        # A bulletin may keep its headline, and be new in its date and its words.
-        looks = (entry.id, _headline(entry))
-        signs: list[object] = [(looks, "date", entry.published), (looks, "words", entry.summary or entry.text)]
-        signs.append((looks, "label", _label(entry)))
+        sighting = _sighting(entry.id, entry)
+        signs: list[object] = [(entry.id, traits, attrgetter(*traits)(sighting)) for traits in _LIKENESSES]
         if entry.guid:
             signs.append((entry.guid, entry.link or entry.url))
         if met.isdisjoint(signs):
@@ -125,7 +127,7 @@ def _recognise(address: str, group: Sequence[Entry], before: Sequence[Sighting])
     """An id for each entry: that of the one earlier story that is like it, or else a new one."""
     now = [_sighting(urls.digest(f"{address} {_headline(entry)} {_label(entry)}"), entry) for entry in group]
     found: dict[str, str] = {}
-    for traits in (("headline", "label"), ("headline",), ("label",)):
+    for traits in (*_LIKENESSES, ("label",)):
         earlier, taken = _unique(before, traits), set(found.values())
         for value, new_id in _unique(now, traits).items():
             if new_id not in found and value in earlier and earlier[value] not in taken:
@@ -137,7 +139,7 @@ def _unique(sightings: Iterable[Sighting], traits: Sequence[str]) -> dict[object
     """The ids of the stories that these traits single out."""
     ids = defaultdict(list)
     for one in sightings:
-        ids[tuple(getattr(one, trait) for trait in traits)].append(one.id)
+        ids[attrgetter(*traits)(one)].append(one.id)
     return {value: found[0] for value, found in ids.items() if len(found) == 1}
 
 
@@ -176,7 +178,9 @@ def _updated(before: Iterable[Sighting], now: Sequence[Sighting], known: Contain
 
 
 def _sighting(story_id: str, entry: Entry) -> Sighting:
-    return Sighting(story_id, _headline(entry), _label(entry))
+    said = urls.digest(entry.summary or entry.text or "", 8)
+    date = urls.digest(str(entry.published), 8) if entry.published else said  # Having no date is no likeness.
+    return Sighting(story_id, _headline(entry), _label(entry), date, said)
 
 
 def _headline(entry: Entry) -> str:

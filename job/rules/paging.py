@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from job import urls
@@ -11,15 +11,24 @@ from job.rules.marks import simhash
 from job.text import words
 
 MOST_PAGES = 10
-_FIRST_PAGE = re.compile(r"\b(?:page|seite|pagina)\W1(?!\d)")
+_PAGE = "(?:page|seite|pagina)"
+_FIRST_PAGE = re.compile(rf"\b{_PAGE}\W1(?!\d)")
+_SEQUEL = re.compile(rf"-(?!{_PAGE}-)([a-z]{{3,}})-\d+\b")
 
 
-def next_page(story_url: str, links: Iterable[str], number: int) -> str | None:
+def second_number(story_url: str, links: Sequence[str]) -> int:
+    """The number in the second page's address, given the first page's links. Some sites count from 0."""
+    return 1 if not _FIRST_PAGE.search(story_url) and next_page(story_url, links, 1) else 2
+
+
+def next_page(story_url: str, links: Sequence[str], number: int) -> str | None:
     """The link that is the story's own address plus this number, and at most one word such as `page`."""
     own = _parts(_FIRST_PAGE.sub("", story_url))
     for link in links:
         added = _parts(link) - own
         adds_the_number = added[str(number)] == 1 and sum(not part.isalpha() for part in added.elements()) == 1
+        if any(word in added for word in _SEQUEL.findall(link)):  # `/a-trial-day-2` is another story.
+            continue
         if urls.host(link) == urls.host(story_url) and own <= _parts(link) and adds_the_number and added.total() <= 2:
             return link
     return None

@@ -67,6 +67,20 @@ def test_bulletins_under_one_headline_differ_in_date_and_words(show):
     assert [show(bulletin(n + 1), bulletin(n), max_age_days=0) for n in (1, 2)] == [2, 1]
 
 
+@pytest.mark.parametrize("date", ["<pubDate>2026-03-0{}</pubDate>", ""])
+def test_the_next_days_bulletins_are_new_under_the_same_headlines(show, date):
+    def bulletins(day):
+        rest = f"{date.format(day)}<description>Day {day}</description>"
+        return [(title, SHAPES["guid"].format(f"{title}{day}") + rest) for title in ("Weather", "Traffic")]
+
+    assert [show(*bulletins(day), max_age_days=0) for day in (1, 2, 2)] == [2, 2, 0]
+
+
+def test_undated_bulletins_under_one_headline_differ_in_guid_and_words(show):
+    items = [("Update", f"{SHAPES['guid'].format(n)}<description>{n}°</description>") for n in (1, 2)]
+    assert [show(*items), show(*items)] == [2, 0]
+
+
 def test_a_parameter_that_selects_the_story_is_kept(web, show, site, runner):
     other = web.add(2)
 

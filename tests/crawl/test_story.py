@@ -54,14 +54,15 @@ def test_a_whole_article_is_not_left_for_its_refresh(site, story, runner):
     assert texts_of(runner.articles()) == written_by(site)
 
 
-def test_later_pages_are_joined_and_their_repeated_lead_is_kept_once(site, story, runner):
+@pytest.mark.parametrize("first", [0, 1])
+def test_later_pages_are_joined_and_their_repeated_lead_is_kept_once(site, story, runner, first):
     lead, *rest = story.paragraphs
     pages = {
-        "1": part(story, [lead, *rest[:3]], "?page=2"),
-        "2": part(story, [lead, *rest[3:5]], "?page=3"),
-        "3": part(story, [lead, *rest[5:]]),
+        first: part(story, [lead, *rest[:3]], f"?page={first + 1}"),
+        first + 1: part(story, [lead, *rest[3:5]], f"?page={first + 2}"),
+        first + 2: part(story, [lead, *rest[5:]]),
     }
-    site.overrides[story.path] = lambda request: pages[request.query.get("page", "1")](request)
+    site.overrides[story.path] = lambda request: pages[int(request.query.get("page", first))](request)
     runner.follow(site).run()
     assert texts_of(runner.articles()) == written_by(site)
 
