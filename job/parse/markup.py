@@ -21,6 +21,7 @@ MAX_ATTRIBUTES = 2_000
 _CROWDED_TAG = re.compile(rf"""<\w++(?:\s++[\w:-]++(?:=(?:"[^"<]*+"|'[^'<]*+'|\w++))?){{{MAX_ATTRIBUTES + 1}}}""")
 _TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_POUNDS = re.compile(rb"[ -~]\xa3\d")  # Where there is no label, w3lib would guess that "£5" is the Polish "Ł5".
 _BLOCKS = frozenset(
     {"article", "blockquote", "br", "dd", "div", "dt", "figcaption", "footer", "header", "hr", "li", "p", "pre"}
     | {"section", "tr", "h1", "h2", "h3", "h4", "h5", "h6"}
@@ -50,8 +51,10 @@ def _charset(document: Document) -> str:
     invalid = len(document.body.decode(errors="replace")) - len(valid)
     if len(valid) - len(valid.encode("ascii", "ignore")) >= max(invalid, 1):
         return "utf-8"
-    label = document.charset or ""
-    return html_body_declared_encoding(document.body) or label if resolve_encoding(label) == "utf-8" else label
+    label, declared = document.charset or "", html_body_declared_encoding(document.body)
+    if resolve_encoding(label) not in (None, "utf-8"):
+        return label
+    return declared or label or ("windows-1252" if _POUNDS.search(document.body) else "")
 
 
 def is_binary(body: bytes) -> bool:
