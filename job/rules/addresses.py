@@ -1,8 +1,9 @@
 """Which id a listed story gets when its address alone does not say: several share it, or it was spelt otherwise.
 
-A story that has an address to itself takes its id from that, whatever becomes of its title, guid or fragment. Once a
-listing has shown different stories at one address, each is recognised by its label, or by its headline together with
-its date or its words: a bulletin may keep its headline, and be new in the rest.
+A story that has an address to itself takes its id from that, though its title, guid or fragment may change. Once a
+listing has shown different stories at one address, together or in turn, each is recognised by its label, or by its
+headline together with its date or its words:
+a bulletin may keep its headline, and be new in the rest.
 """
 
 from collections import Counter, defaultdict
@@ -58,7 +59,7 @@ def identify(listing: Listing, state: SourceState, seen: Seen) -> tuple[Listing,
     sightings, settled = past.lasting_sightings(), dict[str, Iterator[Entry]]()
     for number, (address, group) in enumerate(groups.items()):
         before = state.sightings.get(address, ())
-        is_shared = len(group) > 1 or len(before) > 1
+        is_shared = len(group) > 1 or len(before) > 1 or _replaces(group[0], before)
         if is_shared:
             before = before or past.holder(address, group)
             ids = _recognise(address, group, before)
@@ -123,6 +124,14 @@ def _spelt_id(entry: Entry) -> str:
     return urls.identity(urls.without_tracking(entry.link.partition("#")[0])) if entry.link else entry.id
 
 
+def _replaces(entry: Entry, before: Sequence[Sighting]) -> bool:
+    """Whether another story has taken this address over: its own label, its headline and its date are all new."""
+    if not before or not (entry.guid or "#" in (entry.link or "")) or _namesake([entry]):
+        return False
+    then, now = before[0], _sighting(entry.id, entry)
+    return then.label != now.label and then.headline != now.headline and then.date != now.date
+
+
 def _recognise(address: str, group: Sequence[Entry], before: Sequence[Sighting]) -> list[str]:
     """An id for each entry: that of the one earlier story that is like it, or else a new one."""
     now = [_sighting(urls.digest(f"{address} {_headline(entry)} {_label(entry)}"), entry) for entry in group]
@@ -178,9 +187,10 @@ def _updated(before: Iterable[Sighting], now: Sequence[Sighting], known: Contain
 
 
 def _sighting(story_id: str, entry: Entry) -> Sighting:
-    said = urls.digest(entry.summary or entry.text or "", 8)
-    date = urls.digest(str(entry.published), 8) if entry.published else said  # Having no date is no likeness.
-    return Sighting(story_id, _headline(entry), _label(entry), date, said)
+    said, date = entry.summary or entry.text or "", str(entry.published or "")
+    # Each stands in for the other, since lacking a date or words is no likeness.
+    digests = urls.digest(date or said, 8), urls.digest(said or date, 8)
+    return Sighting(story_id, _headline(entry), _label(entry), *digests)
 
 
 def _headline(entry: Entry) -> str:

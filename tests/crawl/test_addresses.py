@@ -45,9 +45,21 @@ def test_stories_at_one_address_are_each_stored_once(show, site, runner, shape, 
     assert sorted(later) == [(f"Bulletin {n}", NoPage.SHARED) for n in "123"]
 
 
-def test_a_lone_item_may_change_all_but_its_address(show):
+def test_a_lone_item_may_change_its_title_and_its_label(show):
     items = [(f"Take {n}", f"<link>/news#{n}</link><guid>x{n}</guid>") for n in range(3)]
     assert [show(item, full_text=False) for item in items] == [1, 0, 0]
+
+
+def dated(n):
+    return f"<link>/latest</link><guid isPermaLink='false'>b{n}</guid><pubDate>2099-01-0{n + 1}T06:00:00Z</pubDate>"
+
+
+def test_a_lone_item_that_is_new_in_all_but_its_address_is_a_new_story(show):
+    assert [show((f"Bulletin {n}", dated(n)), full_text=False) for n in (0, 1, 1, 2)] == [1, 1, 0, 1]
+
+
+def test_bulletins_without_words_are_told_apart_by_date(show):
+    assert show(("Weather", dated(0)), ("Weather", dated(1)), full_text=False) == 2
 
 
 def test_a_story_at_a_shared_address_may_change_its_title_or_its_guid(show):
