@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import Enum, IntEnum, StrEnum, auto
 from functools import cached_property
+from pathlib import Path
 
 from job import urls
 
@@ -19,6 +20,13 @@ class Source:
     body: str | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    remove: str | None = None
+    tags: tuple[str, ...] = ()
+    language: str | None = None
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    json: str | None = None
+    parser: Path | None = None
+    pages: int = 1
     full_text: bool
     feed_text: bool
     delay_s: float
@@ -53,6 +61,8 @@ class Document:
     """Every redirect on the way was a permanent one."""
     maybe_cut: bool = False
     """The server gave no length, and the body does not end as such documents do."""
+    next_url: str | None = None
+    """From a `Link` header with `rel=next`."""
 
 
 class NoPage(StrEnum):
@@ -114,6 +124,8 @@ class Listing:
     """The feeds that a page announces."""
     sitemaps: tuple[Entry, ...] = ()
     """The children of a sitemap index."""
+    next_url: str | None = None
+    """Its next page, by its own link."""
     left_out: frozenset[str] = frozenset()
     """The addresses that the source's `include` and `exclude` reject."""
 

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Collection
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
@@ -52,6 +53,13 @@ class SourceEntry(BaseModel):
     body: Selector | None = None
     include: Patterns = ()
     exclude: Patterns = ()
+    remove: Selector | None = None
+    tags: tuple[str, ...] = ()
+    language: str | None = None
+    headers: dict[str, str] = {}
+    expression: str | None = Field(None, alias="json")  # BaseModel has a method of that name.
+    parser: Path | None = None
+    pages: int = Field(1, ge=1, le=1_000)
     full_text: bool | None = None
     track_edits: bool | None = None
     delay_s: float | None = Field(None, ge=0)
@@ -90,6 +98,13 @@ class SourceEntry(BaseModel):
             body=self.body,
             include=self.include,
             exclude=self.exclude,
+            remove=self.remove,
+            tags=self.tags,
+            language=self.language,
+            headers=tuple(self.headers.items()),
+            json=self.expression,
+            parser=self.parser and (settings.sources.parent / self.parser).resolve(),
+            pages=self.pages,
             full_text=full_text,
             feed_text=full_text or not public,  # A public repository must not republish a feed's text either.
             delay_s=settings.host_delay_s if self.delay_s is None else self.delay_s,
