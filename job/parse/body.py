@@ -16,6 +16,7 @@ _OTHER_STORIES = etree.XPath("/html[.//article//h1//text()]//article[not(.//h1 o
 _SURE_CHARS = 300
 _NEAR, _FAR = 1.15, 1.5
 _OFF_TOPIC = 0.3
+_MOST_NESTING = 300_000
 
 
 def selected_text(tree: HtmlElement, selector: str) -> str | None:
@@ -28,7 +29,8 @@ def selected_text(tree: HtmlElement, selector: str) -> str | None:
 def detected_text(tree: HtmlElement, meta: Metadata, entry: Entry) -> str:
     """Read the story, and check it against all else that is said of it. This may prune the tree."""
     quotes = [quote for quote in (meta.text, entry.text, meta.summary, entry.summary) if quote]
-    text = fields.text("\n".join(line.text for line in story_lines(tree, quotes, is_live=meta.is_live))) or ""
+    lines = story_lines(tree, quotes, is_live=meta.is_live)
+    text = fields.text("\n".join(line.text for line in lines)) or ""
     if len(text) < _SURE_CHARS:
         return fuller(text, _second_opinion(tree))
     if meta.is_live or meta.paywalled:
@@ -69,10 +71,22 @@ def _fits(text: str, counts: list[int], factor: float) -> bool:
 
 
 def _second_opinion(tree: HtmlElement) -> str:
-    import trafilatura  # Slow to load and to run, and few pages need it.
-
     for element in _OTHER_STORIES(tree):
         element.drop_tree()
     # When a page has little prose, trafilatura falls back to menus and footers.
     etree.strip_elements(tree, *_NOT_PROSE, with_tail=False)
+    if _nesting(tree) > _MOST_NESTING:
+        return ""
+
+    import trafilatura  # Slow to load and to run, and few pages need it.
+
     return fields.text(trafilatura.extract(tree, favor_precision=True, include_comments=False)) or ""
+
+
+def _nesting(tree: HtmlElement) -> int:
+    """The sum of its elements' depths. Trafilatura reads an element again for each one round it."""
+    total, depth, level = 0, 0, [tree]
+    while level := [child for parent in level for child in parent]:
+        depth += 1
+        total += depth * len(level)
+    return total

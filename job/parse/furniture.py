@@ -16,6 +16,7 @@ _PARAGRAPH_COST = 250
 _LABEL_CHARS = 20
 _STORY_CHARS = 200
 _RUN_CHARS = 1_500
+_LIST_ITEMS = 4
 
 
 def without_asides(lines: list[Line], headlines: list[HtmlElement]) -> list[Line]:
@@ -72,8 +73,35 @@ def other_stories(lines: list[Line], headlines: list[HtmlElement]) -> set[HtmlEl
             continue
         related = inside.union(own.iterancestors())
         others = (other for other in own.getroottree().iter(str(own.tag)) if other not in related and _is_story(other))
-        return {inner for other in others if next(other.iter(*HEADINGS), None) is not None for inner in other.iter()}
+        headed = [other for other in others if next(other.iter(*HEADINGS), None) is not None]
+        nested = _nested_stories(own, [line for line in lines if line.block in inside], headline)
+        return {inner for other in (*headed, *nested) for inner in other.iter()}
     return set()
+
+
+def _nested_stories(own: HtmlElement, lines: list[Line], headline: HtmlElement) -> list[HtmlElement]:
+    """Stories that begin inside this one, under their own headlines, after it has had some paragraphs."""
+    alike = {inner for inner in own.iterdescendants(str(own.tag)) if _is_story(inner) and _marks(inner) == _marks(own)}
+    alike -= set(headline.iterancestors())
+    openers: dict[HtmlElement, Line] = {}
+    paragraphs: list[Line] = []
+    for line in lines if alike else []:
+        story = next((holder for holder in line.holders() if holder in alike), None)
+        if story is not None and (line.prose or line.block.tag in HEADINGS):
+            openers.setdefault(story, line)
+        elif line.prose and line.block.tag == "p" and not openers:
+            paragraphs.append(line)
+    if len(paragraphs) < 2 or sum(line.prose for line in paragraphs) < _STORY_CHARS:
+        return []
+    subheaded = [story for story, opener in openers.items() if opener.block.tag in HEADINGS]
+    headlined = [story for story in openers if story.find(".//h1") is not None]
+    # A long run of them under subheadings is the story itself, as in "The ten best walks".
+    return headlined if len(subheaded) >= _LIST_ITEMS else headlined + subheaded
+
+
+def _marks(story: HtmlElement) -> frozenset[str]:
+    """An "entry" within a "post" is its body, but a "post" within a "post" is another one."""
+    return frozenset() if story.tag == "article" else _STORY_NAMES.intersection(story.get("class", "").split())
 
 
 def _is_story(element: HtmlElement) -> bool:

@@ -27,8 +27,8 @@ _ASIDE_NAMES = re.compile(
     r"\b(?:ads?|advert\w*|sponsor\w*|promo\w*|banner|related\w*|recommend\w*|recirc\w*|trending|popular|outbrain"
     r"|taboola|read more|readmore|share|sharing|sharedaddy|newsletter\w*|signup|subscribe|cta|sidebar|footer|nav|menu"
     r"|breadcrumbs?|pagination|tags|byline|author|bio|dateline|timestamp|caption|credits?|copyright|gallery|slideshow"
-    r"|carousel|cookies?|consent|modal|popup|disclaimer|sr only|visually ?hidden|screen reader|nocontent"
-    r"|comments?|commentlist|disqus|info ?box|fact ?box|expandable|key ?points|poll)\b"
+    r"|carousel|cookies?|consent|gdpr|notice|modal|popup|disclaimer|sr only|visually ?hidden|screen reader"
+    r"|nocontent|comments?|commentlist|disqus|info ?box|fact ?box|expandable|key ?points|poll)\b"
 )
 _SMALL_PRINT = re.compile(r"caption|credit|copyright|sr only|visually ?hidden|screen reader|tooltip|rollover")
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")

@@ -19,6 +19,8 @@ _LEAD_CHARS = 30
 _PARAGRAPH_CHARS = 150
 _ARTICLE_CHARS = 500
 _VOUCHED_WEIGHT = 3
+_HALF_WEIGHT_CHARS = 3_000
+_WHOLE_PARAGRAPHS = 3
 
 
 def story_lines(tree: HtmlElement, quotes: Sequence[str], *, is_live: bool) -> list[Line]:
@@ -35,7 +37,7 @@ def story_lines(tree: HtmlElement, quotes: Sequence[str], *, is_live: bool) -> l
     if 2 * sum(line.prose for line in page if line.headlines_above) > sum(line.prose for line in page):
         page = [line for line in page if line.headlines_above]  # Only tickers and banners precede the headline.
     openings = _openings(page, quotes)
-    box = _box(page, openings, updates)
+    box = _box(page, openings, updates, [] if is_live else headlines)
     inside = set(box.iter())
     before = takewhile(lambda line: line.block not in inside, page)
     body = [line for line in page if line.block in inside]
@@ -52,34 +54,54 @@ def _start(text: str) -> list[str]:
     return tokens(text[:120])[:_OPENING_TOKENS]
 
 
-def _box(page: list[Line], openings: set[Line], updates: list[HtmlElement]) -> HtmlElement:
+def _box(
+    page: list[Line], openings: set[Line], updates: list[HtmlElement], headlines: list[HtmlElement]
+) -> HtmlElement:
     """Start where the prose is densest, and step outwards for as long as that gains more story than clutter."""
     homes: Counter[HtmlElement] = Counter()
+    loose: Counter[HtmlElement] = Counter()
     for line in page:
         if line.prose:
             homes[_home(line)] += line.prose
+        else:
+            loose[line.block] += len(line.text)
     # A lead stands alone, but a quoted line with others beside it is the start of the story.
     vouched = {_home(line) for line in openings if homes[_home(line)] >= 2 * line.prose > 0}
     vouched |= set(filter(_is_marked_body, homes))
-    box = core = max(homes, key=lambda home: homes[home] * (_VOUCHED_WEIGHT if home in vouched else 1))
+    box = core = _core(homes, vouched)
 
     shape = _shape(core)
     parts = [home for home in homes if home in vouched or _shape(home) == shape]
-    prose, kin, live = _totals(homes), _totals(Counter(parts)), _totals(Counter(updates))
-    loose: Counter[HtmlElement] = Counter()
-    for line in page:
-        if not line.prose:
-            loose[line.block] += len(line.text)
-    clutter = _totals(loose)
-
+    prose, kin, live, clutter = map(_totals, (homes, Counter(parts), Counter(updates), loose))
+    frames = _frames(core, page, headlines)
+    is_whole = core in frames
     for outer in core.iterancestors():
         gain = prose[outer] - prose[box] - (clutter[outer] - clutter[box])
         continues = kin[outer] > kin[box] or (homes[outer] > _PARAGRAPH_CHARS and box.getparent() is outer)
-        if live[outer] > live[box] or gain > (0 if continues else prose[box] / 2):
+        if live[outer] > live[box] or (gain > 0 if continues else gain > prose[box] / 2 and not is_whole):
             box = outer
         if outer.tag in ("article", "main") and prose[outer] > _ARTICLE_CHARS and live[outer] == len(updates):
             break
+        is_whole |= outer in frames
     return box
+
+
+def _core(homes: Counter[HtmlElement], vouched: set[HtmlElement]) -> HtmlElement:
+    """The story comes before comments and small print, so prose counts for less the more has gone before it."""
+    weights, passed = {}, 0
+    for home, prose in homes.items():
+        weights[home] = prose * (_VOUCHED_WEIGHT if home in vouched else 1) / (_HALF_WEIGHT_CHARS + passed)
+        passed += prose
+    return max(weights, key=weights.__getitem__)
+
+
+def _frames(core: HtmlElement, page: list[Line], headlines: list[HtmlElement]) -> set[HtmlElement]:
+    """Where no `article` bounds the story, the elements that hold a headline and some paragraphs do."""
+    if any(element.tag == "article" for element in (core, *core.iterancestors())):
+        return set()
+    if sum(_home(line) is core for line in page if line.prose and line.block.tag != "li") < _WHOLE_PARAGRAPHS:
+        return set()
+    return {outer for headline in headlines for outer in headline.iterancestors()}
 
 
 def _is_marked_body(home: HtmlElement) -> bool:

@@ -79,6 +79,10 @@ def test_updates_that_only_the_linked_data_has():
         "<div class=post>{own}</div><div class=post><h2>Library</h2>{other}</div>",
         "<div class=x1>{own}</div><div class=x1><h1>Library</h1>{other}</div>",
         "<div>{own}</div><div id=comments>{other}</div>",
+        "<article>{own}<article><h1>Library</h1>{other}</article></article>",
+        "<article>{own}<section><article><h2>Library</h2>{other}</article></section></article>",
+        "<article>{own}<article><h2><a href=/library>Library</a></h2><div>{other}</div></article></article>",
+        "<div class=post>{own}<div><div class='post n2'><h1>Library</h1>{other}</div></div></div>",
     ],
 )
 def test_what_follows_the_story_is_left_out(main):
@@ -98,6 +102,34 @@ def test_a_lead_outside_the_marked_body_is_kept(lead, head):
     main = f"<article><header>{H1}{lead}<p>By Ann Lee</p></header><div itemprop=articleBody>{ps(STORY)}</div></article>"
     first, *rest = lines_of(main, head)
     assert (first.rstrip("."), rest) == (LEAD, STORY)
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        f"<article>{H1}{ps(STORY[:1])}<article><h2>Costs</h2>{ps(STORY[1:])}</article></article>",
+        f"<article>{H1}{ps(STORY[:2])}<article>{ps(STORY[2:6])}<h2>Costs</h2>{ps(STORY[6:])}</article></article>",
+        f"<div class=post>{H1}{ps(STORY[:2])}<div class=entry><h2>Costs</h2>{ps(STORY[2:])}</div></div>",
+        f"<article>{H1}{ps(STORY[:2])}"
+        + "".join(f"<article><h2>Plan {n}</h2>{ps(STORY[n : n + 2])}</article>" for n in range(2, 12, 2)),
+        f"<div class=part>{H1}{ps(STORY[:8])}</div>{AD}<div class=part>{ps(STORY[8:])}</div>",
+        f"<div class=top>{H1}{ps(STORY[:2])}</div>"
+        + "".join(f"<div class=text>{ps([line])}</div>" for line in STORY[2:]),
+    ],
+)
+def test_a_part_of_the_story_is_not_taken_for_another(main):
+    assert [line for line in lines_of(main) if line in STORY] == STORY
+
+
+def test_comments_under_a_name_that_we_do_not_know_are_left_out():
+    comments = "".join(f"<div class=yorum>{ps(OTHER[n : n + 2])}</div>" for n in range(0, 12, 2))
+    assert lines_of(f"<div>{H1}<div class=metin>{ps(STORY[:3])}</div></div><div>{comments}</div>") == STORY[:3]
+
+
+def test_a_deep_heap_of_links_gets_no_second_opinion(monkeypatch):
+    monkeypatch.setattr("trafilatura.extract", lambda *_, **__: pytest.fail("This would take many seconds."))
+    links = "".join(f"<p><a href=/{n}>Story {n}</a></p>" for n in range(1_000))
+    assert lines_of(f"{H1}{ps(STORY[:1])}{'<div>' * 300}{links}") == STORY[:1]
 
 
 def test_furniture_within_the_story_is_left_out():
