@@ -32,6 +32,10 @@ class Deadline:
         self._save_by = max(self._save_by, time.monotonic() + LEAST_TIME_TO_SAVE_S)
 
     @property
+    def crawl_left_s(self) -> float:
+        return self._crawl_by - time.monotonic()
+
+    @property
     def crawl_over(self) -> bool:
         return self.signal is not None or time.monotonic() >= self._crawl_by
 

@@ -55,6 +55,7 @@ class ListingReport:
     found: int = 0
     moved_to: str | None = None
     rolled_over: bool = False
+    has_more_pages: bool = False
     old: int = 0
     """Undated stories that a first reading took for the site's archive."""
     shared_text: int = 0

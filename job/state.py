@@ -92,6 +92,14 @@ class ListingCache:
     read_in_full_at: datetime = NEVER
 
 
+@dataclass(frozen=True)
+class Cursor:
+    """A page of a listing, counted from 1."""
+
+    url: str
+    number: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class FailureStreak:
     """An unbroken run of unhealthy passes."""
@@ -129,6 +137,8 @@ class SourceState:
     """The first and last ids of the listing before filtering. They show overlap, and which items are pinned."""
     sightings: dict[str, tuple[Sighting, ...]] = field(default_factory=dict)
     """The stories that it has listed at an address, by that address's id."""
+    unread: tuple[Cursor, ...] = ()
+    """Where a walk through the listing's pages was interrupted."""
     waiting: tuple[Waiting, ...] = ()
     revisits: tuple[Revisit, ...] = ()
     suspects: tuple[Suspect, ...] = ()

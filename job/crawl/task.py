@@ -16,7 +16,7 @@ from job.listings.discovery import find_listing
 from job.listings.reader import ListingReader, ListingResult
 from job.models import Source
 from job.outcomes import Health, ListingReport, Outcome
-from job.rules import addresses, queue, revisits
+from job.rules import addresses, queue, revisits, walk
 from job.rules.intake import Intake, take_in
 from job.state import Revisit, SourceState, Waiting
 from job.web.client import SourceSession
@@ -87,10 +87,11 @@ class SourceTask:
         now, state = clock.now(), self._memory.state
         self._session.goes_first = state.missed_since is not None
         self._session.expect({urls.host(state.cache.url or self.source.url): ASSUMED_REQUESTS})
-        result = await find_listing(ListingReader(self.source, self._session, self._shared.parsers, now), state.cache)
+        reader = ListingReader(self.source, self._session, self._shared.parsers, now)
+        result = await find_listing(reader, state, self._shared.deadline)
         if result.listing:
             listing, state = addresses.identify(result.listing, state, self._seen)
-            result = replace(result, listing=listing)
+            result, state = replace(result, listing=listing), replace(state, unread=result.unread)
         intake = take_in(state, result.listing, result.cache, self.source, now)
         for entry, verdict in intake.verdicts:
             log.debug("%s: %s %s", self.source.id, entry.url, verdict.value)
@@ -99,7 +100,13 @@ class SourceTask:
         self._recorder.titles = {entry.id: entry.title for entry in intake.kept if entry.id in self._memory.shown}
         self._listing_error = result.partial_error
         self._listing = ListingReport(
-            True, len(intake.kept), result.cache.moved_to, intake.rolled_over, intake.old, intake.shared_text
+            read=True,
+            found=len(intake.kept),
+            moved_to=result.cache.moved_to,
+            rolled_over=intake.rolled_over and not result.unread,
+            has_more_pages=bool(result.listing and result.listing.next_url) or walk.is_numbered(self.source.url),
+            old=intake.old,
+            shared_text=intake.shared_text,
         )
         return result, intake
 

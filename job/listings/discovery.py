@@ -2,17 +2,20 @@
 
 from dataclasses import replace
 
+from job.deadline import Deadline
 from job.errors import SourceError
 from job.listings.direct import complete, read_known
+from job.listings.paged import read_later_pages
 from job.listings.reader import ListingReader, ListingResult
 from job.models import Document, Listing, ListingKind
-from job.rules import caching, discovery
-from job.state import NEVER, ListingCache
+from job.rules import caching, discovery, walk
+from job.state import NEVER, ListingCache, SourceState
 
 
-async def find_listing(reader: ListingReader, cache: ListingCache) -> ListingResult:
+async def find_listing(reader: ListingReader, state: SourceState, deadline: Deadline) -> ListingResult:
     """What the source lists now. Raises `SourceError`, also for a listing that holds no story."""
-    result = await _read_or_discover(reader, caching.valid_for(reader.source, cache))
+    first = await _read_or_discover(reader, caching.valid_for(reader.source, state.cache))
+    result = await read_later_pages(reader, first, state, deadline)
     return replace(result, listing=await reader.filtered(result.listing))
 
 
@@ -38,7 +41,8 @@ async def _discover(reader: ListingReader, cache: ListingCache) -> ListingResult
     document, listing = await reader.read(reader.source.url)
     assert listing  # The request was not conditional.
     cache = replace(cache, moved_to=caching.moved_to(reader.source, document))
-    if listing.kind is ListingKind.PAGE and not reader.source.links:
+    is_paged = listing.entries and walk.after(1, listing, reader.source)  # Its feed may have only one page.
+    if listing.kind is ListingKind.PAGE and not reader.source.links and not is_paged:
         return await _best_for_page(reader, document, listing, cache)
     return await complete(reader, document, listing, cache, in_full=True)
 

@@ -7,7 +7,8 @@ from functools import partial
 from job.errors import Cause, SourceError
 from job.models import Document, Listing, ListingKind, Source
 from job.processes.pool import ParserPool
-from job.state import ListingCache
+from job.rules import walk
+from job.state import Cursor, ListingCache
 from job.web.client import SourceSession
 from job.web.refresh import follow_refreshes
 from job.web.transport import LISTING
@@ -20,6 +21,7 @@ class ListingResult:
     """None if it has not changed since the last pass."""
     partial_error: SourceError | None = None
     """Why only a part of it could be read."""
+    unread: tuple[Cursor, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,13 @@ class ListingReader:
 
     async def read(self, url: str, headers: dict[str, str] | None = None) -> tuple[Document, Listing | None]:
         """The listing is None if the `headers` were conditional and it has not changed."""
-        document = await self.session.get(url, LISTING, headers)
+        document = await self.session.get(walk.numbered(url, 1), LISTING, headers)
         if document.not_modified:
             return document, None
         # A slow host's listing is parsed first, since its articles take the longest to fetch.
         parse = partial(self.parsers.listing, source=self.source, urgency=self.session.pace_s(document.url))
         document, listing = await follow_refreshes(self.session, document, LISTING, parse)
-        return replace(document, body=b""), listing
+        return replace(document, body=b""), replace(listing, next_url=document.next_url or listing.next_url)
 
     async def read_feed(self, url: str, headers: dict[str, str] | None = None) -> tuple[Document, Listing | None]:
         """For an address that was announced as a feed or a sitemap. A web page there is an error page."""

@@ -51,11 +51,11 @@ class _Walk:
                         self.errors.append(SourceError(Cause.TOO_LARGE, message))
                         return
                     self._requested.add(child.url)
-                    await self._read(child)
+                    await self._read(child, children)
                 if child.url in self._too_old:
                     break
 
-    async def _read(self, child: Entry) -> None:
+    async def _read(self, child: Entry, index: Sequence[Entry]) -> None:
         now = self.reader.now
         try:
             document, listing = await self.reader.read_feed(child.url)
@@ -69,5 +69,11 @@ class _Walk:
         self.entries = {entry.id: entry for entry in listing.entries} | self.entries
         if not sitemaps.has_recent(listing.entries, queue.cutoff(self.reader.source, now)):
             self._too_old.add(child.url)
-        if child.published and sitemaps.tells_changes(child.published, now) and not document.maybe_cut:
-            self.read[child.url] = child.published
+        if document.maybe_cut:
+            return
+        if child.published:
+            if sitemaps.tells_changes(child.published, now):
+                self.read[child.url] = child.published
+        # One that is too old is not noted, since it is what ends the next pass's walk.
+        elif child.url not in self._too_old and (last := sitemaps.closed_on(child, listing.entries, index, now)):
+            self.read[child.url] = last

@@ -9,7 +9,7 @@ from job.models import Document, Entry, Listing, ListingKind, Refresh, Source
 from job.parse.feeds import json_entries, xml_entries
 from job.parse.fronts import announced_feeds, story_links
 from job.parse.markup import decode, find_root, is_binary, parse_html, too_many
-from job.parse.onward import refresh_in
+from job.parse.onward import next_in_feed, next_in_json, next_in_page, refresh_in
 from job.parse.sitemaps import sitemap_entries
 from job.parse.walls import BOT_CHECK, is_bot_check
 from job.rules import addresses
@@ -24,7 +24,9 @@ def read_listing(document: Document, source: Source) -> Listing | Refresh:
         raise SourceError(Cause.UNREADABLE, "a binary file, not a feed, a sitemap or an HTML page")
     text, url = decode(document), document.url
     if re.match(r"\s*[{\[]", text):
-        return Listing(kind=ListingKind.JSON_FEED, entries=_distinct(json_entries(text, url)))
+        return Listing(
+            kind=ListingKind.JSON_FEED, entries=_distinct(json_entries(text, url)), next_url=next_in_json(text, url)
+        )
     name, start = find_root(text)
     if name is None:
         raise SourceError(
@@ -35,14 +37,16 @@ def read_listing(document: Document, source: Source) -> Listing | Refresh:
         entries = _distinct(story_links(tree, url, source.links))
         if len(entries) < 2 and (refresh := refresh_in(tree, url)):
             return refresh
-        return Listing(kind=ListingKind.PAGE, entries=entries, feeds=announced_feeds(tree, url))
+        return Listing(
+            kind=ListingKind.PAGE, entries=entries, feeds=announced_feeds(tree, url), next_url=next_in_page(tree, url)
+        )
     text = text[start:]  # Drop the DOCTYPE, so that the entities it declares are never expanded.
     if name == "sitemapindex":
         return Listing(kind=ListingKind.SITEMAP_INDEX, sitemaps=_distinct(sitemap_entries(text, url, index=True)))
     if name == "urlset":
         return Listing(kind=ListingKind.SITEMAP, entries=_distinct(sitemap_entries(text, url, index=False)))
     kind = ListingKind.ATOM if name == "feed" else ListingKind.RSS
-    return Listing(kind=kind, entries=_distinct(xml_entries(text, url)))
+    return Listing(kind=kind, entries=_distinct(xml_entries(text, url)), next_url=next_in_feed(text, url))
 
 
 def _distinct(entries: Iterable[Entry]) -> tuple[Entry, ...]:

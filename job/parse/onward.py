@@ -1,5 +1,6 @@
-"""The links by which a page sends its reader on: a refresh, and its page numbers."""
+"""The links by which a page sends its reader on: a refresh, its next page and its page numbers."""
 
+import json
 import re
 
 from lxml import etree
@@ -7,12 +8,17 @@ from lxml.html import HtmlElement
 
 from job import urls
 from job.models import Refresh
+from job.parse.fields import unescape
 from job.parse.markup import base_of
 
 LONGEST_REFRESH_S = 30  # A slower one is a timer, such as the end of a session.
 MOST_PAGE_LINKS = 30
 _REFRESH = re.compile(r"""\s*(\d{0,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(["']?)(.+?)\2?[\s;]*""", re.I | re.S)
 _NEXT = etree.XPath("(//link | //a)[contains(@rel, 'next')]/@href")
+_FEED_LINK = re.compile(r"<(item|entry)[\s>].*?(?:</\1>|\Z)|<(?:\w+:)?link(\s[^<>]*)>", re.S)
+_REL_NEXT = re.compile(r"""\srel\s*=\s*["']next["']""")
+_HREF = re.compile(r"""\shref\s*=\s*(["'])(.*?)\1""")
+_NEXT_URL = re.compile(r'"next_url"\s*:\s*("(?:[^"\\\x00-\x1f]|\\/|\\u00[2-7][0-9a-fA-F])+")')
 _NUMBERED = etree.XPath("//a[number() > 1 and number() < 100]/@href")
 
 
@@ -25,6 +31,24 @@ def refresh_in(tree: HtmlElement, url: str) -> Refresh | None:
             target = urls.absolute(found[3], base_of(tree, url))
             return Refresh(target) if target and target != url else None
     return None
+
+
+def next_in_page(tree: HtmlElement, url: str) -> str | None:
+    return next(filter(None, (urls.absolute(href, base_of(tree, url)) for href in _NEXT(tree)[:5])), None)
+
+
+def next_in_feed(markup: str, url: str) -> str | None:
+    """The feed's own `rel=next` link (RFC 5005), with any namespace prefix."""
+    for tag in _FEED_LINK.finditer(markup):
+        if tag[2] and _REL_NEXT.search(tag[2]) and (href := _HREF.search(tag[2])):
+            return urls.absolute(unescape(href[2]), url)
+    return None
+
+
+def next_in_json(text: str, url: str) -> str | None:
+    """JSON Feed's `next_url`."""
+    found = _NEXT_URL.search(text)
+    return urls.absolute(json.loads(found[1]), url) if found else None
 
 
 def page_links(tree: HtmlElement, url: str) -> tuple[str, ...]:

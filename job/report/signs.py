@@ -64,7 +64,13 @@ SIGNS = (
         hint="They wait for up to 30 days. `newspool check ID` tries one.",
     ),
     Sign(
-        shown_by=lambda o: o.listing.rolled_over,
+        shown_by=lambda o: o.listing.rolled_over and o.listing.has_more_pages,
+        title="{sources} with more pages rolled over, so stories were probably missed",
+        describe=lambda o: f"nothing that it listed last time is left in {count(o.source.pages, 'page')}",
+        hint="Raise its `pages`, for instance to `pages = 5`. A pass reads only as many as it needs.",
+    ),
+    Sign(
+        shown_by=lambda o: o.listing.rolled_over and not o.listing.has_more_pages,
         title="{sources} rolled over, so stories were probably missed",
         describe=lambda _: "nothing that it listed last time is left",
         hint="Run more often, or follow a longer listing, such as the site's news sitemap.",

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from job import urls
 from job.models import Document, Source
-from job.rules import sitemaps
+from job.rules import sitemaps, walk
 from job.state import ListingCache
 
 READ_IN_FULL_EVERY = timedelta(hours=24)  # Some servers answer 304 for ever.
@@ -42,4 +42,7 @@ def with_validators(cache: ListingCache, document: Document) -> ListingCache:
 
 
 def moved_to(source: Source, document: Document) -> str | None:
-    return document.url if document.moved and urls.clean(document.url) != urls.clean(source.url) else None
+    has_moved = document.moved and urls.clean(document.url) != urls.clean(source.url)
+    return (
+        document.url if has_moved and not walk.is_numbered(source.url) else None
+    )  # Page 1 often has a name of its own.

@@ -16,11 +16,18 @@ def landmarks(entries: Sequence[Entry]) -> tuple[str, ...]:
 
 def rolled_over(state: SourceState, entries: Sequence[Entry], oldest: datetime) -> bool:
     """Whether nothing but pinned items is left of the last listing."""
-    known = {*state.shown, *state.old, *state.landmarks}
-    pinned = _pinned(state.landmarks, entries)
-    moving = [entry for entry in entries if entry.id not in pinned]
+    known, moving = known_ids(state), unpinned(state, entries)
     overlap = any(entry.id in known or (entry.published or oldest) < oldest for entry in moving)
     return bool(known) and len(moving) > 1 and not overlap
+
+
+def known_ids(state: SourceState) -> set[str]:
+    return {*state.shown, *state.old, *state.landmarks}
+
+
+def unpinned(state: SourceState, entries: Sequence[Entry]) -> list[Entry]:
+    pinned = _pinned(state.landmarks, entries)
+    return [entry for entry in entries if entry.id not in pinned]
 
 
 def _pinned(before: Sequence[str], entries: Sequence[Entry]) -> set[str]:

@@ -18,7 +18,22 @@ _YEAR = re.compile(r"(?<!\d)20\d\d")
 
 def changed(children: Iterable[Entry], read: dict[str, datetime], cutoff: datetime) -> list[Entry]:
     """The sitemaps that may hold something new. A date without a time may mean the end of that day."""
-    return [c for c in children if not c.published or (c.published >= cutoff - _DAY and read.get(c.url) != c.published)]
+    return [
+        child
+        for child in children
+        if (
+            child.published >= cutoff - _DAY and read.get(child.url) != child.published
+            if child.published
+            else child.url not in read
+        )
+    ]
+
+
+def closed_on(child: Entry, entries: Sequence[Entry], index: Iterable[Entry], now: datetime) -> datetime | None:
+    """For an undated sitemap of a past day or month, which will not change again, the date of its last story."""
+    later = sum(_series(other) == _series(child) and _numbers(other) > _numbers(child) for other in index)
+    last = max((entry.published or now for entry in entries), default=now)
+    return last if _YEAR.search(_name(child)) and later > 1 and now - last > 2 * _DAY else None
 
 
 def newest(children: Iterable[Entry]) -> Entry:
@@ -29,7 +44,7 @@ def walks(children: Iterable[Entry], now: datetime) -> list[list[Entry]]:
     """Lists of sitemaps. The caller reads each list in order, until a sitemap has no recent story."""
     series: dict[str, list[Entry]] = {}
     for child in children:
-        series.setdefault(re.sub(r"\d+", "", child.url), []).append(child)
+        series.setdefault(_series(child), []).append(child)
 
     def rank(name: str) -> tuple[bool, int, str]:
         hour = int((newest(series[name]).published or NEVER).timestamp() // 3600)
@@ -57,6 +72,10 @@ def _ends(series: Sequence[Entry]) -> list[list[Entry]]:
     falling = sorted(series, key=_numbers, reverse=True)
     by_date = sorted(falling, key=lambda child: child.published or NEVER, reverse=True)
     return [by_date, falling] if all(_YEAR.search(_name(c)) for c in series) else [by_date, falling, falling[::-1]]
+
+
+def _series(child: Entry) -> str:
+    return re.sub(r"\d+", "", child.url)
 
 
 def _name(child: Entry) -> str:

@@ -48,6 +48,7 @@ def merge_sources(one: SourceState, other: SourceState) -> SourceState:
         shown=tuple(dict.fromkeys((*older.shown, *newer.shown))),
         longest=max(older.longest, newer.longest),
         old=tuple(dict.fromkeys((*older.old, *newer.old))),
+        unread=tuple(dict.fromkeys((*older.unread, *newer.unread))),
         waiting=tuple({item.id: item for item in (*older.waiting, *newer.waiting)}.values()),
         revisits=tuple({item.id: item for item in (*older.revisits, *newer.revisits)}.values()),
         suspects=tuple({one.stored.id: one for one in (*older.suspects, *newer.suspects)}.values()),

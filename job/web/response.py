@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from http.cookies import SimpleCookie
 
-from job import clock
+from job import clock, urls
 from job.errors import Cause, SourceError
 from job.models import Document
 from job.parse.walls import is_bot_check
@@ -18,6 +18,7 @@ from job.web.body import ENCODINGS
 
 _CAUSES = {402: Cause.PAYWALL, 410: Cause.WITHDRAWN, **dict.fromkeys((401, 403, 451), Cause.REFUSED)}
 _FIREWALL_HEADERS = ("cf-mitigated", "x-amzn-waf-action")  # Cloudflare, and AWS WAF, whose status is 202 or 405.
+_NEXT_LINK = re.compile(r"""<([^<>]*)>[^<]*?;\s*rel\s*=\s*["']?(?:\w+ )*next\b""", re.IGNORECASE)
 _LAST_TAG = re.compile(rb"</(html|body|rss|feed|rdf:RDF|urlset|sitemapindex)>", re.IGNORECASE)
 
 
@@ -34,6 +35,11 @@ class Response:
     @property
     def location(self) -> str | None:
         return self.headers.get("Location") if self.status in (301, 302, 303, 307, 308) else None
+
+    @property
+    def next_link(self) -> str | None:
+        found = _NEXT_LINK.search(self.headers.get("Link", ""))
+        return found[1] if found else None
 
     @property
     def retry_after_s(self) -> float | None:
@@ -75,6 +81,7 @@ class Response:
             last_modified=self._validator("Last-Modified"),
             not_modified=self.status == 304,
             moved=moved,
+            next_url=self.next_link and urls.absolute(self.next_link, url),
             maybe_cut=not self._is_whole(),
         )
 

@@ -102,3 +102,13 @@ def test_an_abandoned_index_yields_to_the_home_pages_own_links(runner, site):
     site.overrides["/robots.txt"] = reply(200, "Sitemap: /news-index.xml")
     runner.follow(site.url("/")).run()
     assert urls_of(runner.articles()) == published_by(site)
+
+
+def test_a_month_of_undated_daily_sitemaps_is_worked_off_over_several_passes(web, runner, site):
+    days = [NOW - timedelta(days=n) for n in range(40)]
+    serve(site, "/index.xml", "sitemap", {f"/map-{day:%Y-%m-%d}.xml": None for day in days})
+    for day in days:
+        serve(site, f"/map-{day:%Y-%m-%d}.xml", "url", {f"/{day:%Y/%m/%d}/the-story-of-the-day": day})
+    runner.settings["max_age_days"] = 29.5
+    assert [len(asked(web, runner)) for _ in range(3)] == [20, 13, 3]
+    assert len(runner.articles()) == 30

@@ -1,0 +1,67 @@
+"""The later pages of a listing. A walk that is interrupted goes on in the next pass, so that it leaves no gap."""
+
+from dataclasses import dataclass, field, replace
+
+from job.deadline import Deadline
+from job.errors import Cause, SourceError
+from job.listings.reader import ListingReader, ListingResult
+from job.models import Entry
+from job.rules import addresses, queue
+from job.rules.walk import Walk, after, is_numbered
+from job.state import Cursor, SourceState
+
+MOST_GAPS = 5
+
+
+async def read_later_pages(
+    reader: ListingReader, first: ListingResult, state: SourceState, deadline: Deadline
+) -> ListingResult:
+    """Add the pages after the first, and then those that earlier passes left unread."""
+    source, listing = reader.source, first.listing
+    if listing is None or source.pages == 1:
+        return first
+    if first.cache.fingerprint != state.cache.fingerprint:
+        state = SourceState()  # A longer JOB_MAX_AGE_DAYS, or another filter, wants stories beyond the known ones.
+    # Half of the time is kept back, since a listing that the deadline cancels is not saved.
+    pages = _Pages(reader, deadline, deadline.crawl_left_s / 2, list(listing.entries))
+    oldest = queue.cutoff(source, reader.now)
+    if (walk := Walk(state, oldest)).goes_on_after(listing.entries):
+        await pages.read(after(1, listing, source), walk)
+    for gap in state.unread:
+        if gap.number <= source.pages:
+            await pages.read(gap, Walk(state, oldest, resumed=True))
+    # A 304 for the first page must not hide the pages that are left.
+    cache = replace(first.cache, etag=None, last_modified=None) if pages.unread else first.cache
+    listing = replace(listing, entries=tuple(addresses.distinct(pages.entries)))
+    return ListingResult(cache, listing, pages.error or first.partial_error, tuple(pages.unread)[:MOST_GAPS])
+
+
+@dataclass
+class _Pages:
+    reader: ListingReader
+    deadline: Deadline
+    kept_back_s: float
+    entries: list[Entry]
+    unread: dict[Cursor, None] = field(default_factory=dict)
+    error: SourceError | None = None
+
+    async def read(self, page: Cursor | None, walk: Walk) -> None:
+        source = self.reader.source
+        while page and page not in self.unread:
+            try:
+                if self.deadline.crawl_left_s < self.kept_back_s:
+                    raise SourceError(Cause.OUT_OF_TIME, "the pass has no more time for this listing")
+                _, listing = await self.reader.read(page.url)
+            except SourceError as error:
+                self._stop_at(page, error)
+                return
+            assert listing  # The request was not conditional.
+            self.entries += listing.entries
+            page = after(page.number, listing, source) if walk.goes_on_after(listing.entries) else None
+
+    def _stop_at(self, page: Cursor, error: SourceError) -> None:
+        is_gone = error.cause in (Cause.GONE, Cause.WITHDRAWN)
+        if not is_gone and error.cause not in (Cause.UNREADABLE, Cause.ROBOTS):
+            self.unread[page] = None
+        if not (is_gone and is_numbered(self.reader.source.url)):  # A 400 or a 404 is how many lists end.
+            self.error = SourceError(error.cause, f"page {page.number}: {error}")

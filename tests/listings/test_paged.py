@@ -1,0 +1,103 @@
+import json
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from job.report.findings import findings
+from job.simulated.web import reply
+from tests.support import published_by, statuses, urls_of
+
+PER_PAGE = 3
+
+
+class Pages:
+    """Serves a paper's stories at /list?page=N, newest first, and notes the pages that were asked for."""
+
+    def __init__(self, site, path="/feed.xml", link=lambda body, _: reply(200, body)):
+        self.site, self.path, self.link, self.asked, self.faults = site, path, link, [], {}
+        site.overrides["/list"] = self.answer
+
+    def answer(self, request):
+        self.asked.append(number := int(request.query.get("page", 1)))
+        stories = self.site.paper.stories[::-1][(number - 1) * PER_PAGE : number * PER_PAGE]
+        if number in self.faults or not stories:
+            return reply(self.faults.get(number, 400))(request)
+        body = replace(self.site.paper, stories=stories[::-1]).listing(self.path)
+        more = len(self.site.paper.stories) > number * PER_PAGE
+        return (self.link(body, f"/list?x=1&page={number + 1}") if more else reply(200, body))(request)
+
+    def during(self, runner, **settings):
+        self.asked = []
+        self.run = runner.run(full_text=False, retries=0, **settings)
+        return self.asked
+
+
+def follow(runner, site, pages=9, path="/list?page={page}"):
+    runner.follow({"url": site.url(path), "pages": pages})
+
+
+def test_numbered_pages_are_read_to_their_end_and_later_as_far_as_a_known_story(web, runner):
+    pages = Pages(site := web.add(8))
+    follow(runner, site)
+    assert (pages.during(runner), statuses(pages.run)) == ([1, 2, 3, 4], {"a": "ok"})
+    assert pages.during(runner) == [1]
+    site.paper.publish(4)
+    assert pages.during(runner) == [1, 2]
+    assert urls_of(runner.articles()) == published_by(site)
+
+
+LINKS = {
+    "header": ("/feed.xml", lambda body, to: reply(200, body, {"Link": f'</list>; rel="first", <{to}>; rel="next"'})),
+    "atom": (
+        "/atom.xml",
+        lambda body, to: reply(
+            200, body.replace("<title>", f"<link href='{to.replace('&', '&amp;')}' rel='next'/><title>", 1)
+        ),
+    ),
+    "json": ("/feed.json", lambda body, to: reply(200, json.dumps(json.loads(body) | {"next_url": to}))),
+    "html": ("/", lambda body, to: reply(200, body.replace("<body>", f'<body><a rel="next" href="{to}">Older</a>'))),
+}
+
+
+@pytest.mark.parametrize("kind", LINKS)
+def test_a_listings_own_next_link_is_followed(web, runner, kind):
+    pages = Pages(site := web.add(7), *LINKS[kind])
+    follow(runner, site, path="/list")
+    assert pages.during(runner) == [1, 2, 3]
+    assert urls_of(runner.articles()) == published_by(site)
+
+
+def test_a_roll_over_suggests_more_pages(web, runner):
+    pages = Pages(site := web.add(7), *LINKS["header"])
+    follow(runner, site, pages=1, path="/list")
+    pages.during(runner)
+    site.paper.publish(5)
+    assert pages.during(runner) == [1]
+    assert "Raise its `pages`" in findings(pages.run)[0].hint
+
+
+def test_a_walk_that_was_interrupted_goes_on_in_the_next_pass(web, runner):
+    pages = Pages(site := web.add(14))
+    follow(runner, site)
+    pages.faults[3] = 503
+    assert (pages.during(runner), statuses(pages.run)) == ([1, 2, 3], {"a": "partial"})
+    pages.faults.clear()
+    site.paper.publish(4)
+    assert pages.during(runner) == [1, 2, 3, 4, 5, 6, 7]
+    assert urls_of(runner.articles()) == published_by(site)
+    assert pages.during(runner) == [1]
+
+
+def test_the_walk_ends_at_the_age_limit_and_a_longer_limit_goes_past_known_stories(web, runner):
+    pages = Pages(site := web.add(12))
+    site.paper.stories[:9] = [replace(s, published=s.published - timedelta(days=20)) for s in site.paper.stories[:9]]
+    follow(runner, site, pages=4)
+    assert (pages.during(runner), pages.during(runner, max_age_days=30)) == ([1, 2], [1, 2, 3, 4])
+    assert urls_of(runner.articles()) == published_by(site)
+
+
+def test_a_server_that_ignores_the_page_number_is_asked_twice(web, runner):
+    site = web.add(2)
+    follow(runner, site, path="/feed.xml?page={page}")
+    assert runner.run(full_text=False).outcomes[0].requests == 3  # With robots.txt.
