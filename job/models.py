@@ -1,6 +1,6 @@
 """The vocabulary: what is asked for, and what is read."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from enum import Enum, IntEnum, StrEnum, auto
 from functools import cached_property
@@ -154,6 +154,7 @@ class Article:
     paywalled: bool
     fetched_at: datetime
     note: str | None
+    tags: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -174,6 +175,10 @@ class Article:
             fetched_at=now.replace(microsecond=0),
             note=note,
         )
+
+    def labelled(self, source: Source) -> "Article":
+        """With what the source list says of all the source's stories."""
+        return replace(self, tags=source.tags, language=source.language or self.language)
 
 
 class Reason(StrEnum):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cache
 
 # Control characters, lone surrogates, and the marks that reorder or hide text. Joiners stay: some scripts need them.
 _UNPRINTABLE = re.compile(
@@ -10,6 +11,7 @@ _UNPRINTABLE = re.compile(
 )
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 """The scripts that put no space between words, such as Thai, Japanese and Chinese, as a character class."""
+_NO_LANGUAGE = ("und", "mul", "mis", "zxx")  # The codes for unknown, several, uncoded and none.
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 
 
@@ -33,6 +35,15 @@ def words(text: str) -> list[str]:
 def tokens(text: str) -> list[str]:
     """Like `words`, but a script without spaces gives single characters."""
     return _TOKEN.findall(text.casefold())
+
+
+@cache
+def language_code(code: str) -> str | None:
+    """The registered form of a language code, such as "de" for "ger"."""
+    import langcodes  # Slow to load, and the main process needs it only if a source names a language.
+
+    is_real = code not in _NO_LANGUAGE and langcodes.tag_is_valid(code)
+    return (code if len(code) == 2 else langcodes.Language.get(code).language) if is_real else None
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

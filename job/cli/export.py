@@ -53,6 +53,6 @@ def _write(records: Iterable[read.Record], form: str, columns: tuple[str, ...]) 
             rows.writerow(columns)
             rows.writerows(exports.row(record.article, columns) for record in records)
         elif form == "jsonl":
-            out.writelines(record.raw.decode(errors="replace") for record in records)
+            out.writelines(exports.json_line(record.raw) for record in records)
         else:
             out.writelines(exports.digest(record.article for record in records))

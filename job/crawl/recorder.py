@@ -49,14 +49,12 @@ class Recorder:
             self.add_failure(item, note)
             del self._memory.revisits[item.id]
         else:
-            self._keep(item, Page(Article.of(item.entry, self._source.id, clock.now(), note, paywalled)))
+            self._keep(item, Page(self._as_listed(item.entry, note, paywalled)))
 
     def add_failure(self, item: Waiting, note: str, *, requested: bool = True) -> None:
         """The page may work another day. A new story is stored as listed meanwhile."""
         if not isinstance(item, Revisit):
-            self._blanks.append(
-                (item.entry, Article.of(item.entry, self._source.id, clock.now(), note), int(requested))
-            )
+            self._blanks.append((item.entry, self._as_listed(item.entry, note), int(requested)))
         elif requested:
             self._memory.revisits[item.id] = revisits.tried(item, note, clock.now())
             self.tally = replace(self.tally, unmended=self.tally.unmended + 1, last_note=note)
@@ -83,7 +81,7 @@ class Recorder:
         self._store_blanks()
         for suspect in self._memory.siblings.exposed():
             self._withdraw(suspect)
-        state, given_up = give_up_overdue(self._source.id, self._memory.state, self._writer, self._shared.deadline)
+        state, given_up = give_up_overdue(self._as_listed, self._memory.state, self._writer, self._shared.deadline)
         self.tally = replace(self.tally, given_up=self.tally.given_up + given_up)
         wanted = revisits.still_wanted(state.revisits, self._source, clock.now())
         self._memory.replace(replace(state, revisits=tuple(wanted)))
@@ -151,7 +149,7 @@ class Recorder:
 
     def _withdraw(self, suspect: Suspect) -> None:
         """Replace a stored text that has proved to be no story by what the listing said."""
-        record = Article.of(suspect.entry, self._source.id, clock.now(), siblings.NOTE)
+        record = self._as_listed(suspect.entry, siblings.NOTE)
         mark, before = Mark.of(record), revisits.latest_mark(suspect.stored, self._seen.mark(suspect.stored.id))
         if before == Mark.parse(suspect.stored.mark):  # Otherwise it has been revised since.
             stored = replace(suspect.stored, mark=str(mark), text_chars=len(record.text or ""))
@@ -163,9 +161,12 @@ class Recorder:
             self._log(suspect.entry, f"is withdrawn: {siblings.NOTE}")
         self._memory.siblings.clear(suspect.stored.id)
 
+    def _as_listed(self, entry: Entry, note: str | None, paywalled: bool = False) -> Article:
+        return Article.of(entry, self._source.id, clock.now(), note, paywalled).labelled(self._source)
+
     def _record_of(self, page: Page) -> tuple[Article, Mark]:
         """The mark is of the text with its standing lines, so that learning one is not taken for an edit."""
-        article = page.article
+        article = page.article.labelled(self._source)
         record = replace(article, text=article.text and standing.strip(article.text, self._memory.lines))
         return record, replace(Mark.of(article, page.simhash), version=version_of(record))
 

@@ -1,5 +1,6 @@
 """The record of a story, from its page and from what its listing said."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from lxml.html import HtmlElement
@@ -7,7 +8,7 @@ from lxml.html import HtmlElement
 from job import urls
 from job.errors import Cause, SourceError
 from job.models import Article, Entry, Evidence, Page, Source
-from job.parse import fields, notices, walls
+from job.parse import fields, notices, removal, walls
 from job.parse.body import detected_text, fuller, selected_text
 from job.parse.markup import base_of, unreadable_as
 from job.parse.metadata import Metadata, completed, read_metadata
@@ -28,6 +29,8 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
 
     with unreadable_as("the page is too damaged to read"):
         meta = completed(meta, tree, entry, now)
+        if source.remove:
+            meta, entry = _pruned(tree, source.remove, meta, entry)
         selected = selected_text(tree, source.body) if source.body else None
         text = selected or detected_text(tree, meta, entry)
     if wall := walls.wall_in(tab_title, text, is_article=meta.is_article or is_listed_story):
@@ -84,6 +87,15 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
         note=note,
     )
     return Page(article, meta.canonical, proof, gist, simhash(text))
+
+
+def _pruned(tree: HtmlElement, selector: str, meta: Metadata, entry: Entry) -> tuple[Metadata, Entry]:
+    """Apply `remove` to the page, and to the copies of its text, which could otherwise bring those parts back."""
+    if not (lines := removal.remove(tree, selector)):
+        return meta, entry
+    gone = removal.gone_from(tree, lines)
+    meta = replace(meta, text=removal.without(meta.text, gone), word_count=None)
+    return meta, replace(entry, text=removal.without(entry.text, gone))
 
 
 def _same_headline(listed: str | None, shown: str) -> bool:

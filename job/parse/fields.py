@@ -3,15 +3,12 @@
 import html
 import re
 from collections.abc import Iterable
-from functools import cache
-
-import langcodes
 
 from job import urls
 from job.errors import SourceError
 from job.parse.bylines import names_in
 from job.parse.markup import parse_html, text_of
-from job.text import one_line, paragraphs, shorten
+from job.text import language_code, one_line, paragraphs, shorten
 
 MAX_TITLE_CHARS = 500
 MAX_SUMMARY_CHARS = 1_000
@@ -21,7 +18,6 @@ MAX_AUTHORS = 30
 
 _TAG = re.compile(r"</[a-zA-Z]\w*>|<(?:br|img|p)\b")
 _REFERENCE = re.compile(r"&#?\w{1,32};")  # Without the semicolon, "&section=" would become "§ion=".
-_NO_LANGUAGE = ("und", "mul", "mis", "zxx")  # The codes for unknown, several, uncoded and none.
 
 
 def unescape(text: str) -> str:
@@ -60,14 +56,7 @@ def link(value: object, base: str) -> str | None:
 
 def language(value: object) -> str | None:
     match = re.match(r"\s*([a-zA-Z]{2,3})(?![a-zA-Z])", value) if isinstance(value, str) else None
-    return _standard(match[1].lower()) if match else None
-
-
-@cache
-def _standard(code: str) -> str | None:
-    """The registered form of a language code, such as "de" for "ger"."""
-    is_real = code not in _NO_LANGUAGE and langcodes.tag_is_valid(code)
-    return (code if len(code) == 2 else langcodes.Language.get(code).language) if is_real else None
+    return language_code(match[1].lower()) if match else None
 
 
 def authors(bylines: Iterable[object]) -> tuple[str, ...]:

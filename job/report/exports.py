@@ -1,4 +1,4 @@
-"""Articles as a spreadsheet's rows, or as a digest to read."""
+"""Articles as a spreadsheet's rows, as lines of JSON, or as a digest to read."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,14 +11,21 @@ from job.report.markdown import escape, link
 from job.text import timestamp
 
 COLUMNS = tuple(field.name for field in fields(Article))
-VERSION_COLUMNS = tuple(field.name for field in fields(Revision))
+VERSION_COLUMNS = (*(field.name for field in fields(Revision) if field.name != "tags"), "tags")
 MOST_CELL_CHARS = 32_000  # Excel breaks a row whose cell passes 32,767 UTF-16 units.
 CUT_MARK = " [cut: the whole text is in the jsonl export]"
+_TAGS_KEY = re.compile(r'"tags"\s*:')  # Inside a value, the quotes would be escaped.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
 def row(article: Article, columns: Iterable[str] = COLUMNS) -> list[str]:
     return [_cell(getattr(article, name, None)) for name in columns]
+
+
+def json_line(stored: bytes) -> str:
+    """The line as it was stored, with empty `tags` if it is from before records had them."""
+    line = stored.decode(errors="replace")
+    return line if _TAGS_KEY.search(line) else line.rstrip().removesuffix("}") + ',"tags":[]}\n'
 
 
 def digest(articles: Iterable[Article]) -> Iterator[str]:

@@ -10,7 +10,7 @@ from job.text import tokens, words
 
 MOST_DIFFERING_BITS = 6  # Of 64. Texts that differ in one sentence of forty mostly pass; those a fifth apart do not.
 MOST_TOKENS = 3_000
-_VERSIONED = [field.name for field in fields(Article) if field.name not in ("id", "fetched_at")]
+_VERSIONED = [field.name for field in fields(Article) if field.name not in ("id", "fetched_at", "tags")]
 _WRITTEN = re.compile(r"(\w{6})\.(\w{8}|)\.(\w{6})\.([0-9a-f]+)")
 
 
@@ -49,7 +49,8 @@ def title_digests(title: str | None) -> tuple[str, str]:
 
 
 def version_of(article: Article) -> str:
-    return urls.digest("\0".join(str(getattr(article, name)) for name in _VERSIONED), 6)
+    """No tags add nothing, so a record from before there were tags keeps its version."""
+    return urls.digest("\0".join([*(str(getattr(article, name)) for name in _VERSIONED), *article.tags]), 6)
 
 
 def simhash(text: str) -> int:

@@ -25,7 +25,7 @@ SOURCES, HOSTS, SEEN = "state/sources/", "state/hosts/", "state/seen/"
 _REVISES = ".revises-"
 _DAY = re.compile(r"(?:articles|revisions|state/seen)/(\d{4})[/-](\d\d)[/-](\d\d)/")
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
-_BLANK = dict.fromkeys(field.name for field in fields(Article)) | {"source": "", "url": "", "authors": ()}
+_BLANK = dict.fromkeys(field.name for field in fields(Article)) | {"source": "", "url": "", "authors": (), "tags": ()}
 
 
 class Line(NamedTuple):
