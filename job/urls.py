@@ -72,6 +72,11 @@ def as_listed(href: str, base: str) -> str | None:
     return f"{url}#{quote(fragment, _AS_SENT, errors='replace')}" if url and fragment else url
 
 
+def as_typed(url: str) -> str:
+    """A source's address with the braces of `{page}` and `${SOURCE_NAME}` unquoted, for people to read."""
+    return re.sub(r"%7B(page|SOURCE_\w+)%7D", r"{\1}", url)
+
+
 def with_selectors(link: str) -> str:
     """The page of a listed link, with the parameters that look like tracking but might select a story."""
     return _without(_without_session(_unwrapped(link.partition("#")[0])), _CAMPAIGN.fullmatch)

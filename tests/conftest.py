@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 def clean_environment(monkeypatch):
     """The tests run on Actions too, and must not write to that job's summary."""
     for name in list(os.environ):
-        if name.upper().startswith(("JOB_", "GITHUB_")):
+        if name.upper().startswith(("JOB_", "GITHUB_", "SOURCE_")):
             monkeypatch.delenv(name)
 
 

@@ -101,3 +101,7 @@ jobs:
           JOB_LOG_LEVEL: ${{ vars.JOB_LOG_LEVEL }}
           JOB_PROXY: ${{ secrets.JOB_PROXY }}
           JOB_GIT_TOKEN: ${{ secrets.JOB_GIT_TOKEN }}
+          # Secrets for the source list. These three need no edit here. For any other SOURCE_ name, add a line.
+          SOURCE_KEY_1: ${{ secrets.SOURCE_KEY_1 }}
+          SOURCE_KEY_2: ${{ secrets.SOURCE_KEY_2 }}
+          SOURCE_KEY_3: ${{ secrets.SOURCE_KEY_3 }}

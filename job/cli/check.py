@@ -3,12 +3,15 @@
 import asyncio
 import re
 import tempfile
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from job import clock
+from job import clock, urls
 from job.cli import console
 from job.cli.configure import configure
+from job.config import parsers as parser_files
+from job.config import secrets
 from job.config.settings import Settings
 from job.config.sources import load_sources, source_at
 from job.crawl.shared import Shared
@@ -31,7 +34,7 @@ def check(target: str | None) -> int:
         _validate(settings)
         return 0
     source = _source(target.strip(), settings)
-    console.warn(f"Reading {source.url} as a pass would…")
+    console.warn(f"Reading {urls.as_typed(source.url)} as a pass would…")
     with (
         ParserPool() as parsers,
         tempfile.TemporaryDirectory(prefix="newspool-check-") as scratch,
@@ -43,7 +46,7 @@ def check(target: str | None) -> int:
             source = asyncio.run(_preview(source, shared, stored))
         except SourceError as error:
             what, hint = HINTS[error.cause]
-            raise FatalError(f"{source.url} {what}", f"Cause: {error}.", hint=hint) from None
+            raise FatalError(f"{urls.as_typed(source.url)} {what}", f"Cause: {error}.", hint=hint) from None
     console.say("", f"Its entry for {settings.sources}:", "", *preview.entry_lines(source))
     return 0
 
@@ -51,9 +54,24 @@ def check(target: str | None) -> int:
 def _validate(settings: Settings) -> None:
     warnings: list[Notice] = []
     sources = load_sources(settings, warnings)
+    if mistakes := list(_parser_mistakes(sources)):
+        raise ConfigError("A parser file is not valid", *(f"{settings.sources}, {mistake}." for mistake in mistakes))
+    # Only a warning, since the list is often checked on a machine that does not have the secrets.
+    warnings += [Notice(f"{settings.sources}, {s.id}: {fault}") for s in sources if (fault := secrets.problem(s))]
     console.say("Settings:", *(f"  {name}={value}" for name, value in settings.shown().items()))
-    console.say("", "Sources:", *(f"  {source.id}: {source.url}" for source in sources), "")
+    console.say("", "Sources:", *(f"  {source.id}: {urls.as_typed(source.url)}" for source in sources), "")
     console.say(*(f"Warning: {warning}" for warning in warnings), f"All valid; {len(sources):,} enabled.")
+
+
+def _parser_mistakes(sources: list[Source]) -> Iterator[str]:
+    """What can be seen without running the files."""
+    for source in sources:
+        if path := source.parser:
+            try:
+                names = set(parser_files.compiled(path).co_names)
+                parser_files.check_functions(path, names, has_json=bool(source.json))
+            except SourceError as error:
+                yield f"source {source.id}: {error}"
 
 
 def _source(target: str, settings: Settings) -> Source:
@@ -71,7 +89,8 @@ async def _preview(source: Source, shared: Shared, stored: list[Article]) -> Sou
         result, intake = await SourceTask(source, SourceState(), shared).read_listing()
         if result.cache.moved_to:
             console.say(f"It has moved for good, to {result.cache.moved_to}")
-            source = replace(source, url=result.cache.moved_to)
+            if "{" not in source.url:  # The new address would have lost a `{page}` or a `${SOURCE_NAME}`.
+                source = replace(source, url=result.cache.moved_to)
         if result.partial_error:
             console.say(f"Warning: a part could not be read: {result.partial_error}")
         assert result.listing  # With an empty cache, nothing counts as unchanged.
@@ -81,5 +100,5 @@ async def _preview(source: Source, shared: Shared, stored: list[Article]) -> Sou
         task = SourceTask(source, SourceState(waiting=(Waiting(first, clock.now()),)), shared)
         await task.fetch_pages()
     article = stored[0] if stored else Article.of(first, source.id, clock.now(), task.outcome(Health()).message)
-    console.say("", "The first article:", *preview.article_lines(article))
+    console.say("", "The first article:", *preview.article_lines(article.labelled(source)))
     return source

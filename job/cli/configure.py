@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from job.cli import actions, console
+from job.config import secrets
 from job.config.settings import Settings, load_settings, unknown_names
 from job.errors import Notice
 
@@ -11,6 +12,6 @@ def configure(warn: Callable[[Notice], object] = lambda warning: console.warn(f"
     for warning in unknown_names():
         warn(warning)
     settings = load_settings(public=actions.is_public(), repository_url=actions.repository_url())
-    console.hide(settings.secrets())
+    console.hide([*settings.secrets(), *secrets.to_hide()])
     console.set_level("debug" if actions.is_debugging() else settings.log_level)
     return settings

@@ -3,13 +3,26 @@
 import difflib
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_core import ErrorDetails
 
 from job import urls
+from job.config import access, parsers, secrets
+from job.config.expressions import checked_expression
+from job.config.labels import Language, Tags, distinct_tags
 from job.config.lists import read_list
 from job.config.settings import Settings
 from job.errors import ConfigError, Notice
@@ -35,6 +48,7 @@ def _pattern(pattern: str) -> str:
 
 
 Selector = Annotated[str, AfterValidator(_selector)]
+Expression = Annotated[str, AfterValidator(checked_expression)]
 Patterns = Annotated[
     tuple[Annotated[str, AfterValidator(_pattern)], ...],
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
@@ -54,10 +68,10 @@ class SourceEntry(BaseModel):
     include: Patterns = ()
     exclude: Patterns = ()
     remove: Selector | None = None
-    tags: tuple[str, ...] = ()
-    language: str | None = None
-    headers: dict[str, str] = {}
-    expression: str | None = Field(None, alias="json")  # BaseModel has a method of that name.
+    tags: Tags = ()
+    language: Language | None = None
+    headers: Annotated[dict[str, str], AfterValidator(access.check_headers)] = {}
+    expression: Expression | None = Field(None, alias="json")  # BaseModel has a method of that name.
     parser: Path | None = None
     pages: int = Field(1, ge=1, le=1_000)
     full_text: bool | None = None
@@ -76,6 +90,7 @@ class SourceEntry(BaseModel):
             raise ValueError("holds a user name or password, which would be committed with the results")
         if re.search(r"[\s,;](https?://|www\.)", given):
             raise ValueError("holds more than one address")
+        access.check_url(full)
         url = urls.absolute(full)
         if url is None or not (has_scheme or re.search(r"[.:]|localhost", urls.host(url))):
             raise ValueError("is not an http or https address")
@@ -88,8 +103,19 @@ class SourceEntry(BaseModel):
             raise ValueError("must be up to 100 of a-z, 0-9, '.', '_' and '-', and begin with a letter or digit")
         return given
 
+    @field_validator("parser")
+    @classmethod
+    def _beside_the_list(cls, given: Path, info: ValidationInfo) -> Path:
+        assert info.context
+        parsers.locate(given, info.context["folder"])
+        return given
+
     def resolve(self, settings: Settings, public: bool) -> Source:
         full_text = settings.full_text if self.full_text is None else self.full_text
+        unset = [name for name, value in secrets.values([self.url, *self.headers.values()]).items() if not value]
+        parser = self.parser and parsers.locate(self.parser, settings.sources.parent)
+        parser_digest = parsers.digest(parser) if parser else ""
+        written = self.model_dump(exclude_unset=True) | ({"parser": parser_digest} if self.parser else {})
         return Source(
             id=self.id or default_id(self.url),
             url=self.url,
@@ -103,7 +129,8 @@ class SourceEntry(BaseModel):
             language=self.language,
             headers=tuple(self.headers.items()),
             json=self.expression,
-            parser=self.parser and (settings.sources.parent / self.parser).resolve(),
+            parser=parser,
+            parser_digest=parser_digest,
             pages=self.pages,
             full_text=full_text,
             feed_text=full_text or not public,  # A public repository must not republish a feed's text either.
@@ -112,7 +139,9 @@ class SourceEntry(BaseModel):
             max_articles=self.max_articles or settings.max_articles,
             max_age_days=settings.max_age_days,
             track_edits=settings.track_edits if self.track_edits is None else self.track_edits,
-            fingerprint=urls.digest(repr(sorted(self.model_dump(exclude_unset=True).items())), 8),
+            written=tuple(self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude={"headers"}).items()),
+            # Setting a missing secret counts as an edit, which ends the source's back-off.
+            fingerprint=urls.digest(repr(sorted(written.items()) + unset), 8),
         )
 
 
@@ -125,29 +154,51 @@ def default_id(url: str) -> str:
 def load_sources(settings: Settings, warnings: list[Notice], *, public: bool = False) -> list[Source]:
     """The sources that are enabled, or those named in `JOB_ONLY`."""
     path, complaints = settings.sources, []
-    sources: list[Source] = []
+    by_place: dict[str, Source] = {}
+    unused: dict[str, str] = {}
     place_of_id: dict[str, str] = {}
     place_of_url: dict[str, str] = {}
     for place, keys in read_list(path):
         try:
-            entry = SourceEntry.model_validate(keys)
+            entry, dropped = _validated(keys, path)
         except ValidationError as invalid:
             complaints += [f"{path}, {place}: {_complaint(error)}." for error in invalid.errors()]
             continue
+        unused = {key: f"{path}, {place}: {why}" for key, why in dropped.items()} | unused
         source = entry.resolve(settings, public)
         if not entry.enabled and source.id not in settings.only:
             continue
         if (first := place_of_url.setdefault(source.url, place)) != place:
-            warnings.append(Notice(f"{path}, {place}: {source.url} is also in {first}, and is fetched once"))
+            shown = access.without_keys(urls.as_typed(source.url))
+            warnings.append(Notice(f"{path}, {place}: {shown} is also in {first}, and is fetched once"))
+            if kept := by_place.get(first):  # A feed reader exports a feed once for each of its folders.
+                by_place[first] = replace(kept, tags=distinct_tags((*kept.tags, *source.tags)))
         elif (first := place_of_id.setdefault(source.id.lower(), place)) != place:
             complaints.append(f"{path}, {place}: the id {source.id!r} is also in {first}.")
         else:
-            sources.append(source)
+            by_place[place] = source
+            warnings += access.key_warnings(source.url, f"{path}, {place}")
+    warnings += (
+        Notice(why, f"Such cells are ignored. If the {key} column is not meant for newspool, rename it.")
+        for key, why in unused.items()
+    )
+    sources = list(by_place.values())
     if not complaints and not sources:
         complaints.append(f"{path} has no source that is enabled.")
     if complaints:
         raise ConfigError("The source list is not valid", *complaints)
     return _named(sources, settings.only) if settings.only else sources
+
+
+def _validated(keys: dict[str, object], path: Path) -> tuple[SourceEntry, dict[str, str]]:
+    """The entry without any shared name that is not valid, and what was wrong with each of those."""
+    optional, context = shared_names(path), {"folder": path.parent}
+    try:
+        return SourceEntry.model_validate(keys, context=context), {}
+    except ValidationError as invalid:
+        errors = (error for error in invalid.errors() if error["loc"] and error["loc"][0] in optional)
+        dropped |= {str(error["loc"][0]): _complaint(error) for error in errors}
+    return SourceEntry.model_validate({key: keys[key] for key in keys if key not in dropped}, context=context), dropped
 
 
 def source_at(address: str, settings: Settings) -> Source:
@@ -171,8 +222,9 @@ def _complaint(error: ErrorDetails) -> str:
     if error["type"] == "missing":
         return f"{key} is missing"
     if error["type"] == "extra_forbidden":
-        return f"{key} is not a key{_suggest(key.lower(), SourceEntry.model_fields)}"
-    value = re.sub(r"(^'|//)[^/]*@", r"\1…@", repr(error["input"]))
+        known = [field.alias or name for name, field in SourceEntry.model_fields.items()]
+        return f"{key} is not a key{_suggest(key.lower(), known)}"
+    value = "…" if key == "headers" else access.without_keys(repr(error["input"]))
     return f"{key} = {value} {error['msg'].removeprefix('Value error, ').removeprefix('Input ')}"
 
 

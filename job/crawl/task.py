@@ -50,6 +50,7 @@ class SourceTask:
         self._listing, self._listed = ListingReport(read=True), True
 
     async def run(self) -> None:
+        self._session.credentials.require()  # Without its key, a waiting story would be stored with no text.
         try:
             await self.list_stories()  # If it fails, what waits from earlier passes can still be fetched.
             self._memory.save()  # From here on, a kill cannot make us forget what there is to do.

@@ -19,7 +19,8 @@ from job.models import Document, Source
 from job.outcomes import Load
 from job.state import HostState, RobotsFile
 from job.text import duration, when
-from job.web import robots
+from job.web import cookies, robots
+from job.web.credentials import Credentials
 from job.web.response import Response
 from job.web.slots import Claim, Host, Slots
 from job.web.transport import ROBOTS, BodyLimits, Transport, with_body
@@ -75,6 +76,7 @@ class SourceSession:
 
     def __init__(self, client: Client, source: Source) -> None:
         self._client, self._source = client, source
+        self.credentials = Credentials(source)
         self.loads: defaultdict[str, Load] = defaultdict(Load)
         self._left_s = source.timeout_s
         self._expected: Counter[str] = Counter()
@@ -98,12 +100,13 @@ class SourceSession:
         self, url: str, limits: BodyLimits, headers: dict[str, str] | None = None, retry: bool = True
     ) -> Document:
         """Raises `SourceError`. Every hop and every retry waits its host's turn."""
+        self.credentials.require()
         jar = CookieJar(unsafe=True)  # Some sites redirect until their cookie comes back.
         permanent: list[bool] = []
         for _ in range(MAX_REDIRECTS + 1):
-            if limits is not ROBOTS and not (await self.rules(url)).allows(url):
+            if limits is not ROBOTS and not (await self.rules(url)).allows(self.credentials.address(url)):
                 raise SourceError(Cause.ROBOTS, "robots.txt forbids it")
-            response = await self._send_with_retries(url, (headers or {}) | _cookie_header(jar, url), limits, retry)
+            response = await self._send_with_retries(url, (headers or {}) | cookies.header(jar, url), limits, retry)
             if response.status == 304 and not headers:
                 raise SourceError(Cause.BROKEN, "HTTP 304 Not Modified, though no copy is held")
             if response.location is None:
@@ -175,6 +178,7 @@ class SourceSession:
                 async with client.unpacking:
                     await client.room()
                     response = await with_body(response, spool, limits)
+        response = self.credentials.hide(response)
         if (seconds := response.retry_after_s) is not None:
             client.hold(name, seconds)
         error = response.error
@@ -183,19 +187,22 @@ class SourceSession:
         if response.is_wall and not status_decides:
             raise SourceError(Cause.WALL, f"a bot check (HTTP {response.status})")
         if error:
-            raise error
+            raise self.credentials.explain(error, url)
         return response
 
     async def _download(self, url: str, headers: dict[str, str], limits: BodyLimits, spool: IO[bytes]) -> Response:
         client, name = self._client, urls.host(url)
         host = client.host(name)
+        sent = (url, headers) if limits is ROBOTS else self.credentials.add_to(url, headers)
         async with client.slots.take(Claim(host, self.goes_first)):
             began, own_time_ends_first = time.monotonic(), self._left_s < client.request_timeout_s
             answer = "no reply"
             try:
                 async with asyncio.timeout(min(self._left_s, client.request_timeout_s)):
-                    response = await client.transport.send(url, headers, limits, spool)
+                    response = await client.transport.send(*sent, limits, spool)
                 answer = f"HTTP {response.status}"
+            except SourceError as error:
+                raise self.credentials.explain(error, url) from None
             except TimeoutError:
                 if own_time_ends_first:
                     raise self._out_of_time() from None
@@ -237,10 +244,3 @@ class SourceSession:
     def _out_of_time(self, detail: str = "") -> SourceError:
         self.is_out_of_time = True
         return SourceError(Cause.OUT_OF_TIME, f"the source's {duration(self._source.timeout_s)} ran out{detail}")
-
-
-def _cookie_header(jar: CookieJar, url: str) -> dict[str, str]:
-    """Each cookie goes back as it was set. The jar would add quotes, and the server might not know it again."""
-    as_set = {cookie.value: cookie.coded_value for cookie in jar}
-    pairs = [f"{name}={as_set[cookie.value]}" for name, cookie in jar.filter_cookies(URL(url, encoded=True)).items()]
-    return {"Cookie": "; ".join(pairs)} if pairs else {}

@@ -3,11 +3,13 @@
 import asyncio
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import IO
 from urllib.parse import unquote
 
 import aiohttp
+from multidict import CIMultiDict
 from yarl import URL
 
 from job.errors import Cause, SourceError
@@ -17,7 +19,7 @@ from job.web.response import Response
 
 _HTML = ("text/html", "application/xhtml+xml")
 _FEEDS = ("application/rss+xml", "application/atom+xml", "application/feed+json", "application/xml", "text/xml")
-_NOT_HTML = re.compile(r"(image|audio|video|font)/|application/(?!xhtml|xml|octet-stream)")
+_NOT_HTML = re.compile(r"(image|audio|video|font)/|application/(?!xhtml|xml|octet-stream|[\w.+-]*json)")
 
 
 @dataclass(frozen=True)
@@ -76,10 +78,11 @@ class Transport:
         if not self._allow_private:
             refuse_private(url)
 
-    async def send(self, url: str, headers: dict[str, str], limits: BodyLimits, spool: IO[bytes]) -> Response:
+    async def send(self, url: str, headers: Mapping[str, str], limits: BodyLimits, spool: IO[bytes]) -> Response:
         """The reply without its body, which goes to `spool` as it came. `with_body` puts the two together."""
         self.check(url)
-        headers = {"Accept": limits.accept} | headers
+        headers = CIMultiDict(headers)
+        headers.setdefault("Accept", limits.accept)
         try:
             async with self._session.get(URL(url, encoded=True), headers=headers, allow_redirects=False) as reply:
                 if self._proxy and url.startswith("http:") and reply.status in (401, 407):

@@ -1,7 +1,7 @@
 name: newspool
 description: >-
   Collect new articles from a list of news sources, commit them to the results branch, and report the cost.
-  Every setting is a JOB_ variable in `env`.
+  Every setting is a JOB_ variable in `env`, and every secret of the source list is a SOURCE_ variable there.
 
 inputs:
   sources:
