@@ -24,6 +24,7 @@ class Cause(Enum):
     UNREADABLE = auto()
     EMPTY = auto()
     MISCONFIGURED = auto()
+    PARSER = auto()
     BUG = auto()
 
     @property
@@ -34,7 +35,7 @@ class Cause(Enum):
     @property
     def transient(self) -> bool:
         """Whether a later pass may succeed."""
-        return self.retryable or self in (Cause.CERTIFICATE, Cause.OUT_OF_TIME, Cause.BUG)
+        return self.retryable or self in (Cause.CERTIFICATE, Cause.OUT_OF_TIME, Cause.PARSER, Cause.BUG)
 
     @property
     def mendable(self) -> bool:

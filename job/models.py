@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from job import urls
+from job.errors import SourceError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +27,8 @@ class Source:
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     json: str | None = None
     parser: Path | None = None
+    parser_digest: str = ""
+    """Of the file's content, so that editing the file counts as editing the source."""
     pages: int = 1
     full_text: bool
     feed_text: bool
@@ -34,6 +37,8 @@ class Source:
     max_articles: int
     max_age_days: float
     track_edits: bool
+    written: tuple[tuple[str, object], ...] = field(default=(), repr=False, compare=False)
+    """The keys that the user wrote, for `check` to print. Not `headers`, which may hold a password."""
     fingerprint: str = ""
     """A digest of the keys that the user wrote, which changes only when the entry is edited."""
 
@@ -110,6 +115,8 @@ class ListingKind(Enum):
     SITEMAP = "sitemap"
     SITEMAP_INDEX = "sitemap index"
     PAGE = "HTML page"
+    API = "JSON reply"
+    OWN = "parser's listing"
 
     @property
     def is_feed(self) -> bool:
@@ -128,6 +135,8 @@ class Listing:
     """Its next page, by its own link."""
     left_out: frozenset[str] = frozenset()
     """The addresses that the source's `include` and `exclude` reject."""
+    flaw: SourceError | None = None
+    """Why some of its items had to be left out."""
 
 
 @dataclass(frozen=True)

@@ -129,9 +129,16 @@ class Outcome:
         ran_out_of_time = self.partial_error and self.partial_error.cause is Cause.OUT_OF_TIME
         if ran_out_of_time and self.waiting and not self.new_articles:
             return Status.TIMEOUT
+        if self.own_parser_failed and self.waiting and not self.new_articles:
+            return Status.FAILED
         if self.waiting or self.tally.given_up or self.partial_error:
             return Status.PARTIAL
         return Status.OK if self.new_articles else Status.UNCHANGED
+
+    @property
+    def own_parser_failed(self) -> bool:
+        """On some of the source's stories, though its listing was read."""
+        return not self.error and bool(self.partial_error and self.partial_error.cause is Cause.PARSER)
 
     @property
     def reached(self) -> bool:

@@ -89,7 +89,7 @@ async def _preview(source: Source, shared: Shared, stored: list[Article]) -> Sou
         result, intake = await SourceTask(source, SourceState(), shared).read_listing()
         if result.cache.moved_to:
             console.say(f"It has moved for good, to {result.cache.moved_to}")
-            if "{" not in source.url:  # The new address would have lost a `{page}` or a `${SOURCE_NAME}`.
+            if "{" not in urls.as_typed(source.url):  # The new address has no `{page}` or `${SOURCE_NAME}`.
                 source = replace(source, url=result.cache.moved_to)
         if result.partial_error:
             console.say(f"Warning: a part could not be read: {result.partial_error}")

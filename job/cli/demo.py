@@ -10,7 +10,7 @@ from pathlib import Path
 
 from job.cli import console
 from job.errors import FatalError
-from job.simulated.papers import LISTINGS
+from job.simulated.papers import API, LISTINGS
 from job.simulated.web import SimulatedWeb, hang, reply
 
 SITES = 100
@@ -18,6 +18,14 @@ PASSES = ((300, "everything is new"), (150, "only what is new"))
 # Twenty times faster than real sites, where a reply takes 2 s and a pause 1 s.
 RESPONSE_S = 0.1
 SETTINGS = {"HOST_DELAY_S": "0.05", "REQUEST_TIMEOUT_S": "2", "RETRIES": "1", "ALLOW_PRIVATE_HOSTS": "true"}
+PARSER = """\
+def stories(page):
+    return [{"url": link["href"], "title": link} for link in page.soup.select("h2 a")]
+
+
+def article(page):
+    return {"title": page.soup.h1, "text": page.soup.select("article p")}
+"""
 
 
 def demo() -> int:
@@ -28,6 +36,7 @@ def demo() -> int:
     console.say(f"{SITES} simulated news sites on 127.0.0.1, at 20 times the speed of life. A few are slow or broken.")
     with SimulatedWeb() as web:
         (folder / "sources.toml").write_text(_open_sites(web, draw), encoding="utf-8")
+        (folder / "parser.py").write_text(PARSER, encoding="utf-8")
         for number, (stories, about) in enumerate(PASSES, 1):
             web.break_news(stories, draw)
             console.say("", f"Pass {number}, on a fresh runner: {about}", "")
@@ -53,8 +62,10 @@ def _open_sites(web: SimulatedWeb, draw: random.Random) -> str:
     sites[65].overrides["/stories/*"] = reply(403)
     sites[65].paper.publish(3)
     sites[90].overrides["/feed.xml"] = reply(301, headers={"Location": "/atom.xml"})
-    entries = zip(sites, cycle(LISTINGS))
-    return "\n".join(f'[[source]]\nurl = "{site.url(path)}"\nid = "{site.paper.id}"\n' for site, path in entries)
+    entries = [f'url = "{site.url(path)}"' for site, path in zip(sites, cycle(LISTINGS))]
+    entries[2] = f'url = "{sites[2].url(API)}"\njson = "posts[].{{url: link, title: headline, published: time}}"'
+    entries[4] += '\nparser = "parser.py"'
+    return "\n".join(f'[[source]]\n{keys}\nid = "{s.paper.id}"\n' for s, keys in zip(sites, entries, strict=True))
 
 
 def _pass(folder: Path, number: int) -> int:

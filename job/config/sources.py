@@ -1,6 +1,7 @@
 """The source list: checking its entries, and choosing this run's."""
 
 import difflib
+import os
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -23,7 +24,7 @@ from job import urls
 from job.config import access, parsers, secrets
 from job.config.expressions import checked_expression
 from job.config.labels import Language, Tags, distinct_tags
-from job.config.lists import read_list
+from job.config.lists import read_list, shared_names
 from job.config.settings import Settings
 from job.errors import ConfigError, Notice
 from job.models import Source
@@ -139,10 +140,14 @@ class SourceEntry(BaseModel):
             max_articles=self.max_articles or settings.max_articles,
             max_age_days=settings.max_age_days,
             track_edits=settings.track_edits if self.track_edits is None else self.track_edits,
-            written=tuple(self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude={"headers"}).items()),
+            written=tuple(self._as_written(settings.sources.parent).items()),
             # Setting a missing secret counts as an edit, which ends the source's back-off.
             fingerprint=urls.digest(repr(sorted(written.items()) + unset), 8),
         )
+
+    def _as_written(self, folder: Path) -> dict[str, object]:
+        keys = self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude={"headers"})
+        return keys | ({"parser": os.path.relpath(self.parser, folder.resolve())} if self.parser else {})
 
 
 def default_id(url: str) -> str:
@@ -191,14 +196,17 @@ def load_sources(settings: Settings, warnings: list[Notice], *, public: bool = F
 
 
 def _validated(keys: dict[str, object], path: Path) -> tuple[SourceEntry, dict[str, str]]:
-    """The entry without any shared name that is not valid, and what was wrong with each of those."""
-    optional, context = shared_names(path), {"folder": path.parent}
+    """The entry without the cells that seem to be a spreadsheet's own notes, and what was wrong with each."""
+    optional, context, dropped = shared_names(path), {"folder": path.parent}, {}
+    if "parser" in optional and "parser" in keys and not parsers.exists(path.parent / str(keys["parser"])):
+        dropped["parser"] = f"parser = {keys['parser']!r} is not a file in the list's folder"
     try:
-        return SourceEntry.model_validate(keys, context=context), {}
+        SourceEntry.model_validate(keys, context=context)
     except ValidationError as invalid:
         errors = (error for error in invalid.errors() if error["loc"] and error["loc"][0] in optional)
         dropped |= {str(error["loc"][0]): _complaint(error) for error in errors}
-    return SourceEntry.model_validate({key: keys[key] for key in keys if key not in dropped}, context=context), dropped
+    kept = {key: value for key, value in keys.items() if key not in dropped}
+    return SourceEntry.model_validate(kept, context=context), dropped
 
 
 def source_at(address: str, settings: Settings) -> Source:

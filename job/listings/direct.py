@@ -28,7 +28,7 @@ async def complete(
     if listing.sitemaps:
         return await read_index(reader, listing, cache, in_full=in_full)
     if listing.entries:
-        return ListingResult(caching.with_validators(cache, document), listing)
+        return ListingResult(caching.with_validators(cache, document), listing, listing.flaw)
     if document.maybe_cut:
         raise SourceError(Cause.BROKEN, "the reply was cut off")
     if listing.kind is ListingKind.PAGE and reader.source.links:

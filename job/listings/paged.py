@@ -57,6 +57,7 @@ class _Pages:
                 return
             assert listing  # The request was not conditional.
             self.entries += listing.entries
+            self.error = self.error or listing.flaw
             page = after(page.number, listing, source) if walk.goes_on_after(listing.entries) else None
 
     def _stop_at(self, page: Cursor, error: SourceError) -> None:

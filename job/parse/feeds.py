@@ -15,7 +15,7 @@ from lxml.html import HtmlElement
 from job import urls
 from job.errors import Cause, SourceError
 from job.models import Entry, NoPage
-from job.parse import fields
+from job.parse import fields, removal
 from job.parse.dates import read_date
 from job.parse.markup import check_size, parse_html, text_of, too_many, unreadable_as
 from job.text import one_line
@@ -36,7 +36,7 @@ _NO_PICTURE = re.compile(
 )
 
 
-def xml_entries(markup: str, url: str) -> Iterator[Entry]:
+def xml_entries(markup: str, url: str, remove: str | None = None) -> Iterator[Entry]:
     if markup.count("&") + markup.count("<![") > MAX_TOKENS:
         raise too_many(MAX_TOKENS, "character references")
     check_size(_CDATA.sub("", markup))
@@ -52,7 +52,7 @@ def xml_entries(markup: str, url: str) -> Iterator[Entry]:
         files += [media.get("url") for media in item.get("media_content", ()) if not _is_image(media)]
         if entry := _addressed(_links(item, guids_are_links), files, item.get("id"), url):
             teaser = _plain(item.get("summary_detail", {}))
-            content = max(map(_plain, item.get("content", ())), key=len, default="")
+            content = max((_plain(detail, remove) for detail in item.get("content", ())), key=len, default="")
             # Some feeds have the whole story where the teaser belongs.
             is_whole = len(teaser) > fields.MAX_SUMMARY_CHARS and not teaser.rstrip("]").endswith(("…", "..."))
             language = fields.language(item.get("language") or feed.feed.get("language"))
@@ -65,7 +65,7 @@ def xml_entries(markup: str, url: str) -> Iterator[Entry]:
                 modified=modified,
                 authors=fields.authors(author.get("name") for author in item.get("authors", ())),
                 summary=fields.summary(teaser or item.get("media_caption") if _is_recording(item) else teaser),
-                text=fields.text(content or (teaser if is_whole else None)),
+                text=fields.text(content or (_plain(item["summary_detail"], remove) if is_whole else None)),
                 language=language,
                 image=_image(_images(item), url),
             )
@@ -108,16 +108,18 @@ def _links(item: Any, guids_are_links: bool) -> list[object]:
     return [item.get("feedburner_origlink"), *(link.get("href") for link in links), guid]
 
 
-def _plain(detail: Any) -> str:
+def _plain(detail: Any, remove: str | None = None) -> str:
     value: str = detail.get("value", "")
-    return _prose(value) if "html" in detail.get("type", "") else value
+    return prose(value, remove) if "html" in detail.get("type", "") else value
 
 
-def _prose(markup: object) -> str:
-    """The text of a field of HTML, without its pictures' captions."""
-    tree = _tree(markup) if isinstance(markup, str) and "caption" in markup else None
+def prose(markup: object, remove: str | None = None) -> str:
+    """The text of a field of HTML, without its pictures' captions and what the `remove` selector matches."""
+    tree = _tree(markup) if isinstance(markup, str) and (remove or "caption" in markup) else None
     if tree is None:
         return fields.plain(markup)
+    if remove:
+        removal.remove(tree, remove)
     for caption in tree.xpath("//figcaption | //body//*[contains(@class, 'caption') and string-length() < 400]"):
         caption.drop_tree()
     return text_of(tree)
@@ -163,22 +165,27 @@ def _image(candidates: Iterable[object], base: str) -> str | None:
     return next(filter(None, (fields.link(candidate, base) for candidate in candidates)), None)
 
 
-def json_entries(text: str, url: str) -> Iterator[Entry]:
+def load_json(text: str) -> Any:
     if text.count(",") + text.count("[") + text.count("{") > MAX_TOKENS:
         raise too_many(MAX_TOKENS, "JSON values")
     try:
-        feed = json.loads(text, strict=False)
+        return json.loads(text, strict=False)
     except RecursionError:
         raise SourceError(Cause.TOO_LARGE, "the JSON is nested too deeply") from None
     except ValueError as error:
         raise SourceError(Cause.UNREADABLE, f"not valid JSON ({error})") from None
+
+
+def json_entries(text: str, url: str, remove: str | None = None) -> Iterator[Entry]:
+    feed = load_json(text)
     if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
-        raise SourceError(Cause.UNREADABLE, "JSON, but not a JSON Feed: it has no list of items")
+        raise SourceError(Cause.UNREADABLE, "JSON, but not a JSON Feed: it has no list of items. An API needs `json`")
     for item in _objects(feed["items"]):
         guid = item.get("id") if re.match("https?://", str(item.get("id"))) else None
         files = [file.get("url") for file in _objects(item.get("attachments"))]
         if entry := _addressed((item.get("url"), item.get("external_url"), guid), files, item.get("id"), url):
             people = item.get("authors") or item.get("author") or feed.get("authors") or feed.get("author")
+            plain, markup = item.get("content_text"), item.get("content_html")
             yield replace(
                 entry,
                 title=fields.line(item.get("title")),
@@ -186,7 +193,7 @@ def json_entries(text: str, url: str) -> Iterator[Entry]:
                 modified=read_date(item.get("date_modified")),
                 authors=fields.authors(person.get("name") for person in _objects(people)),
                 summary=fields.summary(item.get("summary")),
-                text=fields.text(item.get("content_text") or _prose(item.get("content_html"))),
+                text=fields.text(prose(markup, remove) if markup and (remove or not plain) else plain),
                 language=fields.language(item.get("language") or feed.get("language")),
                 image=_image(
                     chain((item.get("image"), item.get("banner_image")), _pictures(item.get("content_html"))), url

@@ -24,6 +24,10 @@ def unescape(text: str) -> str:
     return _REFERENCE.sub(lambda match: html.unescape(match[0]), text)
 
 
+def has_markup(text: str) -> bool:
+    return bool(_TAG.search(text))
+
+
 def plain(markup: object) -> str:
     """The text in a field of HTML, or an empty string if the field is too large or too deeply nested."""
     if not isinstance(markup, str):
@@ -39,7 +43,7 @@ def line(value: object, limit: int = MAX_TITLE_CHARS) -> str | None:
     if not isinstance(value, str):
         return None
     text = unescape(value[: limit * 10])
-    return shorten(one_line(plain(text) if _TAG.search(text) else text), limit) or None
+    return shorten(one_line(plain(text) if has_markup(text) else text), limit) or None
 
 
 def summary(value: object) -> str | None:

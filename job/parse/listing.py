@@ -2,32 +2,45 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
 
 from job.errors import Cause, SourceError
 from job.models import Document, Entry, Listing, ListingKind, Refresh, Source
+from job.parse.api import api_listing
 from job.parse.feeds import json_entries, xml_entries
 from job.parse.fronts import announced_feeds, story_links
 from job.parse.markup import decode, find_root, is_binary, parse_html, too_many
 from job.parse.onward import next_in_feed, next_in_json, next_in_page, refresh_in
-from job.parse.sitemaps import sitemap_entries
+from job.parse.records import MAX_ENTRIES
+from job.parse.sitemaps import is_text_sitemap, sitemap_entries, text_sitemap_entries
 from job.parse.walls import BOT_CHECK, is_bot_check
 from job.rules import addresses
 
-MAX_ENTRIES = 100_000
+_JSON = re.compile(r"\s*[{\[]")
 
 
-def read_listing(document: Document, source: Source) -> Listing | Refresh:
+def refuse_unreadable(document: Document) -> None:
     if is_bot_check(document.body):
         raise SourceError(Cause.WALL, BOT_CHECK.note)
     if is_binary(document.body):
         raise SourceError(Cause.UNREADABLE, "a binary file, not a feed, a sitemap or an HTML page")
+
+
+def read_listing(document: Document, source: Source) -> Listing | Refresh:
+    refuse_unreadable(document)
     text, url = decode(document), document.url
-    if re.match(r"\s*[{\[]", text):
+    if source.json:
+        return replace(api_listing(text, url, source.json, source.remove), next_url=next_in_json(text, url))
+    if _JSON.match(text):
         return Listing(
-            kind=ListingKind.JSON_FEED, entries=_distinct(json_entries(text, url)), next_url=next_in_json(text, url)
+            kind=ListingKind.JSON_FEED,
+            entries=_distinct(json_entries(text, url, source.remove)),
+            next_url=next_in_json(text, url),
         )
     name, start = find_root(text)
+    if name is None and is_text_sitemap(text):
+        return Listing(kind=ListingKind.SITEMAP, entries=_distinct(text_sitemap_entries(text)))
     if name is None:
         raise SourceError(
             Cause.UNREADABLE, "not a feed, a sitemap or an HTML page" if document.body else "the reply is empty"
@@ -46,7 +59,17 @@ def read_listing(document: Document, source: Source) -> Listing | Refresh:
     if name == "urlset":
         return Listing(kind=ListingKind.SITEMAP, entries=_distinct(sitemap_entries(text, url, index=False)))
     kind = ListingKind.ATOM if name == "feed" else ListingKind.RSS
-    return Listing(kind=kind, entries=_distinct(xml_entries(text, url)), next_url=next_in_feed(text, url))
+    return Listing(
+        kind=kind, entries=_distinct(xml_entries(text, url, source.remove)), next_url=next_in_feed(text, url)
+    )
+
+
+def next_url_in(document: Document) -> str | None:
+    """The next page of a listing whose stories were read by the user's own parser."""
+    text, url = decode(document), document.url
+    if _JSON.match(text):
+        return next_in_json(text, url)
+    return next_in_page(parse_html(text), url) if find_root(text).name == "html" else next_in_feed(text, url)
 
 
 def _distinct(entries: Iterable[Entry]) -> tuple[Entry, ...]:

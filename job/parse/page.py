@@ -14,12 +14,19 @@ from job.rules.evidence import NOTICE_CHARS
 _BRIEF_CHARS = 250
 
 
-def read_page(document: Document, entry: Entry, source: Source, now: datetime) -> Page | Refresh:
-    """Raises `SourceError` if something else stands in the story's place."""
+def refuse_unreadable(document: Document) -> None:
+    """What is no story to any reader, even the user's own."""
     if walls.is_bot_check(document.body):
         raise SourceError(Cause.WALL, walls.BOT_CHECK.note)
-    if is_binary(document.body) or find_root(markup := decode(document)).name != "html":
+    if is_binary(document.body) or not document.body.strip():
         raise SourceError(Cause.UNREADABLE if document.body.strip() else Cause.GONE, "not an HTML page")
+
+
+def read_page(document: Document, entry: Entry, source: Source, now: datetime) -> Page | Refresh:
+    """Raises `SourceError` if something else stands in the story's place."""
+    refuse_unreadable(document)
+    if find_root(markup := decode(document)).name != "html":
+        raise SourceError(Cause.UNREADABLE, "not an HTML page")
     tree, url = parse_html(markup), urls.clean(document.url) or entry.url
     refresh, page_links = onward.refresh_in(tree, document.url), onward.page_links(tree, url)
     try:

@@ -1,5 +1,6 @@
 """Sitemaps and their indexes, read as a stream: 50 MB of XML would be ten times that as a tree."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,7 @@ from job.rules.links import may_be_story
 
 MAX_SITEMAP_ELEMENTS = 1_000_000
 _CHUNK = 2**16
+_ADDRESS_LINE = re.compile(r"^[ \t]*(https?://.*\S)", re.I | re.M)
 _FIELDS = {
     *(("url", "loc"), ("url", "lastmod"), ("sitemap", "loc"), ("sitemap", "lastmod")),
     *(("news", "title"), ("news", "publication_date"), ("publication", "language"), ("image", "loc")),
@@ -37,6 +39,18 @@ def sitemap_entries(markup: str, url: str, *, index: bool) -> Iterator[Entry]:
                 language=fields.language(record.get("publication/language")),
                 image=fields.link(record.get("image/loc"), url),
             )
+
+
+def is_text_sitemap(text: str) -> bool:
+    """Whether most lines are addresses. An error message may quote one."""
+    lines = [line for line in map(str.strip, text[:_CHUNK].splitlines()) if line and not line.startswith("#")]
+    return 2 * sum(bool(_ADDRESS_LINE.match(line)) for line in lines) > len(lines)
+
+
+def text_sitemap_entries(text: str) -> Iterator[Entry]:
+    for line in _ADDRESS_LINE.finditer(text.replace("\r", "\n")):
+        if (link := fields.link(line[1], "")) and may_be_story(link):
+            yield Entry(url=link, link=urls.as_listed(line[1], "") if line[1] != link else None)
 
 
 def _records(markup: str) -> Iterator[dict[str, str]]:

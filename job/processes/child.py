@@ -1,16 +1,15 @@
 """A parser process: pickled requests on standard input, pickled answers on standard output."""
 
 import gc
+import os
 import pickle
 import resource
 import signal
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 
 from job.errors import Cause, SourceError
-from job.parse.listing import read_listing
-from job.parse.page import read_page
+from job.processes.own_parser import read_listing, read_page
 from job.rules.filters import left_out
 
 MEMORY_LIMIT = 3 * 2**30
@@ -32,8 +31,10 @@ def serve() -> None:
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, MEMORY_LIMIT))
     gc.freeze()
-    requests, answers = sys.stdin.buffer, sys.stdout.buffer
-    sys.stdout = sys.stderr  # A library that prints must not garble the answers.
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # Code that prints must not garble the answers, nor may `input()` take a request.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
     result: object = "ready"
     with suppress(EOFError):
         while True:

@@ -14,11 +14,12 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from queue import PriorityQueue
 from typing import Any, Self, cast
 
+from job.config import parsers
 from job.errors import Cause, SourceError
 from job.models import Document, Entry, Listing, Page, Refresh, Source
 
@@ -63,7 +64,7 @@ class ParserPool:
 
     async def listing(self, document: Document, source: Source, urgency: float = 0) -> Listing | Refresh:
         """Listings are parsed before pages, since they lead to more requests. Higher urgency goes first."""
-        with self.holding(document):
+        with self.holding(document), _blaming_own_parser(source):
             request = ("listing", (document, source), LISTING_LIMIT_S)
             return cast(Listing | Refresh, await self._ask((_LISTING, -urgency), request))
 
@@ -80,7 +81,8 @@ class ParserPool:
 
     async def page(self, document: Document, entry: Entry, source: Source, now: datetime) -> Page | Refresh:
         request = ("page", (document, entry, source, now), PAGE_LIMIT_S)
-        return cast(Page | Refresh, await self._ask((_PAGE, 0), request))
+        with _blaming_own_parser(source):
+            return cast(Page | Refresh, await self._ask((_PAGE, 0), request))
 
     @contextmanager
     def holding(self, document: Document) -> Iterator[None]:
@@ -99,7 +101,10 @@ class ParserPool:
             await self._shrunk.wait()
 
     async def _ask(self, rank: tuple[float, ...], request: Request) -> object:
-        job = _Job((*rank, next(self._serial)), request)
+        reader, arguments, limit_s = request
+        # A header may hold a cookie that was typed into the list.
+        arguments = tuple(replace(each, headers=()) if isinstance(each, Source) else each for each in arguments)
+        job = _Job((*rank, next(self._serial)), (reader, arguments, limit_s))
         self._jobs.put(job)
         try:
             answer = await asyncio.wrap_future(job.answer)
@@ -175,7 +180,8 @@ class _Feeder(threading.Thread):
 
 def _spawn() -> subprocess.Popen[bytes]:
     # Parsers read untrusted input, so they do not get the variables that hold secrets.
-    kept = {name: value for name, value in os.environ.items() if not name.upper().startswith(("JOB_", "GITHUB_"))}
+    secret = ("JOB_", "GITHUB_", "SOURCE_")
+    kept = {name: value for name, value in os.environ.items() if not name.upper().startswith(secret)}
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "job.processes.child"],
         env=kept | {"PYTHONPATH": os.pathsep.join(sys.path)},
@@ -189,7 +195,21 @@ def _spawn() -> subprocess.Popen[bytes]:
     return process
 
 
+class _Ended(SourceError):
+    """The process gave no answer."""
+
+
+@contextmanager
+def _blaming_own_parser(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except _Ended as error:
+        if source.parser:
+            raise parsers.fault(source.parser, None, error.message) from None
+        raise
+
+
 def _exit_error(code: int, limit_s: int) -> SourceError:
     if code == -signal.SIGALRM:
-        return SourceError(Cause.TOO_LARGE, f"takes more than {limit_s} s to parse")
-    return SourceError(Cause.BUG, f"the parser process died (exit {code})")
+        return _Ended(Cause.TOO_LARGE, f"takes more than {limit_s} s to parse")
+    return _Ended(Cause.BUG, f"the parser process died (exit {code})")

@@ -35,5 +35,9 @@ HINTS = {
         "Check its `url`, `links` and filters. A page that needs JavaScript needs its feed as `url`.",
     ),
     Cause.MISCONFIGURED: Hint("cannot be read as configured", "Correct that, and try it with `newspool check ID`."),
+    Cause.PARSER: Hint(
+        "had an error in a parser file",
+        "Correct the file, and try it with `newspool check ID`. Stories that were listed wait for up to 30 days.",
+    ),
     Cause.BUG: Hint("met a fault in newspool", "It is tried again in the next pass. If it recurs, please report it."),
 }

@@ -22,8 +22,8 @@ class Sign:
 
 
 def _lacking_text(outcome: Outcome) -> int:
-    """With a `body` selector, a note also marks a page on which the selector found nothing."""
-    return outcome.tally.with_note if outcome.source.body else outcome.tally.without_text
+    """With a `body` selector or a parser, a note also marks a page on which that found nothing."""
+    return outcome.tally.with_note if outcome.source.body or outcome.source.parser else outcome.tally.without_text
 
 
 def _with_one_text(outcome: Outcome) -> int:
@@ -56,6 +56,12 @@ SIGNS = (
         articles=lambda o: o.tally.given_up,
         describe=lambda o: f"{o.tally.given_up:,} given up",
         hint="What the listing said is stored, with a `note`. Raise `max_articles` if the source cannot keep up.",
+    ),
+    Sign(
+        shown_by=lambda o: o.own_parser_failed and o.status.healthy and o.waiting,
+        title="{sources} had an error in a parser file for some stories",
+        describe=lambda o: str(o.partial_error),
+        hint="A story whose `article()` failed waits for up to 30 days. The pass after you correct the file stores it.",
     ),
     Sign(
         shown_by=_is_stuck,

@@ -13,7 +13,9 @@ READ_IN_FULL_EVERY = timedelta(hours=24)  # Some servers answer 304 for ever.
 
 def fingerprint(source: Source) -> str:
     """It changes when a source is edited so that the same listing yields other stories."""
-    return urls.digest(repr((source.url, source.links, source.include, source.exclude, source.max_age_days)), 8)
+    keys = (source.url, source.links, source.include, source.exclude, source.max_age_days)
+    later_keys = filter(None, (source.json, source.parser_digest))  # Unset, they leave stored fingerprints valid.
+    return urls.digest(repr((*keys, *later_keys)), 8)
 
 
 def valid_for(source: Source, cache: ListingCache) -> ListingCache:

@@ -51,6 +51,8 @@ def streak_after(outcome: Outcome, now: datetime, *, outage: bool) -> FailureStr
     streak = streak or FailureStreak(fingerprint=outcome.source.fingerprint, since=now, passes=0, error=error)
     if outage:
         return streak  # An outage does not count towards a back-off, but it does towards the alert.
+    if outcome.own_parser_failed:  # The site is well, and what it lists meanwhile must not be missed.
+        return replace(streak, passes=streak.passes + 1, error=error)
     beyond = streak.passes + 1 - PASSES_BEFORE_BACK_OFF
     retry_at = now + timedelta(hours=BACK_OFF_HOURS[min(beyond, len(BACK_OFF_HOURS) - 1)]) if beyond >= 0 else NEVER
     return replace(streak, passes=streak.passes + 1, error=error, retry_at=retry_at)

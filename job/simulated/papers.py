@@ -23,6 +23,8 @@ LISTINGS = {
     "/news-sitemap.xml": "application/xml",
     "/": "text/html",
 }
+API = "/api/posts"
+"""A listing in a format of its own, which needs a `json` expression."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,9 @@ class Paper:
 
     def listing(self, path: str) -> str:
         listed = [(story, self.origin + story.path) for story in reversed(self.stories[-self.window :])]
+        if path == API:
+            posts = [{"link": s.path, "headline": s.title, "time": int(s.published.timestamp())} for s, _ in listed]
+            return json.dumps({"posts": posts})
         if path == "/feed.json":
             items = [
                 {"id": u, "url": u, "title": s.title, "date_published": s.published.isoformat()} for s, u in listed

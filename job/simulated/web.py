@@ -12,7 +12,7 @@ from typing import Any, Self, TypeVar
 
 from aiohttp import web
 
-from job.simulated.papers import LISTINGS, Paper
+from job.simulated.papers import API, LISTINGS, Paper
 
 T = TypeVar("T")
 Handler = Callable[[web.BaseRequest], Awaitable[web.StreamResponse]]
@@ -45,12 +45,12 @@ class Site:
             return await handler(request)
         if path == "/robots.txt":
             return web.Response(text="User-agent: *\nDisallow: /drafts/\n")
-        if path in LISTINGS:
+        if path in LISTINGS or path == API:
             text = paper.listing(path)
             headers = {"ETag": f'"{zlib.crc32(text.encode())}"'}
             if request.headers.get("If-None-Match") == headers["ETag"]:
                 return web.Response(status=304, headers=headers)
-            return web.Response(text=text, content_type=LISTINGS[path], headers=headers)
+            return web.Response(text=text, content_type=LISTINGS.get(path, "application/json"), headers=headers)
         story = next((story for story in reversed(paper.stories) if story.path == path), None)
         return web.Response(text=paper.page(story), content_type="text/html") if story else web.Response(status=404)
 

@@ -1,0 +1,50 @@
+"""What a user's own parser is given, and how its fields are laid over those that were detected."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from job import urls
+from job.models import Document, Evidence, Page
+from job.parse.feeds import load_json
+from job.parse.markup import check_size, decode, find_root
+from job.rules.marks import simhash
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
+
+
+class Fetched:
+    """The `page` of `stories(page)` and `article(page)`. Each form of it is made only if it is asked for."""
+
+    def __init__(self, document: Document) -> None:
+        self.url, self._document = document.url, document
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self._document)
+
+    @cached_property
+    def soup(self) -> "BeautifulSoup":
+        from bs4 import BeautifulSoup
+
+        check_size(self.text)
+        return BeautifulSoup(self.text, "xml" if self._is_xml else "lxml")
+
+    @cached_property
+    def json(self) -> Any:
+        return load_json(self.text)
+
+    @property
+    def _is_xml(self) -> bool:
+        root = find_root(self.text).name
+        return root != "html" and bool(root or self.text.lstrip().startswith("<?xml"))
+
+
+def overlaid(page: Page, known: dict[str, Any]) -> Page:
+    """A text that the user chose is believed, so none of the checks for error pages applies to it."""
+    article = replace(page.article, **known)
+    if not (text := known.get("text")):
+        return replace(page, article=article)
+    gist = urls.digest(f"{article.id} {text}", 10)  # With the id in it, no other story's can be the same.
+    return replace(page, article=replace(article, note=None), evidence=Evidence.TEXT, gist=gist, simhash=simhash(text))
