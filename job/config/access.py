@@ -46,9 +46,7 @@ def check_headers(headers: dict[str, str]) -> dict[str, str]:
 def key_warnings(url: str, place: str) -> list[Notice]:
     keys = _LITERAL_KEY.finditer(url)
     advice = "It is committed with the results. Write ${SOURCE_NAME} there, and set SOURCE_NAME as a secret."
-    return [
-        Notice(f"{place}: the url's `{key['name']}` looks like a key", advice) for key in _LITERAL_KEY.finditer(url)
-    ]
+    return [Notice(f"{place}: `{key['name']}` in the url looks like a key", advice) for key in keys]
 
 
 def without_keys(text: str) -> str:

@@ -1,6 +1,7 @@
 """A source's secret, followed through whole passes."""
 
 import json
+import pickle
 from urllib.parse import quote
 
 from aiohttp.web import Response
@@ -44,7 +45,7 @@ def test_no_secret_is_stored_or_shown_however_a_request_ends(web, runner):
 
     (record,) = (json.loads(path.read_text()) for path in runner.data.glob("runs/**/*.json"))
     errors = [source["error"] for source in record["sources"]]
-    assert errors[:4] == [None, None, "no complete reply in 2 s", "HTTP 500 Internal Server Error"]
+    assert errors[:4] == [None, None, "no complete reply in 2.0 s", "HTTP 500 Internal Server Error"]
     assert "prying.py" in errors[4]
     assert record["sources"][0]["url"] == good.url(KEYED)
     assert texts_of(runner.articles()) == written_by(good, moved)
@@ -76,3 +77,12 @@ def test_check_names_a_missing_secret_offline(web, runner):
     assert (code, web.hits) == (0, [])
     assert f"a: {url}" in output
     assert "sources.toml, a: the secret SOURCE_KEY is not set" in output
+
+
+def test_a_parser_process_is_sent_no_header(web, runner, monkeypatch):
+    sent, dump = [], pickle.dump
+    monkeypatch.setattr(pickle, "dump", lambda value, file: (sent.append(pickle.dumps(value)), dump(value, file)))
+    entry = f'[[source]]\nurl = "{web.add(1).url()}"\nexclude = "/video/"\nheaders = {{ Cookie = "a={MARK}" }}'
+    runner.settings["sources"].write_text(entry)
+    runner.run()
+    assert [MARK.encode() in request for request in sent] == [False] * 3  # The listing, the filter and the page.

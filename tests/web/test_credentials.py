@@ -99,9 +99,7 @@ async def test_the_sources_headers_replace_ours_and_its_cookies_join_the_sites(w
     assert requests[0].headers.getall("Accept") == ["application/json"]
 
 
-@pytest.mark.parametrize(
-    ("value", "fault"), [("", "is not set"), (" \n", "is not set"), ("a\nb", "holds a line break")]
-)
+@pytest.mark.parametrize(("value", "fault"), [("", "is not set"), (" \n", "is not set"), ("a\nb", "holds a line")])
 async def test_a_secret_that_cannot_be_sent_is_named_before_any_request(web, client, monkeypatch, value, fault):
     monkeypatch.setenv("SOURCE_KEY", value)
     url = web.add().url()
