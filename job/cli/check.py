@@ -99,6 +99,9 @@ async def _preview(source: Source, shared: Shared, stored: list[Article]) -> Sou
         first = (taken or intake.kept)[0]
         task = SourceTask(source, SourceState(waiting=(Waiting(first, clock.now()),)), shared)
         await task.fetch_pages()
-    article = stored[0] if stored else Article.of(first, source.id, clock.now(), task.outcome(Health()).message)
+    outcome = task.outcome(Health())
+    if outcome.partial_error and outcome.own_parser_failed:
+        raise outcome.partial_error
+    article = stored[0] if stored else Article.of(first, source.id, clock.now(), outcome.message)
     console.say("", "The first article:", *preview.article_lines(article.labelled(source)))
     return source

@@ -34,7 +34,7 @@ def read_listing(document: Document, source: Source) -> Listing | Refresh:
     if source.parser is None:
         return listing.read_listing(document, source)
     listing.refuse_unreadable(document)
-    if own := _stories(document, source.parser, has_json=bool(source.json)):
+    if own := _stories(document, source.parser, source):
         return replace(own, next_url=listing.next_url_in(document))
     return listing.read_listing(document, source)
 
@@ -64,16 +64,16 @@ def read_page(document: Document, entry: Entry, source: Source, now: datetime) -
     return detected
 
 
-def _stories(document: Document, path: Path, *, has_json: bool) -> Listing | None:
+def _stories(document: Document, path: Path, source: Source) -> Listing | None:
     """None if the file has no such function."""
-    with _running(path, STORIES_LIMIT_S, has_json=has_json) as functions:
+    with _running(path, STORIES_LIMIT_S, has_json=bool(source.json)) as functions:
         if not (stories := functions.get("stories")):
             return None
         given, giver = stories(Fetched(document)), _label(path, "stories", stories)
         if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
             raise SourceError(Cause.PARSER, f"{giver} must give a list of dicts, not {records.described(given)}")
         items = list(islice(given, records.MAX_ENTRIES + 1))
-        return records.listing_of(items, ListingKind.OWN, document.url, giver, Cause.PARSER)
+        return records.listing_of(items, ListingKind.OWN, document.url, giver, Cause.PARSER, source.remove)
 
 
 def _article(document: Document, path: Path) -> tuple[dict[str, Any], str | None]:

@@ -11,7 +11,7 @@ from job import urls
 from job.cli.check import check
 from job.config.settings import Settings
 from job.config.sources import load_sources
-from job.errors import ConfigError, SourceError
+from job.errors import ConfigError, FatalError, SourceError
 from job.models import Document
 from job.processes import own_parser
 from job.report.findings import findings
@@ -168,3 +168,11 @@ def test_check_names_a_mistake_offline(web, runner, monkeypatch, code, keys, mes
     with pytest.raises(ConfigError, match=re.escape(message)):
         check(None)
     assert not web.hits
+
+
+def test_check_fails_on_an_error_in_article(web, runner, monkeypatch):
+    runner.follow(parsed(runner, web.add(1), "def article(page): return {'body': 'x'}"))
+    for name, value in runner.settings.items():
+        monkeypatch.setenv(f"JOB_{name.upper()}", str(value))
+    with pytest.raises(FatalError, match=r"own\.py, line 1: article\(\) gave a wrong result: 'body' is not a field"):
+        check("a")
