@@ -10,6 +10,7 @@ from pathlib import Path
 from bs4.dammit import UnicodeDammit
 from lxml import etree
 
+from job.config.labels import split_tags
 from job.errors import ConfigError
 from job.text import one_line, words
 
@@ -19,6 +20,14 @@ COLUMNS = frozenset(
     {"url", "id", "name", "links", "body", "include", "exclude"}
     | {"full_text", "track_edits", "delay_s", "timeout_s", "max_articles", "enabled"}
 )
+# Spreadsheets that are older than these keys may have columns of the same names, for notes such as "English".
+SHARED_COLUMNS = frozenset({"tags", "language", "remove", "json", "pages", "parser"})
+_TICK = re.compile(r"(?i)yes|no|true|false|none|[ynx01]|n/a|\W*")
+
+
+def shared_names(path: Path) -> frozenset[str]:
+    """The keys whose values, in this list, may not be meant for newspool."""
+    return SHARED_COLUMNS if path.suffix.lower() in (".csv", ".tsv") else frozenset()
 
 
 def read_list(path: Path) -> list[Row]:
@@ -80,7 +89,19 @@ def _csv(text: str) -> Iterator[Row]:
         keys = {key: cell for key, cell in zip(header, cells, strict=False) if key in COLUMNS and cell}
         # Seconds may have a decimal comma. With three digits after it, it could as well mark thousands.
         seconds = {key: re.sub(r",(?=\d\d?$)", ".", cell) for key, cell in keys.items() if key.endswith("_s")}
-        yield f"row {number}", {**keys, **seconds}
+        yield f"row {number}", {**keys, **seconds, **_shared_cells(list(zip(header, raw, strict=False)))}
+
+
+def _shared_cells(cells: list[tuple[str, str]]) -> dict[str, object]:
+    """A "yes" under JSON or an "x" under Remove would pass for an expression or a selector, but is only a tick."""
+    keys: dict[str, object] = {}
+    for key, cell in cells:
+        is_tick = key in ("json", "remove") and _TICK.fullmatch(one_line(cell))
+        if key in SHARED_COLUMNS and one_line(cell) and not is_tick:
+            keys.setdefault(key, one_line(cell))
+    if "tags" in keys:
+        keys["tags"] = [tag for key, cell in cells if key == "tags" for tag in split_tags(cell) if tag]
+    return keys
 
 
 def _header(text: str, delimiter: str) -> list[str]:
@@ -102,5 +123,18 @@ def _opml(text: str) -> Iterator[Row]:
     for number, outline in enumerate(outlines, 1):
         url = outline.get("xmlurl") or outline.get("url") or outline.get("htmlurl")
         if url or outline.get("type", "").lower() in ("rss", "atom"):  # Any other is a folder.
-            keys = {"url": url, "name": one_line(outline.get("title") or outline.get("text") or "")}
+            keys = {"url": url, "name": _label(outline), "tags": [tag for tag in _outline_tags(outline) if tag]}
             yield f"outline {number}", {key: value for key, value in keys.items() if value}
+
+
+def _label(outline: etree._Element) -> str:
+    return one_line(outline.get("title") or outline.get("text") or "")
+
+
+def _outline_tags(outline: etree._Element) -> Iterator[str]:
+    """Its folders, outermost first, and then its categories. One that begins with a slash is a path."""
+    for folder in reversed(list(outline.iterancestors("outline"))):
+        if not (folder.get("xmlurl") or folder.get("url")):  # A feed whose tag is left open is no folder.
+            yield _label(folder)
+    for category in split_tags(outline.get("category", "")):
+        yield from category.split("/") if category.startswith("/") else [category]

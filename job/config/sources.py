@@ -1,7 +1,6 @@
 """The source list: checking its entries, and choosing this run's."""
 
 import difflib
-import os
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -140,14 +139,10 @@ class SourceEntry(BaseModel):
             max_articles=self.max_articles or settings.max_articles,
             max_age_days=settings.max_age_days,
             track_edits=settings.track_edits if self.track_edits is None else self.track_edits,
-            written=tuple(self._as_written(settings.sources.parent).items()),
+            written=tuple(self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude={"headers"}).items()),
             # Setting a missing secret counts as an edit, which ends the source's back-off.
             fingerprint=urls.digest(repr(sorted(written.items()) + unset), 8),
         )
-
-    def _as_written(self, folder: Path) -> dict[str, object]:
-        keys = self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude={"headers"})
-        return keys | ({"parser": os.path.relpath(self.parser, folder.resolve())} if self.parser else {})
 
 
 def default_id(url: str) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from job.config.lists import COLUMNS, read_list
+from job.config.lists import COLUMNS, SHARED_COLUMNS, read_list
 from job.config.sources import SourceEntry
 from job.errors import ConfigError
 
@@ -42,7 +42,8 @@ def test_a_spreadsheet_reads_like_a_clean_file(read, text):
 
 
 def test_every_key_can_be_a_column(read):
-    assert set(SourceEntry.model_fields) == COLUMNS
+    keys = {field.alias or name for name, field in SourceEntry.model_fields.items()}
+    assert keys - {"headers"} == COLUMNS | SHARED_COLUMNS
     assert read("list.csv", f"url,Full text\n{B},no") == {"row 2": {"url": B, "full_text": "no"}}
 
 
@@ -74,7 +75,8 @@ def test_opml_folders_and_comments_are_not_sources(read):
     text = f"""<?xml version="1.0"?><opml><head><title/></head><body><outline text="News & views">
         <outline title="Caf&eacute;" xmlurl="{A}"/><!-- <outline xmlUrl="https://old.example/"/> -->
         <outline type="link" url="{B}"></outline><outline text="Empty folder"/>"""
-    assert read("list.opml", text) == {"outline 2": EXPECTED[0], "outline 3": EXPECTED[1]}
+    tags = {"tags": ["News & views"]}
+    assert read("list.opml", text) == {"outline 2": EXPECTED[0] | tags, "outline 3": EXPECTED[1] | tags}
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,43 @@
+import json
+from datetime import timedelta
+
+from job import clock
+from job.report import exports
+from job.simulated.web import reply
+
+LABELS = {"tags": ["uk", "local"], "language": "sw"}
+
+
+def labels(records):
+    return [{key: record[key] for key in LABELS} for record in records]
+
+
+def test_pages_failures_and_revisions_have_the_sources_labels(web, runner):
+    site = web.add(2)
+    site.overrides[site.paper.stories[0].path] = reply(404)
+    runner.follow({"url": site.url()} | LABELS).run()
+    site.overrides.clear()
+    runner.run()
+    assert labels([*runner.articles(), *runner.revisions()]) == [LABELS] * 3
+
+
+def test_stories_that_are_listed_or_given_up_have_them(web, runner, monkeypatch):
+    runner.follow({"url": web.add(3).url(), "full_text": False, "max_articles": 1} | LABELS).run()
+    later = clock.now() + timedelta(days=31)
+    monkeypatch.setattr(clock, "now", lambda: later)
+    runner.run()
+    assert labels(runner.articles()) == [LABELS] * 3
+    assert runner.articles()[-1]["note"]
+
+
+def test_a_record_without_tags_is_exported_with_none(web, runner):
+    runner.follow(web.add(1)).run()
+    (path,), (record,) = runner.data.glob("articles/**/*.jsonl"), runner.articles()
+    path.write_text(json.dumps({key: value for key, value in record.items() if key != "tags"}) + "\n")
+    printed = runner.command("export", "--format", "jsonl")[1].splitlines()
+    assert [json.loads(line) for line in printed if line.startswith("{")] == [record | {"tags": []}]
+
+
+def test_tags_are_the_last_column():
+    assert exports.COLUMNS[-2:] == ("note", "tags")
+    assert exports.VERSION_COLUMNS[-3:] == ("revised_at", "reason", "tags")
