@@ -62,6 +62,15 @@ class ListingReport:
     """New stories whose listed text was dropped, since several had the same."""
 
 
+@dataclass(frozen=True)
+class SparingReport:
+    stories: int = 0
+    """Stored with the listing's whole text, and no request for their pages."""
+    lost_trust: bool = False
+    unmendable: int = 0
+    """Stories that a listing which lost its trust may have cut short, and no longer shows."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Tally:
     """What a source stored in this pass."""
@@ -113,6 +122,7 @@ class Outcome:
     partial_error: SourceError | None = None
     """The last reason for which something was left for later."""
     tally: Tally = field(default_factory=Tally)
+    sparing: SparingReport = field(default_factory=SparingReport)
     waiting: int = 0
     revisits: int = 0
     """Stored stories that a later pass will fetch again."""

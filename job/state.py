@@ -112,6 +112,22 @@ class FailureStreak:
     alerted: bool = False
 
 
+@dataclass(frozen=True, kw_only=True)
+class Trust:
+    """How the texts in a source's listing have compared with its pages."""
+
+    fingerprint: str
+    agreed: int = 0
+    """Pages in a row that the listing had whole. It is below zero for a while after one that it had not."""
+    shortest: int = 0
+    longest: int = 0
+    """The lengths, in characters, of the listed texts that agreed."""
+    language: str | None = None
+    checked_at: datetime = NEVER
+    unchecked: tuple[Stored, ...] = ()
+    """The stories that were stored from the listing since a page last agreed."""
+
+
 @dataclass(frozen=True)
 class Rhythm:
     """The passes in which a source listed something new."""
@@ -148,6 +164,7 @@ class SourceState:
     """In how many of its stories a line has appeared, by the line's digest."""
     tracked: dict[str, Tracked] = field(default_factory=dict)
     """By the listed id."""
+    trust: Trust | None = None
     missed_since: datetime | None = None
     streak: FailureStreak | None = field(default=None, metadata={"alias": "trouble"})
     rhythm: Rhythm | None = None

@@ -4,10 +4,10 @@ import csv
 import re
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from io import StringIO
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
 from lxml import etree
 
 from job.config.labels import split_tags
@@ -18,7 +18,7 @@ Row = tuple[str, dict[str, object]]
 
 COLUMNS = frozenset(
     {"url", "id", "name", "links", "body", "include", "exclude"}
-    | {"full_text", "track_edits", "delay_s", "timeout_s", "max_articles", "enabled"}
+    | {"full_text", "track_edits", "always_fetch", "delay_s", "timeout_s", "max_articles", "enabled"}
 )
 # Spreadsheets that are older than these keys may have columns of the same names, for notes such as "English".
 SHARED_COLUMNS = frozenset({"tags", "language", "remove", "json", "pages", "parser"})
@@ -46,6 +46,11 @@ def read_list(path: Path) -> list[Row]:
 
 
 def _decode(data: bytes) -> str:
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data:  # UTF-16 would pass for UTF-8.
+            return data.decode("utf-8-sig")
+    from bs4.dammit import UnicodeDammit  # Slow to load, and nearly every list is UTF-8.
+
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 

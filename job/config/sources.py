@@ -76,6 +76,7 @@ class SourceEntry(BaseModel):
     pages: int = Field(1, ge=1, le=1_000)
     full_text: bool | None = None
     track_edits: bool | None = None
+    always_fetch: bool = False
     delay_s: float | None = Field(None, ge=0)
     timeout_s: float | None = Field(None, gt=0)
     max_articles: int | None = Field(None, ge=1)
@@ -132,6 +133,7 @@ class SourceEntry(BaseModel):
             parser=parser,
             parser_digest=parser_digest,
             pages=self.pages,
+            always_fetch=self.always_fetch,
             full_text=full_text,
             feed_text=full_text or not public,  # A public repository must not republish a feed's text either.
             delay_s=settings.host_delay_s if self.delay_s is None else self.delay_s,

@@ -25,11 +25,13 @@ class Memory:
             suspects=self.siblings.suspects,
             rejected=self.siblings.rejected,
             lines=self.lines,
+            trust=self.trust,
             tracked=dict(self.tracked),
         )
 
     def replace(self, state: SourceState) -> None:
         self._rest, self.lines, self.tracked = state, state.lines, dict(state.tracked)
+        self.trust = state.trust
         self.shown = frozenset(state.shown)
         self.waiting = {item.id: item for item in state.waiting}
         self.revisits = {item.id: item for item in state.revisits}

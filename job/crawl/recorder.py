@@ -11,6 +11,7 @@ from job import clock
 from job.crawl.backlog import give_up_overdue
 from job.crawl.memory import Memory
 from job.crawl.shared import Shared
+from job.crawl.sparing import Sparing
 from job.models import Article, Entry, Evidence, NoPage, Page, Reason, Revision, Source
 from job.outcomes import Tally
 from job.rules import identity, revisits, siblings, standing
@@ -24,7 +25,7 @@ class Recorder:
     def __init__(self, source: Source, memory: Memory, shared: Shared) -> None:
         self._source, self._memory, self._shared = source, memory, shared
         self._writer, self._seen = shared.writer, shared.writer.seen
-        self.tally = Tally()
+        self.tally, self.sparing = Tally(), Sparing(source, memory)
         self.titles: dict[str, str | None] | None = None
         """What this pass's listing calls the stories that it shows."""
         self._began = clock.now()
@@ -36,6 +37,8 @@ class Recorder:
         """Store the page now, or hold it until the source's other pages have had their say."""
         page = identity.kept_apart(item.entry, page)
         self._memory.siblings.add(item.id, item.entry, page)
+        if not isinstance(item, Revisit):  # An older story's page may have been edited since it was listed.
+            self.sparing.compare(item.entry, page)
         # Replacing a text, or merging a story away, could not be undone if the page were rejected later.
         irreversible = bool(item.stored.text_chars) if isinstance(item, Revisit) else bool(self._twin(item, page))
         if irreversible or self._memory.siblings.is_in_doubt(page) or self._may_belong_elsewhere(item, page):
@@ -50,6 +53,12 @@ class Recorder:
             del self._memory.revisits[item.id]
         else:
             self._keep(item, Page(self._as_listed(item.entry, note, paywalled)))
+
+    def add_spared(self, item: Waiting) -> None:
+        """The listing is trusted to have the whole story."""
+        page = Page(self._as_listed(self.sparing.completed(item).entry, None))
+        self.sparing.note_stored(self._stored(*self._record_of(page)))
+        self._keep(item, page)
 
     def add_failure(self, item: Waiting, note: str, *, requested: bool = True) -> None:
         """The page may work another day. A new story is stored as listed meanwhile."""

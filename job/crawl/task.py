@@ -99,6 +99,7 @@ class SourceTask:
         state = revisits.with_edits(intake.state, intake.kept, self.source, now) if result.listing else intake.state
         self._memory.replace(state)
         self._recorder.titles = {entry.id: entry.title for entry in intake.kept if entry.id in self._memory.shown}
+        self._recorder.sparing.note_listed(intake.kept)
         self._listing_error = result.partial_error
         self._listing = ListingReport(
             read=True,
@@ -112,16 +113,25 @@ class SourceTask:
         return result, intake
 
     async def fetch_pages(self) -> None:
-        items: list[Waiting]
         if self._refetches is None:
             await self._shared.claims.hear_rivals(self.source, [item.entry for item in self._next_stories()])
-            due = revisits.due_now(self._memory.revisits.values(), self.source, clock.now())
-            # New stories come first, but one that keeps failing must not use up the requests of a bad day.
-            items = sorted([*self._next_stories(), *due], key=lambda item: item.tries)
+            await self._fetch_new_and_due()
         else:
-            items = [*self._refetches[: self.source.max_articles]]
-        await self._pages.fetch(items)
+            await self._pages.fetch(self._refetches[: self.source.max_articles])
         self._recorder.settle()
+
+    async def _fetch_new_and_due(self) -> None:
+        new, sparing = self._next_stories(), self._recorder.sparing
+        spared = {item.id: item for item in (sparing.choose(new) if self.source.full_text else ())}
+        due = revisits.due_now(self._memory.revisits.values(), self.source, clock.now())
+        # New stories come first, but one that keeps failing must not use up the requests of a bad day.
+        await self._pages.fetch(sorted([*(i for i in new if i.id not in spared), *due], key=lambda item: item.tries))
+        if sparing.report.lost_trust:
+            await self._pages.fetch(list(spared.values()))
+            return
+        for item in spared.values():
+            if self._shared.claims.take(self.source, item.entry):
+                self._recorder.add_spared(item)
 
     def outcome(self, health: Health) -> Outcome:
         return Outcome(
@@ -130,6 +140,7 @@ class SourceTask:
             error=self._error,
             partial_error=self._pages.last_error or self._listing_error,
             tally=self._recorder.tally,
+            sparing=self._recorder.sparing.report,
             waiting=sum(story_id not in self._seen for story_id in self._memory.waiting),
             revisits=len(self._memory.revisits),
             loads=dict(self._session.loads),

@@ -113,6 +113,20 @@ SIGNS = (
         hint="The next pass tries again. If it lasts, follow one of the site's feeds or sitemaps directly.",
     ),
     Sign(
+        shown_by=lambda o: o.sparing.unmendable,
+        title="{articles} taken from a feed may be cut short",
+        articles=lambda o: o.sparing.unmendable,
+        describe=lambda o: f"its feed now cuts stories, and no longer lists {o.sparing.unmendable:,} that it gave",
+        hint="Its pages are fetched again from now on. `newspool refetch --source ID --since 3d` mends those stories.",
+    ),
+    Sign(
+        shown_by=lambda o: o.sparing.lost_trust and not o.sparing.unmendable,
+        level="notice",
+        title="{sources} no longer had whole stories in the feed",
+        describe=lambda _: "a page had more than the feed",
+        hint="Its pages are fetched again, also for the stories since the last check.",
+    ),
+    Sign(
         shown_by=lambda o: o.listing.moved_to,
         level="notice",
         title="{sources} moved for good",

@@ -106,4 +106,5 @@ def _every_source(run: Run) -> str:
 def _remark(outcome: Outcome) -> str:
     """Repeats the findings for one source, since a finding names only the first few."""
     signs = (sign.describe(outcome) for sign in SIGNS if sign.shown_by(outcome))
-    return "; ".join((str(outcome.message), *signs) if outcome.unhealthy else signs)
+    spared = [f"{outcome.sparing.stories:,} taken whole from the listing"] if outcome.sparing.stories else []
+    return "; ".join((str(outcome.message), *signs) if outcome.unhealthy else (*signs, *spared))

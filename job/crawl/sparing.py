@@ -1,0 +1,55 @@
+"""Stores stories from a trusted listing without their pages, and has them fetched after all if a check fails."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from job import clock
+from job.crawl.memory import Memory
+from job.models import Entry, Page, Reason, Source
+from job.outcomes import SparingReport
+from job.rules import standing, trust
+from job.state import Revisit, Stored, Waiting
+
+MOST_UNCHECKED = 100
+
+
+class Sparing:
+    def __init__(self, source: Source, memory: Memory) -> None:
+        self._source, self._memory = source, memory
+        memory.trust = trust.of(source, memory.trust)
+        self._unchecked = {stored.id: stored for stored in memory.trust.unchecked} if memory.trust else {}
+        self._was_earned = trust.is_earned(memory.trust)
+        self._entries: dict[str, Entry] = {}
+        self.report = SparingReport()
+
+    def note_listed(self, entries: Iterable[Entry]) -> None:
+        self._entries = {entry.id: entry for entry in entries if entry.id in self._unchecked}
+
+    def choose(self, items: Sequence[Waiting]) -> list[Waiting]:
+        return trust.spared(self._memory.trust, items, clock.now())
+
+    def completed(self, item: Waiting) -> Waiting:
+        """The language that all the checked pages had beats a feed's, as each page's would."""
+        language = self._memory.trust and self._memory.trust.language
+        return replace(item, entry=replace(item.entry, language=language or item.entry.language))
+
+    def note_stored(self, stored: Stored) -> None:
+        self.report = replace(self.report, stories=self.report.stories + 1)
+        if known := self._memory.trust:
+            self._memory.trust = replace(known, unchecked=(*known.unchecked, stored)[-MOST_UNCHECKED:])
+
+    def compare(self, entry: Entry, page: Page) -> None:
+        if not entry.text:
+            return
+        text = standing.strip(page.article.text or "", self._memory.lines)
+        page = replace(page, article=replace(page.article, text=text))
+        self._memory.trust = trust.after_page(self._memory.trust, entry, page, self._source, clock.now())
+        if self._was_earned and not trust.is_earned(self._memory.trust):
+            self._recall()
+
+    def _recall(self) -> None:
+        """Nobody knows when the listing began to cut, so every story since the last pass's check is in doubt."""
+        self.report = replace(self.report, lost_trust=True, unmendable=len(self._unchecked) - len(self._entries))
+        for story_id, entry in self._entries.items():
+            revisit = Revisit(entry, clock.now(), stored=self._unchecked[story_id], reason=Reason.REFETCH)
+            self._memory.revisits.setdefault(story_id, revisit)
