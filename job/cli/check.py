@@ -23,7 +23,7 @@ from job.outcomes import Health
 from job.processes.pool import ParserPool
 from job.report import preview
 from job.report.hints import HINTS
-from job.rules import queue
+from job.rules import queue, walk
 from job.state import SourceState, Waiting
 from job.storage.results import open_results
 
@@ -94,6 +94,8 @@ async def _preview(source: Source, shared: Shared, stored: list[Article]) -> Sou
         if result.partial_error:
             console.say(f"Warning: a part could not be read: {result.partial_error}")
         assert result.listing  # With an empty cache, nothing counts as unchanged.
+        if source.pages > 1 and not walk.after(1, result.listing, source):
+            console.say("Warning: the listing names no next page, so `pages` does nothing. Put `{page}` in its `url`.")
         taken = [item.entry for item in queue.still_waiting(intake.state.waiting, ())]
         console.say(*preview.listing_lines(result.listing, result.cache.url or source.url, intake.kept, taken))
         first = (taken or intake.kept)[0]

@@ -12,7 +12,8 @@ def checked_expression(expression: str) -> str:
         tree = jmespath.compile(expression).parsed
     except (ValueError, RecursionError) as error:
         reason = str(error).splitlines()[0].removesuffix(":").removesuffix(", for expression")
-        raise ValueError(f"is not a JMESPath expression ({reason})") from None
+        advice = '; put a name such as "web-url" in double quotes' if "Unknown token" in reason else ""
+        raise ValueError(f"is not a JMESPath expression ({reason}){advice}") from None
     for name in _calls(tree):
         if name not in Functions.FUNCTION_TABLE:
             raise ValueError(f"calls {name}(), which JMESPath does not have")

@@ -1,24 +1,28 @@
 """The links by which a page sends its reader on: a refresh, its next page and its page numbers."""
 
-import json
 import re
+from collections.abc import Iterator
 
 from lxml import etree
 from lxml.html import HtmlElement
 
 from job import urls
+from job.errors import SourceError
 from job.models import Refresh
+from job.parse.feeds import load_json
 from job.parse.fields import unescape
 from job.parse.markup import base_of
 
 LONGEST_REFRESH_S = 30  # A slower one is a timer, such as the end of a session.
 MOST_PAGE_LINKS = 30
+DEEPEST_WRAPPER = 3  # As in `meta.pagination.links.next`.
 _REFRESH = re.compile(r"""\s*(\d{0,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(["']?)(.+?)\2?[\s;]*""", re.I | re.S)
 _NEXT = etree.XPath("(//link | //a)[contains(@rel, 'next')]/@href")
 _FEED_LINK = re.compile(r"<(item|entry)[\s>].*?(?:</\1>|\Z)|<(?:\w+:)?link(\s[^<>]*)>", re.S)
 _REL_NEXT = re.compile(r"""\srel\s*=\s*["']next["']""")
 _HREF = re.compile(r"""\shref\s*=\s*(["'])(.*?)\1""")
-_NEXT_URL = re.compile(r'"next_url"\s*:\s*("(?:[^"\\\x00-\x1f]|\\/|\\u00[2-7][0-9a-fA-F])+")')
+_NEXT_KEY = re.compile(r"(?:@odata\.)?next[_-]?(?:page)?[_-]?(?:(ur[il]|href)|link)?", re.I)
+_ADDRESS = re.compile(r"https?://|[/?]")
 _NUMBERED = etree.XPath("//a[number() > 1 and number() < 100]/@href")
 
 
@@ -46,9 +50,25 @@ def next_in_feed(markup: str, url: str) -> str | None:
 
 
 def next_in_json(text: str, url: str) -> str | None:
-    """JSON Feed's `next_url`."""
-    found = _NEXT_URL.search(text)
-    return urls.absolute(json.loads(found[1]), url) if found else None
+    """The address that a reply gives as `next`, `next_url` or the like, outside its list of stories."""
+    try:
+        reply = load_json(text)
+    except SourceError:  # A user's parser may read what only looks like JSON.
+        return None
+    return next(filter(None, (urls.absolute(href, url) for href in _next_links(reply, DEEPEST_WRAPPER))), None)
+
+
+def _next_links(wrapper: object, depth: int) -> Iterator[str]:
+    if not isinstance(wrapper, dict) or depth < 0:
+        return
+    for key, value in wrapper.items():
+        if named := _NEXT_KEY.fullmatch(key):
+            href = value.get("href") or value.get("url") if isinstance(value, dict) else value
+            # A bare `next` may hold a page number or a cursor, which is no address.
+            if href and isinstance(href, str) and (named[1] or _ADDRESS.match(href)):
+                yield href
+    for value in wrapper.values():
+        yield from _next_links(value, depth - 1)
 
 
 def page_links(tree: HtmlElement, url: str) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """What a user's own parser is given, and how its fields are laid over those that were detected."""
 
+import re
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -7,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 from job import urls
 from job.models import Document, Evidence, Page
 from job.parse.feeds import load_json
-from job.parse.markup import check_size, decode, find_root
+from job.parse.markup import base_of, check_size, decode, find_root, parse_html
 from job.rules.marks import simhash
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup
+
+_BASE = re.compile(r"<base\s[^<>]*>", re.I)
 
 
 class Fetched:
@@ -39,6 +42,12 @@ class Fetched:
     def _is_xml(self) -> bool:
         root = find_root(self.text).name
         return root != "html" and bool(root or self.text.lstrip().startswith("<?xml"))
+
+
+def link_base(page: Fetched) -> str:
+    """What the page's links are relative to. Only its start is parsed, since the parser may not need a tree."""
+    found = find_root(page.text).name == "html" and _BASE.search(page.text)
+    return base_of(parse_html(page.text[: found.end()]), page.url) if found else page.url
 
 
 def overlaid(page: Page, known: dict[str, Any]) -> Page:

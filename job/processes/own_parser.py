@@ -19,7 +19,7 @@ from job.errors import Cause, SourceError
 from job.models import Article, Document, Entry, Listing, ListingKind, Page, Refresh, Source
 from job.parse import listing, records
 from job.parse import page as pages
-from job.parse.own import Fetched, overlaid
+from job.parse.own import Fetched, link_base, overlaid
 
 # Both are below the pool's limits, which end the process and so cannot name a line.
 STORIES_LIMIT_S = 20.0
@@ -69,21 +69,22 @@ def _stories(document: Document, path: Path, source: Source) -> Listing | None:
     with _running(path, STORIES_LIMIT_S, has_json=bool(source.json)) as functions:
         if not (stories := functions.get("stories")):
             return None
-        given, giver = stories(Fetched(document)), _label(path, "stories", stories)
+        given, giver = stories(page := Fetched(document)), _label(path, "stories", stories)
         if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
             raise SourceError(Cause.PARSER, f"{giver} must give a list of dicts, not {records.described(given)}")
         items = list(islice(given, records.MAX_ENTRIES + 1))
-        return records.listing_of(items, ListingKind.OWN, document.url, giver, Cause.PARSER, source.remove)
+        return records.listing_of(items, ListingKind.OWN, link_base(page), giver, Cause.PARSER, source.remove)
 
 
 def _article(document: Document, path: Path) -> tuple[dict[str, Any], str | None]:
     """The fields that the parser knows, and a note if it looked for a text and found none."""
     with _running(path, ARTICLE_LIMIT_S) as functions:
-        if not (article := functions.get("article")) or (given := article(Fetched(document))) is None:
+        page = Fetched(document)
+        if not (article := functions.get("article")) or (given := article(page)) is None:
             return {}, None
         giver = _label(path, "article", article)
         try:
-            known = records.cleaned(given, document.url, records.ARTICLE_FIELDS)
+            known = records.cleaned(given, link_base(page), records.ARTICLE_FIELDS)
         except records.Mistake as mistake:
             raise SourceError(Cause.PARSER, f"{giver} gave a wrong result: {mistake}") from None
         return known, f"{giver} gave no text, so the text was detected" if "text" in given.keys() - known else None
@@ -138,6 +139,10 @@ def _explain(error: BaseException, limit_s: float) -> str:
             return "it needs too much memory"
         case SystemExit():
             return f"it called exit({error.code!r})"
+        case ModuleNotFoundError():
+            return f"it imports {error.name}, but may use only the standard library, bs4 and lxml"
+        case AttributeError(obj=Fetched()):
+            return f"the page has no `{error.name}`, only `url`, `text`, `soup` and `json`"
         case SourceError():
             return f"the page cannot be read that way: {error}"
     return traceback.format_exception_only(error)[-1]

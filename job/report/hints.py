@@ -21,7 +21,7 @@ HINTS = {
     Cause.OUT_OF_TIME: Hint("ran out of time", "Raise its `timeout_s`, or set `enabled = false` on it."),
     Cause.BROKEN: Hint("had a server fault", _WAIT),
     Cause.RATE_LIMITED: Hint("asked for fewer requests", "If it recurs, give the source a longer `delay_s`."),
-    Cause.REFUSED: Hint("turned the job away", _TURNED_AWAY),
+    Cause.REFUSED: Hint("turned the job away", f"{_TURNED_AWAY} If it needs a key, check its `headers` and secret."),
     Cause.WALL: Hint("turned the job away", _TURNED_AWAY),
     Cause.ROBOTS: Hint("cannot be read under robots.txt", "Find a feed that the site allows, or remove the source."),
     Cause.PRIVATE: Hint("led to a private address", "If the address is yours, set `JOB_ALLOW_PRIVATE_HOSTS=true`."),

@@ -47,3 +47,21 @@ def test_filters_that_leave_nothing_fail_as_in_a_pass(web, runner):
     runner.follow({"url": web.add(2).url(), "include": ["/typo/"]})
     with pytest.raises(FatalError, match="the filters leave none"):
         check("a")
+
+
+@pytest.mark.parametrize(("path", "warns"), [("/feed.xml", True), ("/feed.xml?page={page}", False)])
+def test_pages_without_a_next_page_gets_a_warning(web, runner, capsys, path, warns):
+    runner.follow({"url": web.add(1).url(path), "pages": 3})
+    check("a")
+    assert ("names no next page" in capsys.readouterr().out) is warns
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("import no_requests", "it imports no_requests, but"), ("page.select('a')", "no `select`")],
+)
+def test_a_pasted_scrapers_habits_are_explained(web, runner, line, message):
+    (runner.folder / "own.py").write_text(f"def stories(page):\n  {line}")
+    runner.follow({"url": web.add(1).url(), "parser": "own.py"})
+    with pytest.raises(FatalError, match=message):
+        check("a")

@@ -158,6 +158,7 @@ def test_fingerprints_hold_no_path_and_stay_as_they_were_without_the_keys(web, n
         ("def stories(page): pass", {"json": "[]"}, "remove one"),
         ("", {"parser": "../own.py"}, "must lie in or below the source list's folder"),
         ("", {"json": "[].{url: link"}, "is not a JMESPath expression"),
+        ("", {"json": "[].{url: web-url}"}, "in double quotes"),
         ("", {"json": "[:5].{url: concat(a, b)}"}, "calls concat()"),
         ("", {"jsn": "[]"}, "did you mean json?"),
     ],
@@ -176,3 +177,30 @@ def test_check_fails_on_an_error_in_article(web, runner, monkeypatch):
         monkeypatch.setenv(f"JOB_{name.upper()}", str(value))
     with pytest.raises(FatalError, match=r"own\.py, line 1: article\(\) gave a wrong result: 'body' is not a field"):
         check("a")
+
+
+def test_the_manuals_keyed_and_paged_api(web, runner, monkeypatch):
+    site, manual = web.add(2), (ROOT / "docs/recipes.md").read_text(encoding="utf-8")
+    monkeypatch.setenv("SOURCE_EXAMPLE_KEY", "a-made-up-key")
+
+    async def api(request):
+        is_last = "cursor" in request.query
+        story = site.paper.stories[is_last]
+        item = {"web-url": story.path, "headline": story.title}
+        body = {"data": {"items": [item]}, "links": {"next": None if is_last else "/v1/news?cursor=x7"}}
+        return json_response(body, status=200 if request.headers.get("X-Api-Key") == "a-made-up-key" else 401)
+
+    site.overrides["/v1/news"] = api
+    recipe = re.search(r"## An API with a key.*?```toml\n(.*?)```", manual, re.S)[1]
+    recipe = recipe.replace("https://api.example.org", site.url("")).replace("delay_s = 2", "")
+    runner.settings["sources"].write_text(recipe)
+    runner.run()
+    assert texts_of(runner.articles()) == written_by(site)
+
+
+@pytest.mark.parametrize(("head", "path"), [('<base href="/s/">', "/s/1"), ('<!-- <base href="/s/"> -->', "/news/1")])
+def test_a_parsers_links_are_relative_to_the_pages_base(web, runner, head, path):
+    site = web.add(0)
+    site.overrides["/news/"] = reply(200, f'<html><head>{head}</head><a href="1">The ferry is late</a>')
+    runner.follow(parsed(runner, site, "def stories(page): yield {'url': page.soup.a}", "/news/")).run(full_text=False)
+    assert [one["url"] for one in runner.articles()] == [site.url(path)]
