@@ -1,13 +1,13 @@
 """The first moments of a pass, which are arranged for speed because start-up is billed."""
 
 import gc
-import os
 import resource
 from contextlib import suppress
 from datetime import datetime
 
 from job.archive.filter import Filter
 from job.deadline import Deadline
+from job.processes.cores import usable_cores
 from job.processes.pool import ParserPool
 
 MOST_PARSERS = 4
@@ -20,7 +20,7 @@ def launch(started_at: datetime, refetch: Filter | None = None) -> int:
     with suppress(ValueError, OSError):  # Every host may have a socket open.
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
     # The parser processes start first, and load their libraries while this process loads its own.
-    with ParserPool(min(os.cpu_count() or 1, MOST_PARSERS)) as parsers:
+    with ParserPool(min(usable_cores(), MOST_PARSERS)) as parsers:
         gc.disable()
         from job.cli.scrape import scrape
 
