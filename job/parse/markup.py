@@ -13,13 +13,15 @@ from w3lib.encoding import html_body_declared_encoding, html_to_unicode, resolve
 from job import urls
 from job.errors import Cause, SourceError
 from job.models import Document
-from job.text import paragraphs
+from job.text import one_line
 
 MAX_ELEMENTS = 100_000
 MAX_DEPTH = 400
 MAX_ATTRIBUTES = 2_000
 _CROWDED_TAG = re.compile(rf"""<\w++(?:\s++[\w:-]++(?:=(?:"[^"<]*+"|'[^'<]*+'|\w++))?){{{MAX_ATTRIBUTES + 1}}}""")
 _TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
+# lxml.html would call Python for each element that is touched, to give forms classes of their own.
+_ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _POUNDS = re.compile(rb"[ -~]\xa3\d")  # Where there is no label, w3lib would guess that "£5" is the Polish "Ł5".
 _BLOCKS = frozenset(
@@ -102,6 +104,7 @@ def parse_html(markup: str) -> HtmlElement:
     check_size(markup)
     # Without `huge_tree`, libxml2 would silently stop at a depth that untidy pages do reach.
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False, huge_tree=True)
+    parser.set_element_class_lookup(_ONE_CLASS)
     root = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
     if root is None:
         return parser.makeelement("html")
@@ -112,15 +115,18 @@ def parse_html(markup: str) -> HtmlElement:
 
 def text_of(element: HtmlElement) -> str:
     """What a reader would see, one paragraph a line."""
-    pieces = []
+    lines: list[list[str]] = [[]]
     walk = etree.iterwalk(element, events=("start", "end"))
     for event, node in walk:
-        pieces.append("\n" if node.tag in _BLOCKS else " " if node.tag in ("td", "th") else "")
-        if event == "start" and node.tag in _UNSEEN:
+        if (tag := node.tag) in _BLOCKS:
+            lines.append([])
+        elif tag in ("td", "th"):
+            lines[-1].append(" ")
+        if event == "start" and tag in _UNSEEN:
             walk.skip_subtree()
         elif event == "start" or node is not element:
-            pieces.append(re.sub(r"\s+", " ", (node.text if event == "start" else node.tail) or ""))
-    return paragraphs("".join(pieces))
+            lines[-1].append((node.text if event == "start" else node.tail) or "")
+    return "\n".join(filter(None, (one_line("".join(pieces)) for pieces in lines)))
 
 
 def base_of(tree: HtmlElement, url: str) -> str:

@@ -8,10 +8,8 @@ from itertools import islice
 from typing import TypeVar
 from urllib.parse import urlsplit
 
-from htmldate import find_date
 from lxml.etree import XPath
 from lxml.html import HtmlElement
-from trafilatura.metadata import extract_author
 
 from job.models import Entry
 from job.parse import fields
@@ -142,7 +140,11 @@ def _shown_authors(tree: HtmlElement, meta: Metadata) -> tuple[str, ...]:
     """Only a byline that is marked as one, with whole names, outweighs the site's word that a story is its own."""
     bylines = ([text_of(byline).replace("\n", ";")] for byline in _BYLINE(tree))
     marked = _first(lambda byline: tuple(filter(_WHOLE_NAME.fullmatch, _people(byline, meta.site))), bylines)
-    return marked or meta.credit or _people((extract_author(tree) or "").split(";"), meta.site)
+    if authors := marked or meta.credit:
+        return authors
+    from trafilatura.metadata import extract_author  # Slow to load, and most pages name their authors.
+
+    return _people((extract_author(tree) or "").split(";"), meta.site)
 
 
 def completed(meta: Metadata, tree: HtmlElement, entry: Entry, now: datetime) -> Metadata:
@@ -154,6 +156,8 @@ def completed(meta: Metadata, tree: HtmlElement, entry: Entry, now: datetime) ->
     authors = meta.authors or _people(entry.authors, meta.site) or _shown_authors(tree, meta)
     published = meta.published
     if not (published or entry.published):
+        from htmldate import find_date  # Slow to load, and most stories come with a date.
+
         latest = f"{now:%Y-%m-%d}T23:59:59"
         url = meta.canonical or entry.url
         published = read_stamp(find_date(tree, extensive_search=False, original_date=True, url=url, max_date=latest))
