@@ -61,6 +61,7 @@ class Runner:
     def __init__(self, folder, parsers=None):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.data, self._parsers = folder, folder / "data", parsers
+        self.prefix = []
         self.settings = QUICK | {"sources": folder / "sources.toml", "data_dir": self.data}
 
     def follow(self, *sources, **settings):
@@ -90,7 +91,7 @@ class Runner:
             "GITHUB_OUTPUT": str(self.folder / "outputs.txt"),
         }
         return subprocess.Popen(
-            [sys.executable, "-m", "job", *map(str, arguments)],
+            [*self.prefix, sys.executable, "-m", "job", *map(str, arguments)],
             cwd=self.folder,
             env=os.environ | on_actions | own | dict(env),
             stdout=subprocess.PIPE,
