@@ -50,36 +50,58 @@ runs:
         started_at=${JOB_STARTED_AT:-$(date +%s)}
         project=$(cd "$GITHUB_ACTION_PATH/../../.." && pwd)
         scratch=$(mktemp -d "$RUNNER_TEMP/newspool-XXXXXX")
+        # All that the environment depends on. It links to this Python, and to the project's code where that lies.
+        # Not hashFiles, which sees only the workspace.
+        digest=$({
+          cat "$project"/{uv.lock,pyproject.toml} "$GITHUB_ACTION_PATH"/{action.yml,uv.txt}
+          python3 -c 'import sys; print(sys.executable, sys.version)'
+          echo "$project" "$RUNNER_TEMP"
+        } | git hash-object --stdin)
         cat >> "$GITHUB_OUTPUT" <<END
         started_at=$started_at
         project=$project
-        lock_hash=$(git hash-object --stdin < "$project/uv.lock")
+        venv=$RUNNER_TEMP/newspool-venv
+        cache_key=newspool-venv-$RUNNER_OS-$RUNNER_ARCH-$digest
         scratch=$scratch
         data_dir=${JOB_DATA_DIR:-$scratch/data}
         artifact=${scratch##*/}-unpushed
         END
 
-    - name: Restore the libraries
-      uses: actions/cache@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+    - name: Restore the environment
+      id: restore
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
-        path: ${{ runner.temp }}/newspool-cache
-        # hashFiles sees only the workspace, and in another repository the lock file is outside it.
-        key: newspool-${{ runner.os }}-${{ runner.arch }}-${{ steps.prepare.outputs.lock_hash }}
+        path: ${{ steps.prepare.outputs.venv }}
+        key: ${{ steps.prepare.outputs.cache_key }}
 
-    - name: Install
+    - name: Install, unless it was restored
       id: install
       shell: bash
       working-directory: ${{ steps.prepare.outputs.project }}
       env:
+        RESTORED: ${{ steps.restore.outputs.cache-hit }}
         SCRATCH: ${{ steps.prepare.outputs.scratch }}
-        UV_CACHE_DIR: ${{ runner.temp }}/newspool-cache
-        UV_PROJECT_ENVIRONMENT: ${{ steps.prepare.outputs.scratch }}/venv
+        UV_PROJECT_ENVIRONMENT: ${{ steps.prepare.outputs.venv }}
       run: |
+        # Where python3 is too old, the environment links to a Python that uv fetched, which is not in the cache.
+        if [[ $RESTORED == true && -x $UV_PROJECT_ENVIRONMENT/bin/python ]]; then
+          exit 0
+        fi
+        rm -rf "$UV_PROJECT_ENVIRONMENT" # A restore that broke off leaves half of one.
         # Not setup-uv, which skips its check for a uv that is newer than itself.
+        # With --target, pip also works where the system manages Python.
         python3 -m pip install --quiet --disable-pip-version-check --target "$SCRATCH/uv" \
           --require-hashes --only-binary :all: --requirement "$GITHUB_ACTION_PATH/uv.txt"
-        # Without bytecode, each parser process would compile the libraries anew.
+        # The bytecode goes into the cache, so that no later run compiles a library.
         "$SCRATCH/uv/bin/uv" sync --locked --no-default-groups --compile-bytecode
+
+    # Now, and not at the job's end: a red run fills the cache too, and nothing that a pass writes gets into it.
+    - name: Save the environment
+      if: steps.restore.outputs.cache-hit != 'true'
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ steps.prepare.outputs.venv }}
+        key: ${{ steps.prepare.outputs.cache_key }}
 
     - name: Collect
       id: pass
@@ -87,6 +109,7 @@ runs:
       # No JOB_ name is set here, where an empty value would hide the caller's.
       env:
         SCRATCH: ${{ steps.prepare.outputs.scratch }}
+        VENV: ${{ steps.prepare.outputs.venv }}
         STARTED_AT: ${{ steps.prepare.outputs.started_at }}
         DATA_DIR: ${{ steps.prepare.outputs.data_dir }}
         SOURCES: ${{ inputs.sources }}
@@ -124,9 +147,14 @@ runs:
         # The pass ends itself within its budget. This limit is for one that hangs.
         # A timeout-minutes on the action would cancel the upload below as well.
         limit_s=$(awk -v s="${JOB_TIME_BUDGET_S//_/}" 'BEGIN { s += 0; print (s > 0 ? s : 510) + 120 }')
+        # A runner does not tell its label, so ubuntu-slim is known by its price.
+        if [[ $JOB_USD_PER_MINUTE == 0.002 ]] && ((${limit_s%.*} > 720)); then
+          echo "::warning::JOB_TIME_BUDGET_S does not fit ubuntu-slim, which ends a job after 15 minutes and drops" \
+            "what was not pushed. Set at most 600, or run on ubuntu-24.04 and remove JOB_USD_PER_MINUTE."
+        fi
         # Without exec, a cancellation would stop bash and never reach Python.
         exec timeout --foreground --verbose --kill-after=10 "$limit_s" \
-          "$SCRATCH/venv/bin/newspool" ${REFETCH:+refetch "--source=$REFETCH"}
+          "$VENV/bin/newspool" ${REFETCH:+refetch "--source=$REFETCH"}
 
     - name: Keep what was not pushed
       # A pass that was killed has no outputs at all.
