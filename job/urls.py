@@ -154,7 +154,7 @@ def site(url: str) -> str:
     name = urlsplit(url).hostname or ""
     if ":" in name or name.replace(".", "").isdigit():
         return host(url)
-    return _public_suffixes().privatesuffix(name) or host(url)
+    return _public_suffixes(punycode="xn--" in name).privatesuffix(name) or host(url)
 
 
 def same_site(one: str, other: str) -> bool:
@@ -162,7 +162,8 @@ def same_site(one: str, other: str) -> bool:
 
 
 @cache
-def _public_suffixes() -> Any:
+def _public_suffixes(*, punycode: bool) -> Any:
+    """Most of the time that the list takes to load goes on its punycode forms."""
     from publicsuffixlist import PublicSuffixList  # Slow to load, and most passes never ask.
 
-    return PublicSuffixList()
+    return PublicSuffixList(accept_encoded_idn=punycode)

@@ -88,3 +88,7 @@ PIECES = st.sampled_from([*"/?&=#%;:@. \\[]é", "..", "//", "%2e", "%41", ":443"
 def test_cleaning_twice_changes_nothing(start, pieces):
     once = urls.clean(start + "".join(pieces), "https://example.org/news/")
     assert once is None or urls.clean(once) == once
+
+
+def test_a_public_suffix_in_punycode_is_known():
+    assert urls.site("https://news.paper.xn--55qx5d.cn/") == "paper.xn--55qx5d.cn"

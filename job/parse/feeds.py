@@ -21,7 +21,7 @@ from job.parse.markup import check_size, parse_html, text_of, too_many, unreadab
 from job.text import one_line
 
 MAX_TOKENS = 1_000_000
-_CDATA = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)", re.S)
+_CDATA = re.compile(r"<!\[CDATA\[[^]]*+.*?(?:]]>|\Z)", re.S)  # ".*?" alone is slow on a long text.
 _GUID_LINK = re.compile(r"<(?:guid|id)\b[^<>]*>\s*(?:<!\[CDATA\[\s*)?(?:https?:|/)")
 _AMPERSAND = re.compile(_CDATA.pattern + r"|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?", re.S)
 _MEDIA_WORDS = re.compile(_CDATA.pattern + r"|(</?media:)(title|description)\b(?: [^<>]*(?<!/)(?=>))?", re.S)

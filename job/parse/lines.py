@@ -32,7 +32,7 @@ _ASIDE_NAMES = re.compile(
 )
 _SMALL_PRINT = re.compile(r"caption|credit|copyright|sr only|visually ?hidden|screen reader|tooltip|rollover")
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_NOT_A_NAME = re.compile(r"(?<!\S)(?:tag|category|has|with|no)-\S+|\S*[\[:]\S*")  # A post's topics, flags and styles.
+_NOT_A_NAME = re.compile(r"(?:tag|category|has|with|no)-.|.*[\[:]")  # A post's topics, flags and styles.
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SENTENCE_END = re.compile(r"[.!?…:。！？।؟۔][\W\d]{0,4}$")
 
@@ -72,7 +72,7 @@ def read_lines(root: HtmlElement) -> list[Line]:
 
     def end_line() -> None:
         nonlocal linked
-        if pieces and (text := one_line("".join(pieces))):
+        if text := one_line("".join(pieces)):
             lines.append(_line(text, linked, blocks[-1], asides, headlines))
         pieces.clear()
         linked = 0
@@ -81,27 +81,29 @@ def read_lines(root: HtmlElement) -> list[Line]:
     for event, node in walk:
         tag = node.tag
         is_block = tag in _BLOCKS or tag in _ASIDE_TAGS or (tag == "td" and node.find("br") is not None)
-        if is_block or tag == "br":
+        if pieces and (is_block or tag == "br"):
             end_line()
         if event == "start":
-            links += tag == "a" and _leads_away(node, blocks[-1])
             if is_block:
                 blocks.append(node)
-            headlines += tag == "h1"
-            if is_block and _is_aside(node):
-                asides.append(node)
+                headlines += tag == "h1"
+                if _is_aside(node):
+                    asides.append(node)
+            elif tag == "a":
+                links += _leads_away(node, blocks[-1])
             text = node.text
             if tag in _NEVER_PROSE or (not is_block and _is_small_print(node)):
                 walk.skip_subtree()
                 continue
         else:
-            links -= tag == "a" and _leads_away(node, blocks[-1])
             if is_block:
                 blocks.pop()
-            if asides and asides[-1] is node:
-                asides.pop()
+                if asides and asides[-1] is node:
+                    asides.pop()
+            elif tag == "a":
+                links -= _leads_away(node, blocks[-1])
             text = f" {node.tail or ''}" if tag in ("td", "th") else node.tail
-        if text:
+        if text and (pieces or not text.isspace()):  # Most texts are only the markup's indentation.
             pieces.append(text)
             linked += len(text.strip()) if links else 0
     return lines
@@ -126,7 +128,7 @@ def _leads_away(link: HtmlElement, block: HtmlElement) -> bool:
 
 def _is_small_print(element: HtmlElement) -> bool:
     """Within a sentence, only what is written for pictures and screen readers is left out."""
-    is_marked = is_hidden(element) or _SMALL_PRINT.search(name_of(element))
+    is_marked = is_hidden(element) or _names_small_print(name_of(element))
     return bool(is_marked) and len(element.text_content()) < 400
 
 
@@ -138,10 +140,20 @@ def _is_aside(element: HtmlElement) -> bool:
 
 
 @lru_cache(maxsize=4096)
+def _names_small_print(name: str) -> bool:
+    return bool(_SMALL_PRINT.search(name))
+
+
+@lru_cache(maxsize=4096)
 def _names_aside(name: str) -> bool:
     return bool(_ASIDE_NAMES.search(name))
 
 
 @lru_cache(maxsize=4096)
 def _spaced(name: str) -> str:
-    return " ".join(_NAME_PART.findall(_NOT_A_NAME.sub("", name))).lower()
+    return " ".join(filter(None, map(_words, name.split())))
+
+
+@lru_cache(maxsize=16_384)
+def _words(name: str) -> str:
+    return "" if _NOT_A_NAME.match(name) else " ".join(_NAME_PART.findall(name)).lower()

@@ -3,7 +3,7 @@
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from lxml import etree
@@ -49,6 +49,9 @@ def decode(document: Document) -> str:
 
 def _charset(document: Document) -> str:
     """Servers often send a default label. Text in another encoding is mostly invalid as UTF-8, which shows that up."""
+    with suppress(UnicodeDecodeError):
+        if not document.body.decode().isascii():
+            return "utf-8"
     valid = document.body.decode(errors="ignore")
     invalid = len(document.body.decode(errors="replace")) - len(valid)
     if len(valid) - len(valid.encode("ascii", "ignore")) >= max(invalid, 1):
@@ -86,7 +89,7 @@ def unreadable_as(message: str) -> Iterator[None]:
 
 def check_size(markup: str, limit: int = MAX_ELEMENTS) -> None:
     """Count the start tags without parsing, since the parsing is what a huge document makes slow."""
-    if markup.count("<") - markup.count("</") > limit:
+    if (tags := markup.count("<")) > limit and tags - markup.count("</") > limit:
         raise too_many(limit, "elements")
     if _CROWDED_TAG.search(markup):
         raise too_many(MAX_ATTRIBUTES, "attributes in one tag")

@@ -33,5 +33,6 @@ def _groups(root: Path) -> set[Path]:
         for line in (root / "proc/self/cgroup").read_text().splitlines():
             _, controllers, name = line.split(":", 2)
             if not controllers or "cpu" in controllers.split(","):
-                groups |= {own := Path(name.lstrip("/")), *own.parents}
+                own = Path(name.lstrip("/"))
+                groups |= {own, *own.parents}
     return groups

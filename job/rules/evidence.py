@@ -13,7 +13,7 @@ _STEM_CHARS = 5
 _PAIRS = re.compile(rf"(?=([{UNSPACED}]{{2}}))")
 _WORD = re.compile(rf"[^\W_{UNSPACED}]{{3,}}")
 # What an error page changes in each reply: an address, a time, or the id of the request.
-_VOLATILE = re.compile(r"\S*/\S{3,}|\d+(?:[:.]\d+){2,}\w*|(?<!\w)(?=[\w.-]{0,40}\d)[\w.-]{8,}", re.ASCII)
+_VOLATILE = re.compile(r"(?<!\S)\S*/\S{3,}|\d+(?:[:.]\d+){2,}\w*|(?<!\w)(?=[\w.-]{0,40}\d)[\w.-]{8,}", re.ASCII)
 
 
 def weigh(entry: Entry, title: str, text: str, *, is_article: bool, selected: bool, redirected: bool) -> Evidence:
