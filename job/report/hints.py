@@ -12,7 +12,11 @@ class Hint(NamedTuple):
 
 BACKING_OFF = Hint("kept failing and will be tried later", "To try it now, edit it or name it in `JOB_ONLY`.")
 _WAIT = "This is often temporary. If it lasts, open the address in a browser."
-_TURNED_AWAY = "Try the publisher's feed instead. If it blocks hosted runners, set `JOB_PROXY`."
+_TURNED_AWAY = Hint(
+    "turned the job away",
+    "Try the publisher's feed instead. If it blocks hosted runners, set `JOB_PROXY`. "
+    "If it needs a key, check its `headers` and secret.",
+)
 _NOT_FOUND = Hint("could not be found", "Try the site's home page as its `url`: the feed is discovered from there.")
 HINTS = {
     Cause.UNREACHABLE: Hint("could not be reached", _WAIT),
@@ -21,13 +25,13 @@ HINTS = {
     Cause.OUT_OF_TIME: Hint("ran out of time", "Raise its `timeout_s`, or set `enabled = false` on it."),
     Cause.BROKEN: Hint("had a server fault", _WAIT),
     Cause.RATE_LIMITED: Hint("asked for fewer requests", "If it recurs, give the source a longer `delay_s`."),
-    Cause.REFUSED: Hint("turned the job away", f"{_TURNED_AWAY} If it needs a key, check its `headers` and secret."),
-    Cause.WALL: Hint("turned the job away", _TURNED_AWAY),
+    Cause.REFUSED: _TURNED_AWAY,
+    Cause.WALL: _TURNED_AWAY,
     Cause.ROBOTS: Hint("cannot be read under robots.txt", "Find a feed that the site allows, or remove the source."),
     Cause.PRIVATE: Hint("led to a private address", "If the address is yours, set `JOB_ALLOW_PRIVATE_HOSTS=true`."),
     Cause.GONE: _NOT_FOUND,
     Cause.WITHDRAWN: _NOT_FOUND,
-    Cause.PAYWALL: Hint("turned the job away", _TURNED_AWAY),
+    Cause.PAYWALL: _TURNED_AWAY,
     Cause.TOO_LARGE: Hint("passed a size limit", "Use a smaller listing, such as the site's feed or news sitemap."),
     Cause.UNREADABLE: Hint("could not be read", "Check that the `url` is a feed, a sitemap or a web page."),
     Cause.EMPTY: Hint(

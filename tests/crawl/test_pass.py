@@ -31,6 +31,7 @@ def test_every_kind_of_listing_gives_the_same_record(web, runner, listing):
         "image": None,
         "paywalled": False,
         "note": None,
+        "tags": [],
     }
 
 
