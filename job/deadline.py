@@ -9,6 +9,16 @@ from types import FrameType
 SIGNAL_GRACE_S = 4.0
 MOST_KEPT_BACK_S = 30.0
 LEAST_TIME_TO_SAVE_S = 3.0
+# A push that is given up is uploaded as an artifact instead, which would begin the next minute anyway.
+CAP_GRACE_S = 60.0
+
+
+def reserve_s(budget_s: float, push_s: float | None) -> float:
+    """The time kept back to save and push: enough for two tries at the slowest push, and more in a long run."""
+    if push_s is None:
+        return min(budget_s / 4, MOST_KEPT_BACK_S)
+    needed = max(LEAST_TIME_TO_SAVE_S + 2 * push_s, min(budget_s / 16, MOST_KEPT_BACK_S))
+    return min(needed, budget_s / 2)
 
 
 class Deadline:
@@ -16,16 +26,37 @@ class Deadline:
 
     def __init__(self) -> None:
         self.signal: int | None = None
-        self._crawl_by = self._save_by = self._killed_at = math.inf
+        self.push_s: float | None = None
+        """This run's slowest push so far."""
+        self._earlier_push_s: float | None = None
+        self._began = 0.0
+        self._budget_s = self._crawl_by = self._save_by = self._killed_at = math.inf
 
     def catch_signals(self) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._on_signal)
 
     def set_budget(self, budget_s: float, spent_s: float) -> None:
-        self._save_by = time.monotonic() + budget_s - spent_s
-        self._crawl_by = self._save_by - min(budget_s / 4, MOST_KEPT_BACK_S)
+        self._began, self._budget_s = time.monotonic() - spent_s, budget_s
+        self._save_by = self._began + budget_s
+        self._keep_back()
         self.allow_saving()
+
+    def cap(self, budget_s: float) -> None:
+        """Aim to end sooner, but let a slow push finish."""
+        self._budget_s = min(self._budget_s, budget_s)
+        self._save_by = min(self._save_by, self._began + budget_s + CAP_GRACE_S)
+        self._keep_back()
+        self.allow_saving()
+
+    def expect_push(self, seconds: float | None) -> None:
+        """Take note of how long earlier runs' pushes took."""
+        self._earlier_push_s = seconds
+        self._keep_back()
+
+    def note_push(self, seconds: float) -> None:
+        self.push_s = max(self.push_s or 0, seconds)
+        self._keep_back()
 
     def allow_saving(self) -> None:
         """Overrunning the budget by seconds is better than losing the pass."""
@@ -42,6 +73,10 @@ class Deadline:
     @property
     def saving_over(self) -> bool:
         return time.monotonic() >= min(self._save_by, self._killed_at)
+
+    def _keep_back(self) -> None:
+        slowest = max((s for s in (self.push_s, self._earlier_push_s) if s is not None), default=None)
+        self._crawl_by = self._began + self._budget_s - reserve_s(self._budget_s, slowest)
 
     def _on_signal(self, number: int, _: FrameType | None) -> None:
         if self.signal is None:

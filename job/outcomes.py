@@ -206,6 +206,12 @@ class Run:
     public: bool = False
     wall_s: float = 0
     crawl_s: float = 0
+    push_s: float | None = None
+    """The slowest checkpoint."""
+    cpu_s: float = 0
+    cores: int = 1
+    hosted: bool = False
+    """Whether it ran on one of GitHub's own runners."""
     stopped_by: Literal["budget", "signal"] | None = None
     outcomes: list[Outcome] = field(default_factory=list)
     headlines: list[Headline] = field(default_factory=list)

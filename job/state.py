@@ -196,6 +196,8 @@ class PastRun:
     archive_bytes: int
     typical: bool
     """A whole pass that had nothing to catch up on, and so says what the next will cost."""
+    push_s: float | None = None
+    """Its slowest checkpoint. The last push cannot be timed here, since it is what carries this record."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,10 @@ def is_running() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
 
 
+def is_hosted() -> bool:
+    return is_running() and os.environ.get("RUNNER_ENVIRONMENT") != "self-hosted"
+
+
 def is_debugging() -> bool:
     return os.environ.get("RUNNER_DEBUG") == "1"
 

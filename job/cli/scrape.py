@@ -1,5 +1,6 @@
 """`newspool` and `newspool refetch`: configure, make one pass, and report. Whatever happens, there is a summary."""
 
+import os
 from collections import Counter
 from datetime import UTC, datetime
 
@@ -14,6 +15,7 @@ from job.crawl.run import run_pass
 from job.deadline import Deadline
 from job.errors import FatalError
 from job.outcomes import Run
+from job.processes.cores import usable_cores
 from job.processes.pool import ParserPool
 from job.report import record, summary
 from job.report.findings import findings
@@ -27,6 +29,8 @@ def scrape(started_at: datetime, parsers: ParserPool, deadline: Deadline, refetc
         sources = load_sources(run.settings, run.warnings, public=run.public)
         chosen = choose(run, refetch, sources, deadline) if refetch else None
         run_pass(run, sources, parsers, deadline, progress, chosen)
+    parsers.close()  # A process's CPU time is counted only once it has ended.
+    run.cpu_s, run.cores = sum(os.times()[:4]), usable_cores()
     run.wall_s = (clock.now() - run.started_at).total_seconds()
     _report(run)
     return 128 + deadline.signal if deadline.signal else run.exit_code
@@ -38,6 +42,7 @@ def _configure(run: Run, deadline: Deadline) -> None:
         run.started_at = min(run.started_at, datetime.fromtimestamp(settings.started_at, UTC))
     run.id = actions.run_id(run.started_at, settings.shard)
     run.public, run.shown_settings = actions.is_public(), settings.shown()
+    run.hosted = actions.is_hosted()
     deadline.set_budget(settings.time_budget_s, spent_s=(clock.now() - run.started_at).total_seconds())
 
 

@@ -62,6 +62,7 @@ class Settings(BaseSettings):
     usd_per_minute: Amount = 0.006
     runs_per_day: Amount = 7
     included_usd: Amount = 12
+    monthly_usd: float | None = Field(None, gt=0, le=100_000, description="a number of dollars above 0, such as 2.5")
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = Field(
         "info", description="debug, info, warning or error"
     )

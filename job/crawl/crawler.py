@@ -2,11 +2,13 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from job.crawl.shared import Shared
 from job.crawl.task import SourceTask
+from job.deadline import LEAST_TIME_TO_SAVE_S
 from job.errors import FatalError
 from job.models import Source
 from job.pool import run_pool
@@ -14,6 +16,7 @@ from job.rules.order import Picker
 
 POLL_S = 0.05
 CHECKPOINT_GRACE_S = 5
+EARLIEST_TRIAL_PUSH_S = 10
 log = logging.getLogger(__name__)
 
 
@@ -54,12 +57,19 @@ async def crawl(tasks: Sequence[SourceTask], shared: Shared, progress: Callable[
 
 
 async def _checkpoint(shared: Shared, over: asyncio.Event, overdue: asyncio.Event) -> None:
+    # A run with a short budget pushes halfway, to learn how much time its last push will need.
+    wait_s = min(shared.settings.checkpoint_s, max(shared.deadline.crawl_left_s / 2, EARLIEST_TRIAL_PUSH_S))
     while shared.results.branch:
         with suppress(TimeoutError):
-            await asyncio.wait_for(over.wait(), shared.settings.checkpoint_s)
+            await asyncio.wait_for(over.wait(), wait_s)
             return
+        wait_s, began, landed = shared.settings.checkpoint_s, time.monotonic(), False
         try:
             # The time after the crawl belongs to the last push, which sends all that a checkpoint would.
             await shared.results.checkpoint(abandon_if=lambda: shared.deadline.crawl_over or overdue.is_set())
+            landed = True
         except FatalError as error:
             log.warning("A checkpoint failed; the last push will try again. %s", error)
+        took_s = time.monotonic() - began
+        if landed or took_s > LEAST_TIME_TO_SAVE_S:  # One that failed at once says nothing of a push's length.
+            shared.deadline.note_push(took_s)

@@ -16,7 +16,7 @@ from job.outcomes import Run
 from job.processes.pool import ParserPool
 from job.report import cost, record
 from job.report.headlines import Headlines
-from job.rules import health, history, order
+from job.rules import cap, health, history, order
 from job.state import Revisit, SourceState
 from job.storage import notices
 from job.storage.results import Results, open_results
@@ -82,6 +82,9 @@ class _Pass:
         due = [source for source in sources if not self._health[source.id].backing_off]
         self._due = [self._tasks[s.id] for s in order.by_urgency(due, before, shared.client.usual_response_s, now)]
         run.history = restored.history
+        deadline.expect_push(history.slowest_push_s(run.history))
+        if capped_s := cap.budget_s(run):
+            deadline.cap(capped_s)
         run.catching_up = history.is_catching_up(run, list(before.values()))
         run.warnings += notices.of_restore(results)
 
@@ -91,7 +94,7 @@ class _Pass:
 
         began = time.monotonic()
         finished = asyncio.run(crawl(self._due, self._shared, show))
-        self.run.crawl_s = time.monotonic() - began
+        self.run.crawl_s, self.run.push_s = time.monotonic() - began, self.deadline.push_s
         if finished < len(self._due):
             self.run.stopped_by = "signal" if self.deadline.signal else "budget"
 

@@ -56,6 +56,9 @@ class ParserPool:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         for feeder in self._feeders:
             self._jobs.put(_Job((_CLOSE,)))
             feeder.kill()

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from job.outcomes import Run
+from job.rules import cap
+from job.rules.cap import DAYS
 from job.state import PastRun
 
-DAYS = 30
 RECENT_RUNS = 14
 ADVISED_BYTES = 10**9  # GitHub's advice for a repository.
 
@@ -37,6 +38,7 @@ def past_run(run: Run) -> PastRun:
         new_articles=run.new_articles,
         archive_bytes=run.archive_bytes,
         typical=not unusual,
+        push_s=run.push_s and round(run.push_s, 1),
     )
 
 
@@ -61,6 +63,8 @@ def outlook(run: Run) -> Outlook:
     stand_in = next(filter(None, shards), [this])
     per_day = run.settings.runs_per_day
     minutes = round(DAYS * per_day * sum(fmean(past.billed_minutes for past in runs or stand_in) for runs in shards))
+    if monthly_usd := cap.applies(run):
+        minutes = min(minutes, round(max(monthly_usd / run.settings.usd_per_minute, DAYS * per_day * total)))
     return Outlook(
         minutes=minutes,
         usd=0 if run.public else minutes * run.settings.usd_per_minute,

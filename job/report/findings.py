@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from job.deadline import reserve_s
 from job.errors import Cause
 from job.outcomes import Outcome, Run
 from job.report import cost
-from job.report.advice import floor
+from job.report.floor import floor_of, whole_pass
 from job.report.hints import BACKING_OFF, HINTS, Hint
 from job.report.signs import SIGNS
+from job.rules import cap
 from job.text import count, duration, first_few, when
 
 PRUNE_NOTICE_DAYS = 30
@@ -41,15 +43,29 @@ def _stops(run: Run) -> Iterator[Finding]:
     left = f"{count(waiting, 'article')} waiting" + (f" and {count(missed, 'source')} not reached" if missed else "")
     if run.stopped_by == "signal":
         yield Finding("warning", f"The run was cancelled, with {left}", hint="The next run carries on from here.")
+    elif run.stopped_by and (capped_s := cap.budget_s(run)):
+        title = f"The monthly cap ended the pass at {count(cost.billed_minutes(capped_s), 'minute')}, with {left}"
+        yield Finding("warning", title, hint=_enough(run, capped_s))
     elif run.stopped_by:
-        bound = floor(run.outcomes, run.settings.max_in_flight, run.settings.workers).bound_by
+        bound = floor_of(whole_pass(run)).bound_by
         remedy = {
             "in flight": "raise `JOB_MAX_IN_FLIGHT`",
             "workers": "raise `JOB_WORKERS`",
             "host": "set `max_articles` on the slowest source",
+            "cpu": "use a runner with more cores",
         }[bound]
         hint = f"The next run starts with those. If this recurs, {remedy}, or raise `JOB_TIME_BUDGET_S`."
         yield Finding("warning", f"The time budget ended the pass, with {left}", hint=hint)
+
+
+def _enough(run: Run, capped_s: float) -> str:
+    needed_s = whole_pass(run).wall_s + reserve_s(capped_s, run.push_s)
+    minutes = max(cost.billed_minutes(needed_s + cap.UNSEEN_S), cost.billed_minutes(capped_s) + 1)
+    budget = f", with `JOB_TIME_BUDGET_S` at {60 * minutes}" if needed_s > run.settings.time_budget_s else ""
+    return (
+        "The next run starts with those, but if this recurs, stories are lost. A run like this needs about "
+        f"{minutes} minutes: `JOB_MONTHLY_USD` at {cap.Ledger.of(run).enough_usd(minutes):.2f} would be enough{budget}."
+    )
 
 
 def _unhealthy(run: Run) -> Iterator[Finding]:
@@ -91,9 +107,17 @@ def _possible_losses(run: Run) -> Iterator[Finding]:
 
 def _limits(run: Run) -> Iterator[Finding]:
     ahead, days = cost.outlook(run), cost.days_until_archive_is_large(run)
+    monthly_usd, ledger = cap.applies(run), cap.Ledger.of(run)
+    if monthly_usd and ledger.affordable_minutes(monthly_usd) < 1:
+        title = f"The monthly cap of {cost.dollars(monthly_usd)} does not leave a minute for each run"
+        hint = (
+            "Each still takes one, so the bill will pass the cap. "
+            f"Run less often, or raise `JOB_MONTHLY_USD` to {ledger.enough_usd(1):.2f}."
+        )
+        yield Finding("warning", title, hint=hint)
     if ahead.settled and ahead.usd > run.settings.included_usd:
         title = f"At this rate a month costs {cost.dollars(ahead.usd)}, more than the allowance"
-        yield Finding("warning", title, hint="Run less often, or lower `JOB_TIME_BUDGET_S`, which caps the bill.")
+        yield Finding("warning", title, hint="Run less often, or set `JOB_MONTHLY_USD`, which caps the bill.")
     if days is not None and days < PRUNE_NOTICE_DAYS:
         soon = f"will pass GitHub's advised 1 GB in about {count(round(days) or 1, 'day')}"
         title = f"The archive {soon}" if days else "The archive has passed GitHub's advised 1 GB"

@@ -34,8 +34,8 @@ def as_text(run: Run) -> list[str]:
     for finding in found:
         lines += ["", f"{finding.level.capitalize()}: {finding.title}."]
         lines += [f"  {line}" for line in (*details(finding), finding.hint) if line]
-    if advice := advise(run):
-        lines += ["", f"To save time: {advice.change} {advice.why} {advice.saving(run)}"]
+    for advice in advise(run):
+        lines += ["", f"To save {advice.saves}: {advice.change} {advice.why} {advice.saving}"]
     if watched := [f"  {headline.title} {headline.url}" for headline in run.headlines if headline.watched]:
         lines += ["", f"Watched words: {count(run.watched, 'article')}.", *watched[:MOST_DETAILS]]
     return lines if lines[0] else lines[1:]
@@ -57,8 +57,8 @@ def _blocks(run: Run) -> Iterator[str]:
     for finding in found:
         yield f"{_ICONS[finding.level]} **{escape(finding.title)}.** {finding.hint}".rstrip()
         yield "\n".join(f"- {escape(line)}" for line in details(finding))
-    if advice := advise(run):
-        yield f"💡 **{advice.change}** {escape(advice.why)} {advice.saving(run)}"
+    for advice in advise(run):
+        yield f"💡 **{advice.change}** {escape(advice.why)} {advice.saving}"
     if run.outcomes:
         yield "### Time and cost"
         yield from trends(run)

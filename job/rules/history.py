@@ -9,6 +9,7 @@ from job.state import NEVER, History, Pace, PastRun, SourceState
 
 KEEP_RUNS_FOR = timedelta(days=35)  # Long enough to cover any calendar month.
 MOST_CATCH_UP_PASSES = 3
+RECENT_PUSHES = 10
 KEEP_PACES_FOR = timedelta(days=7)
 
 
@@ -19,6 +20,10 @@ def is_catching_up(run: Run, states: Sequence[SourceState]) -> bool:
         return False  # The backlog is permanent, so such passes are the usual ones.
     behind = sum(state.changed_at == NEVER or bool(state.waiting or state.missed_since) for state in states)
     return not run.history.runs or run.long_gap is not None or behind > len(states) / 4
+
+
+def slowest_push_s(history: History) -> float | None:
+    return max([past.push_s for past in history.runs if past.push_s is not None][-RECENT_PUSHES:], default=None)
 
 
 def extended(history: History, run: PastRun, outcomes: Iterable[Outcome]) -> History:
