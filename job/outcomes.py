@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
@@ -69,6 +69,7 @@ class SparingReport:
     lost_trust: bool = False
     unmendable: int = 0
     """Stories that a listing which lost its trust may have cut short, and no longer shows."""
+    unmendable_since: date | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -126,6 +126,8 @@ class Trust:
     checked_at: datetime = NEVER
     unchecked: tuple[Stored, ...] = ()
     """The stories that were stored from the listing since a page last agreed."""
+    unproven: tuple[Stored, ...] = ()
+    """Recent earlier ones that are longer than each page that has agreed since, and so may have met a limit."""
 
 
 @dataclass(frozen=True)

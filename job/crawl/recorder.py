@@ -57,8 +57,10 @@ class Recorder:
     def add_spared(self, item: Waiting) -> None:
         """The listing is trusted to have the whole story."""
         page = Page(self._as_listed(self.sparing.completed(item).entry, None))
-        self.sparing.note_stored(self._stored(*self._record_of(page)))
+        stored, before = self._stored(*self._record_of(page)), self.tally
         self._keep(item, page)
+        if self.tally != before:  # A story that was merged into its twin has no record to revise.
+            self.sparing.note_stored(stored)
 
     def add_failure(self, item: Waiting, note: str, *, requested: bool = True) -> None:
         """The page may work another day. A new story is stored as listed meanwhile."""

@@ -17,16 +17,23 @@ class Sparing:
     def __init__(self, source: Source, memory: Memory) -> None:
         self._source, self._memory = source, memory
         memory.trust = trust.of(source, memory.trust)
-        self._unchecked = {stored.id: stored for stored in memory.trust.unchecked} if memory.trust else {}
+        self._unchecked = {stored.id: stored for stored in trust.in_doubt(memory.trust)}
         self._was_earned = trust.is_earned(memory.trust)
         self._entries: dict[str, Entry] = {}
+        self._check: Waiting | None = None
         self.report = SparingReport()
 
     def note_listed(self, entries: Iterable[Entry]) -> None:
         self._entries = {entry.id: entry for entry in entries if entry.id in self._unchecked}
 
     def choose(self, items: Sequence[Waiting]) -> list[Waiting]:
-        return trust.spared(self._memory.trust, items, clock.now())
+        spared, self._check = trust.spared(self._memory.trust, items, clock.now())
+        return spared
+
+    @property
+    def holds(self) -> bool:
+        """A check whose page is refused or paywalled proves nothing, and a feed often starts to cut just then."""
+        return not self._check and not self.report.lost_trust
 
     def completed(self, item: Waiting) -> Waiting:
         """The language that all the checked pages had beats a feed's, as each page's would."""
@@ -43,13 +50,18 @@ class Sparing:
             return
         text = standing.strip(page.article.text or "", self._memory.lines)
         page = replace(page, article=replace(page.article, text=text))
-        self._memory.trust = trust.after_page(self._memory.trust, entry, page, self._source, clock.now())
+        before = self._memory.trust
+        self._memory.trust = trust.after_page(before, entry, page, self._source, clock.now())
+        if self._check and self._check.id == entry.id and self._memory.trust is not before:
+            self._check = None
         if self._was_earned and not trust.is_earned(self._memory.trust):
             self._recall()
 
     def _recall(self) -> None:
         """Nobody knows when the listing began to cut, so every story since the last pass's check is in doubt."""
-        self.report = replace(self.report, lost_trust=True, unmendable=len(self._unchecked) - len(self._entries))
+        gone = [stored.fetched_at for stored in self._unchecked.values() if stored.id not in self._entries]
+        since = min(gone).date() if gone else None
+        self.report = replace(self.report, lost_trust=True, unmendable=len(gone), unmendable_since=since)
         for story_id, entry in self._entries.items():
             revisit = Revisit(entry, clock.now(), stored=self._unchecked[story_id], reason=Reason.REFETCH)
             self._memory.revisits.setdefault(story_id, revisit)

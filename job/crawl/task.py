@@ -126,7 +126,7 @@ class SourceTask:
         due = revisits.due_now(self._memory.revisits.values(), self.source, clock.now())
         # New stories come first, but one that keeps failing must not use up the requests of a bad day.
         await self._pages.fetch(sorted([*(i for i in new if i.id not in spared), *due], key=lambda item: item.tries))
-        if sparing.report.lost_trust:
+        if not sparing.holds:
             await self._pages.fetch(list(spared.values()))
             return
         for item in spared.values():

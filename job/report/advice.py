@@ -8,7 +8,7 @@ from job.errors import Cause
 from job.outcomes import Outcome, Run
 from job.report.cost import billed_minutes, dollars, outlook
 from job.report.floor import floor, floor_of, whole_pass
-from job.rules.cap import DAYS
+from job.rules.cap import DAYS, budget_s
 from job.text import count, duration, first_few
 
 IN_FLIGHT_STEPS = (2, 4, 8, 12, 16, 24, 32, 48, 64)
@@ -37,7 +37,7 @@ class _Change(NamedTuple):
 def advise(run: Run) -> list[Advice]:
     if run.errors or run.stopped_by == "signal" or not run.outcomes:
         return []
-    found = [_to_finish(run)] if run.stopped_by else [_to_save_minutes(run), _cheaper_runner(run)]
+    found = [_to_finish(run) if run.stopped_by else _to_save_minutes(run), _cheaper_runner(run)]
     return list(filter(None, found))
 
 
@@ -75,18 +75,25 @@ def _to_finish(run: Run) -> Advice | None:
 
 def _cheaper_runner(run: Run) -> Advice | None:
     settings, ahead = run.settings, outlook(run)
-    one_core_s = run.wall_s + max(0, run.cpu_s - run.crawl_s) * (run.cores > 1)
+    capped = run.stopped_by and budget_s(run)
+    if run.stopped_by and not capped:
+        return None
+    whole = whole_pass(run)
+    one_core_s = whole.wall_s + max(0, whole.cpu_s - whole.crawl_s) * (run.cores > 1)
     fits = one_core_s <= min(settings.time_budget_s, SLIM_LONGEST_RUN_S)
     if not run.hosted or not fits or settings.only or run.refetching:
         return None
     saved = ahead.usd - ahead.minutes * billed_minutes(one_core_s) / billed_minutes(run.wall_s) * SLIM_USD_PER_MINUTE
-    if saved < 0.01:
+    gain = f"That saves about {dollars(saved)} a month."
+    if capped:  # The cap would be spent all the same, on the work that was left.
+        gain = f"The cap then buys {settings.usd_per_minute / SLIM_USD_PER_MINUTE:.2g} times as many minutes."
+    if settings.usd_per_minute <= SLIM_USD_PER_MINUTE or (saved < 0.01 and not capped):
         return None
     budget = f" Lower `JOB_TIME_BUDGET_S` to {SLIM_LONGEST_RUN_S}." * (settings.time_budget_s > SLIM_LONGEST_RUN_S)
     return Advice(
         "Switch to the `ubuntu-slim` runner.",
         "This run fits its one core and its 15 minutes.",
-        f"That saves about {dollars(saved)} a month. In a fork, set the repository variable `NEWSPOOL_RUNNER` to "
+        f"{gain} In a fork, set the repository variable `NEWSPOOL_RUNNER` to "
         "`ubuntu-slim`. In your own workflow, set `runs-on: ubuntu-slim` and "
         f"`JOB_USD_PER_MINUTE: {SLIM_USD_PER_MINUTE}`.{budget}",
         saves="money",

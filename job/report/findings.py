@@ -8,6 +8,7 @@ from job.deadline import reserve_s
 from job.errors import Cause
 from job.outcomes import Outcome, Run
 from job.report import cost
+from job.report.advice import SLIM_LONGEST_RUN_S, SLIM_USD_PER_MINUTE
 from job.report.floor import floor_of, whole_pass
 from job.report.hints import BACKING_OFF, HINTS, Hint
 from job.report.signs import SIGNS
@@ -55,6 +56,7 @@ def _stops(run: Run) -> Iterator[Finding]:
             "cpu": "use a runner with more cores",
         }[bound]
         hint = f"The next run starts with those. If this recurs, {remedy}, or raise `JOB_TIME_BUDGET_S`."
+        hint += _past_slim(run, run.settings.time_budget_s + 1)
         yield Finding("warning", f"The time budget ended the pass, with {left}", hint=hint)
 
 
@@ -65,7 +67,14 @@ def _enough(run: Run, capped_s: float) -> str:
     return (
         "The next run starts with those, but if this recurs, stories are lost. A run like this needs about "
         f"{minutes} minutes: `JOB_MONTHLY_USD` at {cap.Ledger.of(run).enough_usd(minutes):.2f} would be enough{budget}."
-    )
+    ) + _past_slim(run, 60 * minutes)
+
+
+def _past_slim(run: Run, budget_s: float) -> str:
+    """A runner does not tell its label, so `ubuntu-slim` is known by its price."""
+    if run.settings.usd_per_minute != SLIM_USD_PER_MINUTE or budget_s <= SLIM_LONGEST_RUN_S:
+        return ""
+    return f" A budget above {SLIM_LONGEST_RUN_S} s does not fit `ubuntu-slim`: it needs shards, or a dearer runner."
 
 
 def _unhealthy(run: Run) -> Iterator[Finding]:

@@ -116,8 +116,11 @@ SIGNS = (
         shown_by=lambda o: o.sparing.unmendable,
         title="{articles} taken from a feed may be cut short",
         articles=lambda o: o.sparing.unmendable,
-        describe=lambda o: f"its feed now cuts stories, and no longer lists {o.sparing.unmendable:,} that it gave",
-        hint="Its pages are fetched again from now on. `newspool refetch --source ID --since 3d` mends those stories.",
+        describe=lambda o: (
+            f"its feed now cuts stories, and no longer lists {o.sparing.unmendable:,} that it gave "
+            f"since {o.sparing.unmendable_since}"
+        ),
+        hint="Its pages are fetched again from now on. `newspool refetch --source ID --since DATE` mends them.",
     ),
     Sign(
         shown_by=lambda o: o.sparing.lost_trust and not o.sparing.unmendable,

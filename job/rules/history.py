@@ -9,7 +9,7 @@ from job.state import NEVER, History, Pace, PastRun, SourceState
 
 KEEP_RUNS_FOR = timedelta(days=35)  # Long enough to cover any calendar month.
 MOST_CATCH_UP_PASSES = 3
-RECENT_PUSHES = 10
+RECENT_RUNS = 10
 KEEP_PACES_FOR = timedelta(days=7)
 
 
@@ -23,7 +23,8 @@ def is_catching_up(run: Run, states: Sequence[SourceState]) -> bool:
 
 
 def slowest_push_s(history: History) -> float | None:
-    return max([past.push_s for past in history.runs if past.push_s is not None][-RECENT_PUSHES:], default=None)
+    """Untimed runs count too: a large reserve can leave no time for a checkpoint, and would then never shrink."""
+    return max((past.push_s for past in history.runs[-RECENT_RUNS:] if past.push_s is not None), default=None)
 
 
 def extended(history: History, run: PastRun, outcomes: Iterable[Outcome]) -> History:

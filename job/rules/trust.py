@@ -6,13 +6,14 @@ from datetime import datetime, timedelta
 
 from job import urls
 from job.models import Entry, Evidence, Page, Source
-from job.state import Trust, Waiting
+from job.state import Stored, Trust, Waiting
 from job.text import tokens
 
 PAGES_TO_EARN = 4
 PAGES_TO_EARN_AGAIN = 10
 CHECK_AFTER_STORIES = 20
 CHECK_AFTER = timedelta(days=1)
+KEEP_UNPROVEN_FOR = timedelta(days=3)
 MOST_MISSING_SHARE = 0.05
 MOST_MISSING_LAST_WORDS = 8
 _RUN_WORDS = 12  # Shorter runs of words recur within a story.
@@ -21,28 +22,28 @@ _SHORTER, _LONGER = 0.9, 1.25
 
 
 def of(source: Source, trust: Trust | None) -> Trust | None:
-    """An edit of the source, such as a new `body` selector, may change what its pages give."""
-    return trust if trust and trust.fingerprint == source.fingerprint else None
+    """An edit of the source may change what its pages give."""
+    return trust if trust and trust.fingerprint == source.fingerprint and not _needs_pages(source) else None
 
 
 def is_earned(trust: Trust | None) -> bool:
     return trust is not None and trust.agreed >= PAGES_TO_EARN
 
 
-def spared(trust: Trust | None, items: Sequence[Waiting], now: datetime) -> list[Waiting]:
-    """The stories whose pages need no fetching. A check takes the longest, which a limit would cut first."""
+def spared(trust: Trust | None, items: Sequence[Waiting], now: datetime) -> tuple[list[Waiting], Waiting | None]:
+    """The stories whose pages need no fetching, and the check if one is due: the longest, which a limit cuts first."""
     if not trust or not is_earned(trust):
-        return []
+        return [], None
     usual = [item for item in items if _is_usual(item.entry, trust)]
     is_due = len(trust.unchecked) + len(usual) > CHECK_AFTER_STORIES or now - trust.checked_at >= CHECK_AFTER
     check = max(usual, key=lambda item: len(item.entry.text or ""), default=None) if is_due else None
-    return [item for item in usual if item is not check]
+    return [item for item in usual if item is not check], check
 
 
 def after_page(trust: Trust | None, entry: Entry, page: Page, source: Source, now: datetime) -> Trust | None:
     """The trust after a page whose standing lines are removed. One that may not be the whole story decides nothing."""
     article = page.article
-    if source.always_fetch or source.parser or not entry.text or not article.text:
+    if _needs_pages(source) or not entry.text or not article.text:
         return trust
     if (
         article.note
@@ -62,7 +63,17 @@ def after_page(trust: Trust | None, entry: Entry, page: Page, source: Source, no
         language=article.language if not trust.longest or article.language == trust.language else None,
         checked_at=now.replace(microsecond=0),
         unchecked=(),
+        unproven=tuple(
+            stored
+            for stored in in_doubt(trust)
+            if stored.text_chars > len(entry.text) and now - stored.fetched_at < KEEP_UNPROVEN_FOR
+        ),
     )
+
+
+def in_doubt(trust: Trust | None) -> tuple[Stored, ...]:
+    """The stories to fetch after all if the listing proves to cut."""
+    return (*trust.unproven, *trust.unchecked) if trust else ()
 
 
 def carries_whole(entry: Entry, page_text: str) -> bool:
@@ -73,6 +84,11 @@ def carries_whole(entry: Entry, page_text: str) -> bool:
     found = {place for start in starts for place in range(start, start + _RUN_WORDS)}
     reaches_the_end = len(on_page) - max(found, default=0) <= MOST_MISSING_LAST_WORDS
     return bool(found) and reaches_the_end and len(found) >= (1 - MOST_MISSING_SHARE) * len(on_page)
+
+
+def _needs_pages(source: Source) -> bool:
+    """Selectors and parsers work on pages, and the listing's text would bring back what they leave out."""
+    return bool(source.always_fetch or source.parser or source.body or source.remove)
 
 
 def _runs(words: Sequence[str]) -> list[tuple[str, ...]]:

@@ -93,3 +93,12 @@ def test_the_cheaper_runner_is_advised_only_where_it_fits_and_pays(case):
 def test_one_timeout_does_not_condemn_a_source_that_has_published():
     stuck = outcome("stuck", 0, response_s=126, cause=Cause.SLOW, rhythm=Rhythm(NOW, NOW))
     assert advise(run(*many(10), stuck, wall_s=140)) == []
+
+
+def test_a_pass_that_the_cap_ended_is_told_of_the_cheaper_runner():
+    def advice(**settings):
+        cut = outcome("a", 9, waiting=30)
+        return advise(run(cut, wall_s=45, hosted=True, stopped_by="budget", settings=Settings(**settings)))
+
+    assert "The cap then buys 3 times as many minutes." in advice(monthly_usd=1.5)[0].saving
+    assert advice(monthly_usd=0.5, usd_per_minute=0.002) == advice(time_budget_s=45) == []

@@ -90,3 +90,11 @@ def test_the_summary_says_what_cap_would_be_enough():
     assert found.title == "The monthly cap ended the pass at 1 minute, with 30 articles waiting"
     assert "about 3 minutes: `JOB_MONTHLY_USD` at 3.78 would be enough." in found.hint
     assert minutes(capped(3.78)) == 3
+
+
+@pytest.mark.parametrize(("price", "warned"), [(0.002, True), (0.006, False)])
+@pytest.mark.parametrize("usd", [0.5, None])
+def test_a_budget_that_is_advised_says_if_it_does_not_fit_the_runner(usd, price, warned):
+    made = capped(usd, usd_per_minute=price, time_budget_s=600)
+    stopped = replace(made, outcomes=[outcome("a", 2, 20, waiting=48)], wall_s=45, crawl_s=30, stopped_by="budget")
+    assert ("does not fit `ubuntu-slim`" in findings(stopped)[0].hint) == warned
