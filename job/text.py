@@ -12,11 +12,12 @@ _UNPRINTABLE = re.compile(
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 """The scripts that put no space between words, such as Thai, Japanese and Chinese, as a character class."""
 _NO_LANGUAGE = ("und", "mul", "mis", "zxx")  # The codes for unknown, several, uncoded and none.
-_TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+_TOKEN = re.compile(rf"[^\W{UNSPACED}]+|[{UNSPACED}]")
 
 
 def one_line(text: str) -> str:
-    return " ".join(_UNPRINTABLE.sub("", text).split())
+    line = " ".join(text.split())
+    return line if line.isprintable() else " ".join(_UNPRINTABLE.sub("", line).split())
 
 
 def paragraphs(text: str) -> str:

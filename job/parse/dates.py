@@ -16,6 +16,8 @@ _HOURS_EAST = {
 }  # fmt: skip
 # A weekday adds nothing and is often in another language. In "GMT+2", dateutil would turn the sign round.
 _NOISE = re.compile(r"^[^\W\d]+\.?,|(?:GMT|UTC) ?(?=[+-]\d)|\(.*\)$")
+# Each of these names several zones, and dateparser would pick one.
+_AMBIGUOUS_ZONE = re.compile(r"\b(?:IST|AST|ADT|GST|AMT|AMST|ECT|SST|LMT|ACT|WST)\b(?! ?[+-]\d)")
 _AS_IN_RSS = re.compile(r"\d\d? [A-Z][a-z]{2} 20\d\d \d\d:\d\d:\d\d (?:GMT|(?!-0000)[+-]\d{4})")
 _YEAR = re.compile(r"(?<![\d+-])(?:19|20)\d\d(?!\d)|-20\d\d |[^\D0-9]{4}")
 _WORD = re.compile(r"[^\W\dA-Z]|[A-Z]{3}")
@@ -51,7 +53,7 @@ def _parse(text: str, language: str | None) -> datetime:
     try:
         return _parse_english(text)
     except ValueError:
-        if not (_YEAR.search(text) and _WORD.search(text)):
+        if not (_YEAR.search(text) and _WORD.search(text)) or _AMBIGUOUS_ZONE.search(text):
             raise
     from job.parse import foreign_dates
 
@@ -77,6 +79,8 @@ def _offset(name: str | None, seconds: int | None) -> int | None:
         return seconds
     if name in _HOURS_EAST:
         return _HOURS_EAST[name] * 3600
+    if _AMBIGUOUS_ZONE.match(name):
+        raise ValueError(name)
     from job.parse import foreign_dates
 
     return foreign_dates.zone_offset(name)

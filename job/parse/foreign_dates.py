@@ -10,14 +10,12 @@ from dateparser.date import DateDataParser
 from dateparser.timezones import timezone_info_list
 
 _MONTHS = "january february march april may june july august september october november december"
-# Each of these names several zones, and dateparser would pick one.
-_AMBIGUOUS_ZONE = re.compile(r"\b(?:IST|AST|ADT|GST|AMT|AMST|ECT|SST|LMT|ACT|WST)\b(?! ?[+-]\d)")
 
 
 def zone_offset(name: str) -> int:
     """Seconds east of UTC. Raises `ValueError` unless the name has one meaning."""
     offsets = {seconds for group in timezone_info_list for zone, seconds in group["timezones"] if zone == name}
-    if len(offsets) != 1 or _AMBIGUOUS_ZONE.match(name):
+    if len(offsets) != 1:
         raise ValueError(name)
     return int(offsets.pop())
 
@@ -35,7 +33,7 @@ def parse(text: str, language: str | None) -> datetime:
             readings[reading.isoformat()] = reading
             if code == language:
                 break
-    if len(readings) != 1 or _AMBIGUOUS_ZONE.search(text):
+    if len(readings) != 1:
         raise ValueError(text)
     return readings.popitem()[1]
 

@@ -92,7 +92,7 @@ def read_lines(root: HtmlElement) -> list[Line]:
             elif tag == "a":
                 links += _leads_away(node, blocks[-1])
             text = node.text
-            if tag in _NEVER_PROSE or (not is_block and _is_small_print(node)):
+            if tag in _NEVER_PROSE or (not is_block and (text or len(node)) and _is_small_print(node)):
                 walk.skip_subtree()
                 continue
         else:

@@ -18,11 +18,13 @@ from job.text import one_line
 MAX_ELEMENTS = 100_000
 MAX_DEPTH = 400
 MAX_ATTRIBUTES = 2_000
-_CROWDED_TAG = re.compile(rf"""<\w++(?:\s++[\w:-]++(?:=(?:"[^"<]*+"|'[^'<]*+'|\w++))?){{{MAX_ATTRIBUTES + 1}}}""")
+_ATTRIBUTE = r"""\s++[\w:-]++(?:=(?:"[^"<]*+"|'[^'<]*+'|\w++))?"""
+# The lookahead quickly passes over the tags that are too short to be crowded.
+_CROWDED_TAG = re.compile(rf"<(?=[^<]{{{2 * MAX_ATTRIBUTES}}})\w++(?:{_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}}")
 _TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
 # lxml.html would call Python for each element that is touched, to give forms classes of their own.
 _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_CONTROL = bytes(code for code in range(32) if code not in b"\t\n\r")
 _POUNDS = re.compile(rb"[ -~]\xa3\d")  # Where there is no label, w3lib would guess that "£5" is the Polish "Ł5".
 _BLOCKS = frozenset(
     {"article", "blockquote", "br", "dd", "div", "dt", "figcaption", "footer", "header", "hr", "li", "p", "pre"}
@@ -44,7 +46,8 @@ class Root(NamedTuple):
 def decode(document: Document) -> str:
     """Decode as a browser does, so that one bad byte costs one character."""
     _, text = html_to_unicode(f"text/html; charset={_charset(document)}", document.body, url=document.url)
-    return _CONTROL.sub("", text)
+    # XML forbids these characters. Dropping them as bytes is several times quicker than with a pattern.
+    return text.encode(errors="replace").translate(None, _CONTROL).decode().replace("\ufffe", "").replace("\uffff", "")
 
 
 def _charset(document: Document) -> str:

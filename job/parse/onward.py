@@ -17,7 +17,7 @@ LONGEST_REFRESH_S = 30  # A slower one is a timer, such as the end of a session.
 MOST_PAGE_LINKS = 30
 DEEPEST_WRAPPER = 3  # As in `meta.pagination.links.next`.
 _REFRESH = re.compile(r"""\s*(\d{0,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(["']?)(.+?)\2?[\s;]*""", re.I | re.S)
-_NEXT = etree.XPath("(//link | //a)[contains(@rel, 'next')]/@href")
+_NEXT = etree.XPath("//@rel[contains(., 'next')]/parent::*[self::link or self::a]/@href")
 _FEED_LINK = re.compile(r"<(item|entry)[\s>].*?(?:</\1>|\Z)|<(?:\w+:)?link(\s[^<>]*)>", re.S)
 _REL_NEXT = re.compile(r"""\srel\s*=\s*["']next["']""")
 _HREF = re.compile(r"""\shref\s*=\s*(["'])(.*?)\1""")
