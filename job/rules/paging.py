@@ -36,6 +36,8 @@ def next_page(story_url: str, links: Sequence[str], number: int) -> str | None:
 
 def continues(story: Article, later: Page) -> bool:
     """A later page repeats the headline and the date. `/a-story-2` may well be another story with the same name."""
+    if later.article.text == story.text and not later.article.paywalled:
+        return False  # The numbers turn something else, such as the comments.
     days = {one.published.date() for one in (story, later.article) if one.published}
     same_title = set(words(story.title or "")) <= set(words(later.article.title or ""))
     return later.evidence is not Evidence.AGAINST and same_title and len(days) < 2

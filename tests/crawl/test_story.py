@@ -67,6 +67,14 @@ def test_later_pages_are_joined_and_their_repeated_lead_is_kept_once(site, story
     assert texts_of(runner.articles()) == written_by(site)
 
 
+def test_page_numbers_that_all_give_the_first_page_cost_one_request(site, story, runner):
+    numbers, asked = "".join(f'<a href="?p={number}">{number}</a>' for number in range(2, 9)), []
+    page = reply(200, site.paper.page(story).replace("</body>", f"<nav>{numbers}</nav></body>"))
+    site.overrides[story.path] = lambda request: asked.append(request.query.get("p")) or page(request)
+    runner.follow(site).run()
+    assert (asked, texts_of(runner.articles())) == ([None, "2"], written_by(site))
+
+
 def test_another_story_at_the_next_address_is_left_out(site, story, runner):
     site.overrides[story.path] = part(story, story.paragraphs, f"{story.path}-2")
     site.overrides[f"{story.path}-2"] = part(story, replace(story, path="/").paragraphs, title="A toll is lifted")
