@@ -1,0 +1,199 @@
+"""Files kept as the assets of one GitHub release a month."""
+
+import asyncio
+import hashlib
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Self, TypeVar
+from urllib.parse import quote
+
+from job.storage.github import PAUSE_S, TRIES, Api, GitHubError, Json
+from job.text import one_line
+
+MOST_ASSETS = 1000  # GitHub's limit for one release.
+MOST_PARTS = 100
+UPLOAD_WAIT_S = 10  # Minutes are billed, and the branch can take the file instead.
+DOWNLOAD_WAIT_S = 3700  # The main rate limit starts afresh every hour.
+IMMUTABLE = (
+    "an immutable release takes no assets. Turn off `Enable release immutability` in the settings of the repository "
+    "or its organization, and uploads will work from next month"
+)
+NOTES = """\
+News articles that newspool collected in {month:%Y-%m}. This is data, not a version of the software.
+
+Each asset is JSON Lines, compressed with zstd. Read them with `newspool export`, or get the files with \
+`gh release download {tag}`.
+
+Do not delete or rename this release, its tag or its assets: they are the only copy of these articles.
+"""
+_NOT_KEPT = re.compile("[^A-Za-z0-9]")
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Asset:
+    """Where a file is, in terms that outlast a renaming of the repository."""
+
+    tag: str
+    name: str
+    size: int
+    sha256: str
+
+
+class ReleasesError(Exception):
+    """One line that gives the cause."""
+
+
+class AssetMissing(ReleasesError):
+    """The repository can be read, but the asset is gone or has other bytes."""
+
+
+class Releases:
+    """Takes one call at a time, from any thread. A call ends with an error as soon as its `give_up` returns true."""
+
+    def __init__(self, api: str, token: str | None) -> None:
+        self._github = Api(api, token)
+        self._releases: dict[str, Json] = {}
+        self._ids: dict[tuple[str, str, int], int] = {}
+        """The whole assets seen so far, by tag, name and size."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._github.close()
+
+    def upload(self, month: date, name: str, data: bytes, give_up: Callable[[], bool]) -> Asset:
+        """Stores `data` once, however often it is called. A name must always stand for the same bytes."""
+        self._github.longest_wait_s = UPLOAD_WAIT_S
+        return self._run(self._upload(month, name, data), give_up, f"{name} could not be uploaded")
+
+    def download(self, asset: Asset, give_up: Callable[[], bool]) -> bytes:
+        self._github.longest_wait_s = DOWNLOAD_WAIT_S
+        return self._run(self._download(asset), give_up, f"{asset.name} could not be downloaded")
+
+    def _run(self, work: Coroutine[Any, Any, T], give_up: Callable[[], bool], failure: str) -> T:
+        try:
+            return self._github.run(work, give_up)
+        except GitHubError as error:
+            reason = IMMUTABLE if error.status == 422 and "immutable" in str(error) else str(error)
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            reason = f"the server does not answer as GitHub's API does ({error})"
+        if token := self._github.token:
+            reason = reason.replace(token, "***")
+        raise ReleasesError(one_line(f"{failure}: {reason}"))
+
+    async def _upload(self, month: date, name: str, data: bytes) -> Asset:
+        for part in range(1, MOST_PARTS + 1):
+            tag = f"articles-{month:%Y-%m}" + (f"-part-{part}" if part > 1 else "")
+            if stored := await self._put(await self._find_or_create(tag, month), name, data):
+                self._remember(tag, [stored])
+                return Asset(tag, stored["name"], len(data), _sha256(data))
+        raise GitHubError("all of the month's releases are full")
+
+    async def _put(self, release: Json, name: str, data: bytes) -> Json | None:
+        """The stored asset, or None if the release has no room for it."""
+        if release.get("immutable"):
+            raise GitHubError(IMMUTABLE)
+        url = f"{release['upload_url'].partition('{')[0]}?name={quote(name, safe='')}"
+        for tried in range(TRIES):
+            if _has_no_room(release, name):
+                return None
+            await asyncio.sleep(PAUSE_S * tried)
+            try:
+                stored = (await self._github.request("POST", url, data)).json()
+                if await self._holds(stored, data):
+                    return dict(stored)
+                failure = GitHubError("it arrived damaged")
+            except GitHubError as error:
+                if not error.temporary and error.status != 422:
+                    raise
+                # The list tells a lost reply, a taken name, a broken upload and a full release apart.
+                stored, failure = _named(await self._list_assets(release), name), error
+                if stored and stored["state"] == "uploaded":
+                    if await self._holds(stored, data):
+                        return dict(stored)
+                    raise GitHubError("an asset with other bytes has that name") from None
+            if stored:
+                await self._github.request_if_found("DELETE", f"releases/assets/{stored['id']}")
+        if _has_no_room(release, name):
+            return None
+        raise failure
+
+    async def _holds(self, stored: Json, data: bytes) -> bool:
+        if stored["state"] != "uploaded" or stored["size"] != len(data):
+            return False
+        if digest := stored.get("digest"):
+            return bool(digest == f"sha256:{_sha256(data)}")
+        return await self._read(stored["id"], len(data)) == data
+
+    async def _download(self, asset: Asset) -> bytes:
+        await self._find(asset.tag)
+        if (data := await self._read_known(asset)) is not None:
+            return data
+        # Before it counts as missing, the full list must agree. That proves that the repository can be read, and it
+        # shows what a tag hides: a twin release that a race made, or a draft that was left when its tag was deleted.
+        for release in await self._github.get_all("releases"):
+            if release["tag_name"] == asset.tag:
+                await self._list_assets(release)
+        if (data := await self._read_known(asset)) is not None:
+            return data
+        raise AssetMissing(f"the asset {asset.name} is missing from the release {asset.tag}, or has been changed")
+
+    async def _read_known(self, asset: Asset) -> bytes | None:
+        number = self._ids.get((asset.tag, asset.name, asset.size))
+        data = await self._read(number, asset.size) if number else None
+        return data if data is not None and _sha256(data) == asset.sha256 else None
+
+    async def _read(self, number: int, size: int) -> bytes | None:
+        reply = await self._github.request_if_found("GET", f"releases/assets/{number}", file_size=size)
+        return reply.body if reply else None
+
+    async def _list_assets(self, release: Json) -> list[Json]:
+        release["assets"] = assets = await self._github.get_all(f"releases/{release['id']}/assets")
+        self._remember(release["tag_name"], assets)
+        return assets
+
+    def _remember(self, tag: str, assets: list[Json]) -> None:
+        self._ids |= {(tag, a["name"], a["size"]): a["id"] for a in assets if a["state"] == "uploaded"}
+
+    async def _find(self, tag: str) -> Json | None:
+        if tag not in self._releases and (reply := await self._github.request_if_found("GET", f"releases/tags/{tag}")):
+            release = reply.json()
+            self._remember(tag, release["assets"])
+            # GitHub says much more of each asset, which a long export should not have to hold.
+            self._releases[tag] = release | {"assets": [{"name": asset["name"]} for asset in release["assets"]]}
+        return self._releases.get(tag)
+
+    async def _find_or_create(self, tag: str, month: date) -> Json:
+        # The tag goes on the default branch. On the results branch it would keep alive what a prune drops.
+        notes = NOTES.format(month=month, tag=tag)
+        fields = {"tag_name": tag, "name": tag, "body": notes, "prerelease": True, "make_latest": "false"}
+        tried = 0
+        while not await self._find(tag):
+            tried += 1
+            try:
+                reply = await self._github.request("POST", f"{self._github.api}/releases", fields)
+                self._releases[tag] = reply.json()
+                break
+            except GitHubError as error:  # Another run may have been first, or only the reply was lost.
+                if tried == TRIES or not (error.temporary or error.status == 422):
+                    raise
+                await asyncio.sleep(PAUSE_S * tried)
+        return self._releases[tag]
+
+
+def _named(assets: list[Json], name: str) -> Json | None:
+    """GitHub rewrites the other characters of a name, by rules that it does not give."""
+    wanted = _NOT_KEPT.sub("", name)
+    return next((asset for asset in assets if _NOT_KEPT.sub("", asset["name"]) == wanted), None)
+
+
+def _has_no_room(release: Json, name: str) -> bool:
+    return len(release["assets"]) >= MOST_ASSETS and not _named(release["assets"], name)
+
+
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
