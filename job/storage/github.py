@@ -28,7 +28,7 @@ LONGEST_SILENCE_S = 20
 SLOWEST_BYTES_PER_S = 50_000
 LONGEST_LIST_PAGES = 100
 MOVED = "the repository has moved, so put its new name in JOB_RESULTS_REMOTE or JOB_RELEASES_API"
-UNSTATED_WAIT_S = 60  # What GitHub asks for when a rate limit names no time.
+UNSTATED_WAIT_S = 60  # What GitHub asks for when a rate limit names no time. It doubles with each try.
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -64,7 +64,7 @@ class Reply:
         return ""
 
 
-def rate_limit_wait_s(reply: Reply) -> float | None:
+def rate_limit_wait_s(reply: Reply, tried: int) -> float | None:
     """How long a rate limit lasts, or None if the reply is not one."""
     if reply.status not in (403, 429):
         return None
@@ -75,7 +75,8 @@ def rate_limit_wait_s(reply: Reply) -> float | None:
         if headers["X-RateLimit-Remaining"] == "0":
             now = parsedate_to_datetime(headers["Date"]) if "Date" in headers else clock.now()  # Ours may be wrong.
             return max(0, int(headers["X-RateLimit-Reset"]) - now.timestamp()) + 1
-    return UNSTATED_WAIT_S if reply.status == 429 or "rate limit" in reply.message.lower() else None
+    is_limit = reply.status == 429 or "rate limit" in reply.message.lower()
+    return UNSTATED_WAIT_S * 2.0 ** (tried - 1) if is_limit else None
 
 
 def may_get_token(url: str, api: str) -> bool:
@@ -151,14 +152,13 @@ class Api:
             tried += 1
             try:
                 reply = await self._send(method, url, body, file_size)
-                if (wait_s := rate_limit_wait_s(reply)) is None:
+                if (wait_s := rate_limit_wait_s(reply, tried)) is None:
                     return self._checked(reply)
             except GitHubError as error:
                 if not error.temporary or method == "POST" or tried >= TRIES:
                     raise
                 await asyncio.sleep(PAUSE_S * tried)
                 continue
-            wait_s = max(wait_s, 2 * waited_s)  # GitHub asks for longer waits if the limit persists.
             waited_s += wait_s
             if waited_s > self.longest_wait_s or tried > TRIES:
                 raise GitHubError(f"GitHub's rate limit asks for a wait of {duration(wait_s)}. {reply.message}")
