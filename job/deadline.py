@@ -3,6 +3,7 @@
 import math
 import signal
 import time
+from collections.abc import Callable
 from types import FrameType
 
 # Actions kills a cancelled step after 10 s. Saving stops well before that, to leave time for the summary.
@@ -19,6 +20,12 @@ def reserve_s(budget_s: float, push_s: float | None) -> float:
         return min(budget_s / 4, MOST_KEPT_BACK_S)
     needed = max(LEAST_TIME_TO_SAVE_S + 2 * push_s, min(budget_s / 16, MOST_KEPT_BACK_S))
     return min(needed, budget_s / 2)
+
+
+def half_of(time_left_s: Callable[[], float], at_most_s: float = math.inf) -> Callable[[], bool]:
+    """A test of whether, from now on, half of the time has been used. A signal can still shorten that time."""
+    began = time.monotonic()
+    return lambda: time.monotonic() - began > min(time_left_s(), at_most_s)
 
 
 class Deadline:
@@ -71,8 +78,12 @@ class Deadline:
         return self.signal is not None or time.monotonic() >= self._crawl_by
 
     @property
+    def saving_left_s(self) -> float:
+        return min(self._save_by, self._killed_at) - time.monotonic()
+
+    @property
     def saving_over(self) -> bool:
-        return time.monotonic() >= min(self._save_by, self._killed_at)
+        return self.saving_left_s <= 0
 
     def _keep_back(self) -> None:
         slowest = max((s for s in (self.push_s, self._earlier_push_s) if s is not None), default=None)

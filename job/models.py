@@ -45,12 +45,23 @@ class Source:
 
 
 @dataclass(frozen=True)
+class ReleasesApi:
+    """Where a repository's release assets are."""
+
+    url: str
+    token: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
 class Remote:
     """Where results are committed."""
 
     url: str
     branch: str = "results"
     token: str | None = field(default=None, repr=False)
+    releases: ReleasesApi | None = None
+    uploads: bool = False
+    """Whether new articles go to release assets, and not to the branch."""
 
 
 @dataclass(frozen=True, kw_only=True)

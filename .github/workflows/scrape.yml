@@ -118,6 +118,8 @@ jobs:
           JOB_ALLOW_PRIVATE_HOSTS: ${{ vars.JOB_ALLOW_PRIVATE_HOSTS }}
           JOB_RESULTS_REMOTE: ${{ vars.JOB_RESULTS_REMOTE }}
           JOB_RESULTS_BRANCH: ${{ vars.JOB_RESULTS_BRANCH }}
+          JOB_ARCHIVE: ${{ vars.JOB_ARCHIVE }}
+          JOB_RELEASES_API: ${{ vars.JOB_RELEASES_API }}
           JOB_CHECKPOINT_S: ${{ vars.JOB_CHECKPOINT_S }}
           JOB_USD_PER_MINUTE: ${{ vars.JOB_USD_PER_MINUTE || steps.plan.outputs.usd_per_minute }}
           JOB_RUNS_PER_DAY: ${{ vars.JOB_RUNS_PER_DAY }}

@@ -1,73 +1,63 @@
-"""Where record files are kept: in a folder, or on the results branch."""
+"""Opens the archive for reading, wherever the settings say that it is."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Protocol
 
 from job.config.settings import Settings
 from job.errors import FatalError
 from job.models import Remote
 from job.storage import layout
+from job.storage.assets import open_releases
 from job.storage.branch import read_errors
 from job.storage.folder import Folder
 from job.storage.git import Git, open_git, with_retries
+from job.storage.places import InFolder, OnBranch, Place, WithAssets
+from job.storage.releases import AssetMissing, ReleasesError
+from job.text import count
 
-FILES_PER_REQUEST = 100
 LONGEST_GIT_COMMAND_S = 1800  # Long enough to move a gigabyte over a home line.
-
-
-class Place(Protocol):
-    def paths(self) -> Iterable[str]:
-        """The names of its files, as `storage.layout` gives them. Listing them downloads none."""
-
-    def read(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        """Each of these files with its content, one at a time and in the order given."""
-
-
-@dataclass(frozen=True)
-class InFolder:
-    folder: Folder
-
-    def paths(self) -> Iterable[str]:
-        return self.folder.paths(layout.ARTICLES, layout.REVISIONS)
-
-    def read(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        return ((path, self.folder.read(path)) for path in paths)
-
-
-@dataclass(frozen=True)
-class OnBranch:
-    git: Git
-
-    def paths(self) -> Iterable[str]:
-        return self.git.files
-
-    def read(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        for start in range(0, len(paths), FILES_PER_REQUEST):
-            yield from self.git.read(paths[start : start + FILES_PER_REQUEST])
+GiveUp = Callable[[], bool]
 
 
 @contextmanager
-def open_place(settings: Settings, give_up: Callable[[], bool] = lambda: False) -> Iterator[Place]:
+def open_place(settings: Settings, give_up: GiveUp = lambda: False) -> Iterator[Place]:
     """The branch if there is a remote, and otherwise the results folder."""
     if settings.remote:
-        with open_branch(settings.remote, give_up) as git:
-            yield OnBranch(git)
+        with open_branch(settings.remote, give_up) as git, with_assets(OnBranch(git), settings, give_up) as place:
+            yield place
         return
     folder = Folder(settings.data_dir)
     if not folder.root.is_dir():
         hint = "Set JOB_RESULTS_REMOTE to the repository's git URL, or JOB_DATA_DIR to a results folder."
         raise FatalError(f"There are no results in {folder.root}", hint=hint)
     layout.refuse_newer(folder.read(layout.FORMAT_FILE))
-    yield InFolder(folder)
+    with with_assets(InFolder(folder), settings, give_up) as place:
+        yield place
 
 
 @contextmanager
-def open_branch(remote: Remote, give_up: Callable[[], bool] = lambda: False) -> Iterator[Git]:
+def open_branch(remote: Remote, give_up: GiveUp = lambda: False) -> Iterator[Git]:
     with read_errors(), open_git(remote, LONGEST_GIT_COMMAND_S) as git, git.abandoned_if(give_up):
         with_retries(git.fetch)
         if git.tip is None:
             raise FatalError(f"The remote has no branch {remote.branch!r}", hint="Check JOB_RESULTS_BRANCH.")
         layout.refuse_newer(git.content(layout.FORMAT_FILE))
         yield git
+
+
+@contextmanager
+def with_assets(place: Place, settings: Settings, give_up: GiveUp = lambda: False) -> Iterator[Place]:
+    """Missing assets are raised when the block ends, so that one lost file does not hide the rest of the archive."""
+    missing: list[str] = []
+
+    def on_error(pointer: str, error: ReleasesError) -> None:
+        if not isinstance(error, AssetMissing):
+            hint = "Check JOB_RELEASES_API, and JOB_GIT_TOKEN, which a private repository needs even over ssh."
+            raise FatalError("The release assets could not be read", f"{pointer}: {error}.", hint=hint) from None
+        missing.append(f"{pointer}: {error}.")
+
+    with open_releases(settings.releases) as releases:
+        yield WithAssets(place, releases, give_up, on_error)
+    if missing:
+        hint = "Restore each under its name if you have a copy. Otherwise, delete its pointer from the results branch."
+        raise FatalError(f"The archive lacks {count(len(missing), 'release asset')}", *missing, hint=hint)

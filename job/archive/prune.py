@@ -4,7 +4,7 @@ import hashlib
 import os
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -13,12 +13,14 @@ from pathlib import Path
 
 from job.archive import read
 from job.archive.filter import Filter
-from job.archive.places import OnBranch
+from job.archive.places import with_assets
+from job.config.settings import Settings
 from job.errors import ConfigError, FatalError
 from job.models import Revision
 from job.state import History
 from job.storage import layout
 from job.storage.git import Content, Git, GitError
+from job.storage.places import OnBranch, Place
 from job.text import count
 
 
@@ -32,7 +34,24 @@ class Pruning:
     changes: dict[str, Content] = field(default_factory=dict)
 
 
-def save(git: Git, wanted: Filter, target: Path) -> Pruning:
+@dataclass(frozen=True)
+class _NearTheBranch:
+    """Without the assets of days that have nothing on the branch, since they cannot share a story with it."""
+
+    place: Place
+
+    def paths(self) -> Iterable[str]:
+        paths = list(filter(layout.is_record_file, self.place.paths()))
+        days = {
+            layout.day_of(path).toordinal() + n for path in paths if not layout.is_pointer(path) for n in (-1, 0, 1)
+        }
+        return (path for path in paths if layout.day_of(path).toordinal() in days)
+
+    def read(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        return self.place.read(paths)
+
+
+def save(git: Git, settings: Settings, wanted: Filter, target: Path) -> Pruning:
     """Copy the matching lines to `target`, and read them back from the disk. Raises `OSError` or `FatalError`."""
     if any(path.startswith(".github/") for path in git.files):
         hint = "Check JOB_RESULTS_BRANCH."
@@ -40,8 +59,8 @@ def save(git: Git, wanted: Filter, target: Path) -> Pruning:
     pruning, written = Pruning(), hashlib.sha256()
     draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
-        with draft.open("xb") as file:
-            for lines in _leaving(git, wanted, pruning):
+        with draft.open("xb") as file, with_assets(OnBranch(git), settings) as place:
+            for lines in _leaving(git, _NearTheBranch(place), wanted, pruning):
                 file.write(lines)
                 written.update(lines)
             file.flush()
@@ -88,18 +107,20 @@ def _sync(directory: Path) -> None:
         os.close(handle)
 
 
-def _leaving(git: Git, wanted: Filter, pruning: Pruning) -> Iterator[bytes]:
+def _leaving(git: Git, place: Place, wanted: Filter, pruning: Pruning) -> Iterator[bytes]:
     """Yields each matching article's line with those of its revisions, and fills in `pruning`."""
     lengths: Counter[str] = Counter()
     leaving: defaultdict[str, set[int]] = defaultdict(set)
     packer = zlib.compressobj()
 
     def counted() -> Iterator[read.Record]:
-        for record in read.records(OnBranch(git), wanted, on_damage=lambda path, _: lengths.update([path])):
+        for record in read.records(place, wanted, on_damage=lambda path, _: lengths.update([path])):
             lengths[record.path] += 1
             yield record
 
     for story in read.every_copy(counted(), wanted):
+        if any(layout.is_pointer(record.path) for record in story.records):
+            continue  # Taking only its lines on the branch could leave an older version to pass for the latest.
         for record in story.records:
             leaving[record.path].add(record.number)
             pruning.revisions += isinstance(record.article, Revision)

@@ -5,13 +5,14 @@ from dataclasses import dataclass, fields
 from datetime import date, datetime, timedelta
 from itertools import groupby
 from operator import attrgetter
+from posixpath import basename
 from typing import NamedTuple
 
 from job.archive.filter import Filter
-from job.archive.places import Place
 from job.models import Article, Revision
 from job.state import NEVER
 from job.storage import layout
+from job.storage.places import Place
 
 # Runs that race across midnight may each store a story, so its revisions may be filed under the next day.
 _LOOK_AHEAD = timedelta(days=1)
@@ -50,7 +51,7 @@ def records(place: Place, wanted: Filter, on_damage: Callable[[str, int], object
         for path in place.paths()
         if layout.is_record_file(path) and (wanted.may_match(layout.day_of(path)) or wanted.may_match(_needed_on(path)))
     )
-    in_order = sorted(paths, key=lambda path: (_needed_on(path), not layout.is_revision_file(path), path))
+    in_order = sorted(paths, key=lambda path: (_needed_on(path), not layout.is_revision_file(path), basename(path)))
     for path, content in place.read(in_order):
         for number, line in enumerate(layout.lines_of(path, content), 1):
             if line.article:

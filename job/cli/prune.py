@@ -9,7 +9,13 @@ from job.archive.places import open_branch
 from job.cli import console
 from job.cli.configure import configure
 from job.errors import ConfigError, FatalError
+from job.storage import layout
 from job.text import count
+
+_ASSETS_STAY = (
+    "Release assets take no room in the repository, so they are neither saved nor deleted. "
+    "An article with any version in one stays whole."
+)
 
 
 def prune(wanted: Filter, target: Path | None, *, confirmed: bool) -> int:
@@ -19,9 +25,11 @@ def prune(wanted: Filter, target: Path | None, *, confirmed: bool) -> int:
     target = target or Path(f"pruned-{now:%Y%m%dT%H%M%SZ}.jsonl")
     try:
         with open_branch(settings.remote) as git:
-            leaving = pruning.save(git, wanted, target)
+            leaving = pruning.save(git, settings, wanted, target)
+            if any(map(layout.is_pointer, git.files)):
+                console.say(_ASSETS_STAY)
             if not leaving.articles:
-                console.say("No article matches, so the branch is as it was.")
+                console.say("No article on the branch matches, so the branch is as it was.")
                 return 0
             which = " (the whole archive, since no filter was given)" if wanted == Filter() else ""
             revisions = f" and {count(leaving.revisions, 'revision')}" if leaving.revisions else ""

@@ -13,9 +13,12 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from job import __version__, urls
 from job.errors import ConfigError, Notice
-from job.models import Remote
+from job.models import ReleasesApi, Remote
 
-_SECRET = ("git_token", "proxy", "results_remote")
+_SECRET = ("git_token", "proxy", "results_remote", "releases_api")
+_ON_GITHUB = re.compile(
+    r"(?i)(?:\w+://)?(?:git@)?(?:www\.|ssh\.)?github\.com(?::\d+/|[:/]/?)([^/]+/[^/]+?)(?:\.git)?/?"
+)
 
 
 def _split(value: object) -> object:
@@ -56,6 +59,14 @@ class Settings(BaseSettings):
     results_remote: str | None = Field(None, description="a git URL without credentials, which go in JOB_GIT_TOKEN")
     results_branch: str = Field("results", description="a branch name, such as results or data/news")
     git_token: SecretStr | None = None
+    archive: Annotated[Literal["branch", "releases"], BeforeValidator(str.lower)] = Field(
+        "branch", description="branch or releases"
+    )
+    releases_api: str | None = Field(
+        None,
+        pattern=r"^https?://[^@?#\s]+/repos/[^/@?#\s]+/[^/@?#\s]+/?$",
+        description="an address such as https://api.github.com/repos/OWNER/REPO, without credentials",
+    )
     checkpoint_s: Seconds = 120
     shard: str = Field("1/1", description="i/n with i from 1 to n, such as 2/4")
     started_at: float | None = Field(None, ge=1e9, lt=1e10, description="a Unix time in seconds, as from date +%s")
@@ -107,12 +118,23 @@ class Settings(BaseSettings):
 
     @property
     def remote(self) -> Remote | None:
-        token = self.git_token.get_secret_value() if self.git_token else None
-        return Remote(self.results_remote, self.results_branch, token) if self.results_remote else None
+        if not self.results_remote:
+            return None
+        return Remote(self.results_remote, self.results_branch, self._token, self.releases, self.archive == "releases")
+
+    @property
+    def releases(self) -> ReleasesApi | None:
+        on_github = _ON_GITHUB.fullmatch(self.results_remote or "")
+        url = self.releases_api or (on_github and f"https://api.github.com/repos/{on_github[1]}")
+        return ReleasesApi(url.rstrip("/"), self._token) if url else None
+
+    @property
+    def _token(self) -> str | None:
+        return self.git_token.get_secret_value() if self.git_token else None
 
     def secrets(self) -> list[str]:
         """Each secret, in every spelling in which it travels."""
-        logins = [("x-access-token", self.git_token.get_secret_value())] if self.git_token else []
+        logins = [("x-access-token", self._token)] if self._token else []
         if self.proxy and (proxy := urlsplit(self.proxy.get_secret_value())).password:
             logins += [(proxy.username or "", proxy.password), (unquote(proxy.username or ""), unquote(proxy.password))]
         return [form for user, word in logins for form in (b64encode(f"{user}:{word}".encode()).decode(), word)]
@@ -147,6 +169,9 @@ def load_settings(*, public: bool = False, repository_url: str | None = None) ->
     except ValidationError as invalid:
         complaints = (_complaint(str(error["loc"][0]), error["input"]) for error in invalid.errors())
         raise ConfigError("A setting is not valid", *complaints, hint="Correct it, or unset it.") from None
+    if settings.archive == "releases" and not (settings.remote and settings.releases):
+        hint = "Set JOB_RESULTS_REMOTE. If that is not on github.com, set JOB_RELEASES_API too."
+        raise ConfigError("JOB_ARCHIVE=releases needs a repository", hint=hint)
     defaults: dict[str, object] = {"full_text": not public}
     if repository_url:
         defaults["user_agent"] = f"{settings.user_agent} (+{repository_url})"

@@ -116,7 +116,8 @@ class _Pass:
 
     def record_run(self) -> None:
         run, writer = self.run, self.results.writer
-        run.archive_bytes, run.wall_s = writer.packed_bytes, (clock.now() - run.started_at).total_seconds()
+        run.archive_bytes = 0 if self.results.uploads else writer.packed_bytes
+        run.wall_s = (clock.now() - run.started_at).total_seconds()
         writer.write_index()
         writer.drop_old_state(self.results.restored)
         writer.save_run(record.run_record(run), history.extended(run.history, cost.past_run(run), run.outcomes))

@@ -83,6 +83,8 @@ def archive_bytes(run: Run) -> int:
 
 
 def days_until_archive_is_large(run: Run) -> float | None:
+    if run.settings.archive == "releases":
+        return None
     ahead, left = outlook(run), ADVISED_BYTES - archive_bytes(run)
     if left <= 0:
         return 0

@@ -130,7 +130,8 @@ def _limits(run: Run) -> Iterator[Finding]:
     if days is not None and days < PRUNE_NOTICE_DAYS:
         soon = f"will pass GitHub's advised 1 GB in about {count(round(days) or 1, 'day')}"
         title = f"The archive {soon}" if days else "The archive has passed GitHub's advised 1 GB"
-        yield Finding("warning", title, hint="Move old articles out with `newspool prune --until DATE`.")
+        hint = "Set `JOB_ARCHIVE=releases`, and new articles go to release assets, which have no such limit."
+        yield Finding("warning", title, hint=f"{hint} `newspool prune --until DATE` moves old ones out.")
 
 
 def _error(outcome: Outcome) -> str:

@@ -13,6 +13,7 @@ from importlib.resources import files
 from job import urls
 from job.errors import FatalError
 from job.storage import layout
+from job.storage.assets import Uploader
 from job.storage.folder import Folder
 from job.storage.git import Content, Git, GitError, GitStalled, blob_id, with_retries
 from job.storage.merge import merge
@@ -53,8 +54,8 @@ class _Pushed:
 
 
 class Branch:
-    def __init__(self, git: Git, folder: Folder) -> None:
-        self.git, self._folder = git, folder
+    def __init__(self, git: Git, folder: Folder, uploader: Uploader | None = None) -> None:
+        self.git, self._folder, self.uploader = git, folder, uploader
         self._pushed = _Pushed(urls.digest(f"{git.url} {git.branch}"))
         self._redactor = Redactor()
         self._sent: dict[str, str] = {}
@@ -98,6 +99,8 @@ class Branch:
     def push(self, snapshot: Snapshot, message: str) -> None:
         if not snapshot.state and not snapshot.sizes:
             return
+        if self.uploader:
+            self.uploader.upload(snapshot.sizes, self._pushed.sizes, self.git.abandoned)
         try:
             with_retries(lambda: self._land(snapshot, message))
         except GitError as error:
@@ -137,7 +140,7 @@ class Branch:
         raise GitError("other runs kept moving the branch")
 
     def _changes(self, snapshot: Snapshot) -> dict[str, Content]:
-        changes: dict[str, Content] = {path: partial(self._grown, path, size) for path, size in snapshot.sizes.items()}
+        changes = self._records(snapshot)
         state, tip, known = dict(snapshot.state), self.git.files, self._pushed.blobs | self._sent
         touched = {layout.FORMAT_FILE, *state}
         for path, theirs in self.git.read(p for p in touched if p in tip and tip[p] != known.get(p)):
@@ -149,9 +152,18 @@ class Branch:
             changes["README.md"] = files(__package__).joinpath("branch-readme.md").read_bytes()
         return changes
 
-    def _grown(self, path: str, size: int) -> bytes:
+    def _records(self, snapshot: Snapshot) -> dict[str, Content]:
+        """A pointer for what has been uploaded, and the lines themselves for the rest."""
+        uploaded, pointers = (self.uploader.sizes, self.uploader.pointers) if self.uploader else ({}, {})
+        changes: dict[str, Content] = dict(pointers)
+        for path, size in snapshot.sizes.items():
+            if size > (sent := max(self._pushed.sizes.get(path, 0), uploaded.get(path, 0))):
+                changes[path] = partial(self._grown, path, sent, size)
+        return changes
+
+    def _grown(self, path: str, pushed: int, size: int) -> bytes:
         """The branch's copy of a file plus our unpushed lines, so that no line is lost and no pruned one returns."""
-        ours, pushed = self._folder.read(path)[:size], self._pushed.sizes.get(path, 0)
+        ours = self._folder.read(path)[:size]
         if path.startswith("runs/"):  # A run file is written once.
             return self._redactor.document(path, ours)
         ours = ours[:pushed] + self._redactor.records(path, ours[pushed : ours.rfind(b"\n") + 1])

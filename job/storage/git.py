@@ -74,6 +74,9 @@ class Git:
         finally:
             self._stop_conditions.pop()
 
+    def abandoned(self) -> bool:
+        return any(condition() for condition in self._stop_conditions)
+
     def fetch(self) -> None:
         """Learn the tip and the names of its files, but download none of them."""
         try:
@@ -175,7 +178,7 @@ class Git:
         began = time.monotonic()
         try:
             while process.poll() is None:
-                if time.monotonic() - began > self._timeout_s or any(stop() for stop in self._stop_conditions):
+                if time.monotonic() - began > self._timeout_s or self.abandoned():
                     raise GitStalled("no answer from the remote in time")
                 time.sleep(0.002)
         finally:

@@ -1,5 +1,6 @@
 """The names and encodings of the files in a results folder, which are the same on the results branch."""
 
+import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -20,10 +21,11 @@ FORMAT = 2
 FORMAT_FILE = "state/format.json"
 HISTORY_FILE = "state/history.json"
 THIS_RUN = "this-run"
-ARTICLES, REVISIONS = "articles", "revisions"
+ARTICLES, REVISIONS, ASSETS = "articles", "revisions", "assets"
 SOURCES, HOSTS, SEEN = "state/sources/", "state/hosts/", "state/seen/"
 _REVISES = ".revises-"
-_DAY = re.compile(r"(?:articles|revisions|state/seen)/(\d{4})[/-](\d\d)[/-](\d\d)/")
+_DAY = re.compile(r"(?:(?:assets/)?(?:articles|revisions)|state/seen)/(\d{4})[/-](\d\d)[/-](\d\d)/")
+_RECORDS = re.compile(r"(?:articles|revisions)/.*\.jsonl|assets/.*\.json")
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 _BLANK = dict.fromkeys(field.name for field in fields(Article)) | {"source": "", "url": "", "authors": (), "tags": ()}
 
@@ -43,15 +45,30 @@ def record_file(top: str, day: date, run_id: str, part: int = 1) -> str:
     return f"{day_folder(top, day)}/{run_id}{f'-{part}' if part > 1 else ''}.jsonl"
 
 
+def pointer_file(record_path: str, start: int) -> str:
+    """It stands for the lines of a record file, from this byte on, that are in a release asset."""
+    return f"{ASSETS}/{record_path.removesuffix('.jsonl')}.{start:08}.json"
+
+
+def asset_name(record_path: str, content: bytes) -> str:
+    """With the content's digest, so that a name that is taken can only be the same upload."""
+    top, digest = record_path.partition("/")[0], hashlib.sha256(content).hexdigest()[:8]
+    return f"{top}_{day_of(record_path)}_{stem(record_path)}_{digest}.jsonl.zst"
+
+
+def stem(record_path: str) -> str:
+    """The run's id and the part, which a record file shares with its pointers."""
+    return re.sub(r"\.jsonl$|\.\d+\.json$", "", record_path.rpartition("/")[2])
+
+
 def run_file(run_id: str, started_at: datetime) -> str:
     return f"{day_folder('runs', started_at)}/{run_id}.json"
 
 
 def index_file(record_path: str) -> str:
     """Indexes are filed under the day on which they were written, which is what they expire by."""
-    name = record_path.rpartition("/")[2].removesuffix(".jsonl")
     suffix = f"{_REVISES}{day_of(record_path)}" if is_revision_file(record_path) else ""
-    return f"{SEEN}{written_on(record_path)}/{name}{suffix}.json"
+    return f"{SEEN}{written_on(record_path)}/{stem(record_path)}{suffix}.json"
 
 
 def source_file(source_id: str) -> str:
@@ -67,11 +84,16 @@ def host_file(host: str) -> str:
 
 
 def is_record_file(path: str) -> bool:
-    return path.partition("/")[0] in (ARTICLES, REVISIONS) and path.endswith(".jsonl") and day_of(path) != date.min
+    """A file of articles or revisions, or a pointer to some."""
+    return bool(_RECORDS.fullmatch(path)) and day_of(path) != date.min
+
+
+def is_pointer(path: str) -> bool:
+    return path.startswith(f"{ASSETS}/")
 
 
 def is_revision_file(path: str) -> bool:
-    return path.startswith(f"{REVISIONS}/")
+    return path.removeprefix(f"{ASSETS}/").startswith(f"{REVISIONS}/")
 
 
 def indexes_revisions(index_path: str) -> bool:

@@ -1,6 +1,6 @@
 """Loads what earlier runs left in a results folder, and mends what a kill or damage has broken."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
@@ -8,11 +8,11 @@ from typing import TypeVar
 from job.state import History, HostState, Index, SourceState
 from job.storage import layout
 from job.storage.folder import Folder
+from job.storage.places import Place
 from job.storage.seen import SeenIndex, build_index, is_recent
 from job.storage.times import believable, with_zones
 
 T = TypeVar("T")
-Download = Callable[[list[str]], Iterable[tuple[str, bytes]]]
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,8 @@ class Restored:
     """There are results of earlier runs, but their state has been deleted."""
 
 
-def load(
-    folder: Folder, now: datetime, on_branch: Iterable[str] = (), download: Download = lambda _: ()
-) -> tuple[Restored, SeenIndex]:
-    """`on_branch` names the branch's files. `download` fetches the article files whose index must be rebuilt."""
+def load(folder: Folder, now: datetime, archive: Place | None = None) -> tuple[Restored, SeenIndex]:
+    """From the archive, only those record files are downloaded whose index must be rebuilt."""
     marker = folder.read(layout.FORMAT_FILE)
     layout.refuse_newer(marker)
     if marker != layout.format_marker():
@@ -61,13 +59,14 @@ def load(
     histories = read_timed(History, filter(folder.exists, [layout.HISTORY_FILE]))
     indexes = read_all(Index, folder.paths(layout.SEEN))
     on_disk = set(folder.paths(layout.ARTICLES, layout.REVISIONS))
-    record_files = sorted(filter(layout.is_record_file, on_disk.union(on_branch)))
+    record_files = sorted(filter(layout.is_record_file, on_disk.union(archive.paths() if archive else ())))
     recent = [path for path in record_files if is_recent(path, now)]
     for path in filter(on_disk.__contains__, recent):
         index = indexes.get(layout.index_file(path))
         if index is None or index.size < folder.size(path):  # The run was killed before it wrote the index.
             _index_again(folder, indexes, path, _cut_torn_line(folder, path))
-    for path, content in download([path for path in recent if layout.index_file(path) not in indexes]):
+    unindexed = [path for path in recent if layout.index_file(path) not in indexes]
+    for path, content in archive.read(unindexed) if archive else ():
         damaged.add(layout.index_file(path))
         _index_again(folder, indexes, path, content)
     seen = SeenIndex()

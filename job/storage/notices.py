@@ -7,7 +7,7 @@ from job.storage import layout
 from job.storage.branch import Branch
 from job.storage.results import Results
 from job.storage.seen import KEEP_FOR
-from job.text import first_few
+from job.text import count, first_few
 
 _LOST = "A story that was only waiting there, and is no longer listed, is lost."
 
@@ -18,6 +18,12 @@ def of_restore(results: Results) -> Iterator[Notice]:
         yield Notice(
             "The results branch was deleted",
             "It is started again from JOB_DATA_DIR. Articles that only the branch held are not in it.",
+        )
+    if results.unread:
+        pointer, error = next(iter(results.unread.items()))
+        yield Notice(
+            f"{count(len(results.unread), 'release asset')} could not be read to rebuild an index",
+            f"{pointer}: {error}. A story in it may be stored again, and `newspool export` still gives it once.",
         )
     if results.restored.missing:
         yield Notice(
@@ -31,6 +37,11 @@ def of_restore(results: Results) -> Iterator[Notice]:
 
 
 def of_push(branch: Branch) -> Iterator[Notice]:
+    if branch.uploader and branch.uploader.failure:
+        yield Notice(
+            "An upload to the month's release failed, so articles were committed to the branch instead",
+            f"Nothing is lost, and the next run uploads again. The cause: {branch.uploader.failure}.",
+        )
     if branch.redacted:
         yield Notice(
             "GitHub's push protection took a value for a secret key, so it was left out",

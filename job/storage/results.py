@@ -9,14 +9,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from job.deadline import Deadline
+from job.deadline import Deadline, half_of
 from job.errors import FatalError
 from job.models import Remote
 from job.storage import layout, seen
+from job.storage.assets import Uploader, open_releases
 from job.storage.branch import PUSHED_FILE, Branch, Snapshot, read_errors
 from job.storage.folder import Folder, disk_errors
 from job.storage.git import open_git
 from job.storage.load import Restored, load
+from job.storage.places import OnBranch, WithAssets
+from job.storage.releases import ReleasesError
 from job.storage.writer import Writer
 
 LONGEST_GIT_COMMAND_S = 60
@@ -27,6 +30,13 @@ class Results:
     restored: Restored
     writer: Writer
     branch: Branch | None
+    unread: dict[str, ReleasesError]
+    """The pointers whose assets were needed to rebuild an index, and could not be had."""
+
+    @property
+    def uploads(self) -> bool:
+        """Whether, so far, this run's articles stay off the branch."""
+        return bool(self.branch and self.branch.uploader and not self.branch.uploader.failure)
 
     async def checkpoint(self, abandon_if: Callable[[], bool]) -> None:
         """Push what is stored at this moment, while the pass goes on writing."""
@@ -56,15 +66,21 @@ def open_results(
             if dry_run:
                 scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="newspool-dry-")))
                 root = _copy_what_a_pass_reads(Folder(root), scratch, now)
-            folder, branch = Folder(root), None
+            folder, branch, archive = Folder(root), None, None
+            unread: dict[str, ReleasesError] = {}
             stack.enter_context(folder.locked(lambda: deadline.saving_over))
             if remote:
                 git = stack.enter_context(open_git(remote, LONGEST_GIT_COMMAND_S))
                 stack.enter_context(git.abandoned_if(lambda: deadline.saving_over))
-                branch = Branch(git, folder)
+                releases = stack.enter_context(open_releases(remote.releases))
+                uploader = releases and Uploader(releases, folder, lambda: deadline.saving_left_s)
+                branch = Branch(git, folder, uploader if remote.uploads else None)
                 branch.restore()
-            restored, index = load(folder, now, git.files, git.read) if branch else load(folder, now)
-        yield Results(restored, Writer(folder, index, run_id, now), None if dry_run else branch)
+                archive = WithAssets(
+                    OnBranch(git), releases, half_of(lambda: deadline.crawl_left_s), unread.__setitem__
+                )
+            restored, index = load(folder, now, archive)
+        yield Results(restored, Writer(folder, index, run_id, now), None if dry_run else branch, unread)
 
 
 def _copy_what_a_pass_reads(folder: Folder, target: Path, now: datetime) -> Path:

@@ -8,6 +8,7 @@ from job.archive import prune as pruning
 from job.archive.filter import Filter
 from job.archive.places import open_branch
 from job.cli.prune import prune
+from job.config.settings import Settings
 from job.errors import ConfigError, FatalError
 from job.models import Remote
 from job.state import History
@@ -90,7 +91,7 @@ def test_a_branch_that_holds_code_is_refused(remote, used, target):
 
 def test_the_lease_spares_a_run_that_pushed_meanwhile(remote, used, target):
     with open_branch(Remote(remote.url)) as git:
-        leaving = pruning.save(git, A_ONLY, target)
+        leaving = pruning.save(git, Settings(), A_ONLY, target)
         with pushing(used, remote) as results:
             keep(results, "c")
         with pytest.raises(FatalError, match=r"not replaced.*prune again"):

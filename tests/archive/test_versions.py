@@ -7,7 +7,6 @@ import pytest
 
 from job.archive import read
 from job.archive.filter import Filter
-from job.archive.places import InFolder
 from job.archive.refetch import plan
 from job.cli.export import export
 from job.cli.prune import prune
@@ -19,6 +18,7 @@ from job.rules.marks import Mark
 from job.state import Revisit, Stored
 from job.storage import layout
 from job.storage.folder import Folder
+from job.storage.places import InFolder
 from tests.storage.stock import NOW, article, entry, pushing
 from tests.support import source
 

@@ -78,3 +78,24 @@ def test_the_user_agent_names_the_repository():
     agent = load_settings(repository_url="https://git.invalid/me/news").user_agent
     assert agent.startswith("newspool/")
     assert agent.endswith(" (+https://git.invalid/me/news)")
+
+
+@pytest.mark.parametrize(
+    "remote",
+    [
+        "https://github.com/me/my.news.git",
+        "https://GitHub.com/me/my.news/",
+        "git@github.com:me/my.news.git",
+        "ssh://git@ssh.github.com:443/me/my.news",
+    ],
+)
+def test_the_releases_api_follows_from_a_remote_on_github(remote):
+    assert Settings(results_remote=remote).releases.url == "https://api.github.com/repos/me/my.news"
+
+
+@pytest.mark.parametrize("remote", ["", "https://git.example/github.com/me/news.git"])
+def test_releases_need_a_repository_that_has_them(monkeypatch, remote):
+    monkeypatch.setenv("JOB_ARCHIVE", "Releases")
+    monkeypatch.setenv("JOB_RESULTS_REMOTE", remote)
+    with pytest.raises(ConfigError, match="JOB_RELEASES_API"):
+        load_settings()

@@ -104,9 +104,12 @@ def test_a_long_gap_is_pointed_out():
     assert titles(run(outcome("a"), earlier=[past(30)])) == ["The last run was 30 hours ago"]
 
 
-def test_prune_is_advised_in_good_time():
+def test_releases_are_advised_in_good_time():
     made = run(outcome("a"), history=History(archive_bytes=859 * 10**6), archive_bytes=10**6)
     assert titles(made) == ["The archive will pass GitHub's advised 1 GB in about 20 days"]
+    assert "JOB_ARCHIVE=releases" in findings(made)[0].hint
+    made.settings = made.settings.model_copy(update={"archive": "releases"})
+    assert titles(made) == []
 
 
 def test_a_bill_past_the_allowance_is_pointed_out():

@@ -18,8 +18,8 @@ from pathlib import Path
 
 from job.simulated.web import SimulatedWeb
 from tests.soak import judge
-from tests.soak.branch import Branch
 from tests.soak.process import Command, put_forward
+from tests.soak.stores import open_store
 from tests.soak.world import open_outlets
 from tests.support import Runner
 
@@ -74,7 +74,7 @@ class Soak:
 
     def _run(self, event):
         """Make one pass, or two that race, and give the processor time of the first."""
-        self.store.refuse_pushes(event == "refusal")
+        self.store.prepare(event)
         self.web.hits.clear()
         checkpoint_s = 0.1 if event in ("kill", "cancel", "race") else 120
         runners = [self._runner(str(n), checkpoint_s=checkpoint_s) for n in range(2 if event == "race" else 1)]
@@ -106,6 +106,7 @@ def report(soak):
     passes, outlets, exported = soak.passes, soak.outlets, soak.export()
     visits = [visit for outlet in outlets for visit in outlet.visits]
     print("Passes:", _tally(p.event for p in passes))
+    print("Passes whose uploads were to fail:", _tally(soak.store.faults) or "none")
     print("Passes that a site spent in an outage:", _tally(v.faults.outage for v in visits if v.faults.outage))
     print(
         f"Other faults: {sum(len(v.faults.canonicals.keys() & v.asked) for v in visits)} wrong canonicals, "
@@ -139,11 +140,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--passes", type=int, default=MONTH, metavar="N", help=f"default: {MONTH}, which is a month")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--archive", choices=("branch", "releases"), default="branch")
     options = parser.parse_args()
     if options.passes < 1:
         parser.error("--passes must be at least 1")
-    with SimulatedWeb() as web, tempfile.TemporaryDirectory(prefix="newspool-soak-") as folder:
-        soak = Soak(web, Branch(Path(folder)), Path(folder), options.seed)
+    with (
+        SimulatedWeb() as web,
+        tempfile.TemporaryDirectory(prefix="newspool-soak-") as folder,
+        open_store(options.archive, Path(folder), options.seed) as store,
+    ):
+        soak = Soak(web, store, Path(folder), options.seed)
         events = ["calm", *soak.draw.choices(list(EVENTS), list(EVENTS.values()), k=options.passes - 1)]
         for number, event in enumerate(events, 1):
             soak.live(event)

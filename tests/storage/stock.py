@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 
 from job.archive import read
 from job.archive.filter import Filter
-from job.archive.places import InFolder
 from job.deadline import Deadline
 from job.models import Article, Entry, Remote
 from job.rules.marks import Mark
 from job.state import SourceState, Waiting
 from job.storage.folder import Folder
+from job.storage.places import InFolder
 from job.storage.results import open_results
 
 NOW = datetime(2026, 1, 31, 9, 30, tzinfo=UTC)

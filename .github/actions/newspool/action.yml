@@ -122,7 +122,8 @@ runs:
         export JOB_RESULTS_REMOTE=${JOB_RESULTS_REMOTE:-$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git}
 
         # The workflow's token goes to no other host.
-        if [[ $JOB_RESULTS_REMOTE == "$GITHUB_SERVER_URL"/* ]]; then
+        api=${JOB_RELEASES_API:-$GITHUB_API_URL/}
+        if [[ $JOB_RESULTS_REMOTE == "$GITHUB_SERVER_URL"/* && $api == "$GITHUB_API_URL"/* ]]; then
           export JOB_GIT_TOKEN=${JOB_GIT_TOKEN:-$TOKEN}
         fi
 

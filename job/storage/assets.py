@@ -1,0 +1,67 @@
+"""Keeps record files as release assets. The branch gets a small pointer to each, in the commit of the state that
+counts on it. Only a pointer makes an asset part of the archive, so an upload whose push failed repeats nothing.
+"""
+
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+
+from job.deadline import half_of
+from job.models import ReleasesApi
+from job.storage import layout
+from job.storage.folder import Folder
+from job.storage.releases import Asset, AssetMissing, Releases, ReleasesError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+LEVEL = 9  # Higher levels save little more, and would be slow for a run that is being cancelled.
+LONGEST_UPLOADS_S = 30
+
+
+class Uploader:
+    """One run's uploads. An asset cannot grow, so each push sends a file's new lines as an asset of their own."""
+
+    def __init__(self, releases: Releases, folder: Folder, time_left_s: Callable[[], float]) -> None:
+        self._releases, self._folder, self._time_left_s = releases, folder, time_left_s
+        self.pointers: dict[str, bytes] = {}
+        self.sizes: dict[str, int] = {}
+        """How far each file has been uploaded."""
+        self.failure: ReleasesError | None = None
+        """After one, the rest of the run goes to the branch: waiting for GitHub again would be billed."""
+
+    def upload(self, sizes: Mapping[str, int], pushed: Mapping[str, int], abandoned: Callable[[], bool]) -> None:
+        """Upload each record file up to its size, from where it has been pushed or uploaded to."""
+        if self.failure:
+            return
+        overdue = half_of(self._time_left_s, LONGEST_UPLOADS_S)  # The other half is for pushing the articles instead.
+        try:
+            for path in filter(layout.is_record_file, sizes):
+                start = max(pushed.get(path, 0), self.sizes.get(path, 0))
+                self._upload(path, start, sizes[path], lambda: overdue() or abandoned())
+        except ReleasesError as error:
+            self.failure = None if abandoned() else error
+
+    def _upload(self, path: str, start: int, end: int, give_up: Callable[[], bool]) -> None:
+        content = self._folder.read(path)[start:end]
+        if lines := content[: content.rfind(b"\n") + 1]:
+            packed = zstd.compress(lines, LEVEL)
+            asset = self._releases.upload(layout.day_of(path), layout.asset_name(path, packed), packed, give_up)
+            self.pointers[layout.pointer_file(path, start)] = layout.encode(asset)
+        self.sizes[path] = end
+
+
+def open_releases(api: ReleasesApi | None) -> AbstractContextManager[Releases | None]:
+    return Releases(api.url, api.token) if api else nullcontext()
+
+
+def download(releases: Releases | None, pointer: bytes, give_up: Callable[[], bool]) -> bytes:
+    try:
+        asset = layout.decode(Asset, pointer)
+    except ValueError:
+        raise AssetMissing("the pointer is damaged") from None
+    if releases is None:
+        raise ReleasesError(f"{asset.name} is a release asset, and JOB_RELEASES_API is not set")
+    return zstd.decompress(releases.download(asset, give_up))
