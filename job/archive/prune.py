@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -42,10 +42,9 @@ class _NearTheBranch:
 
     def paths(self) -> Iterable[str]:
         paths = list(filter(layout.is_record_file, self.place.paths()))
-        days = {
-            layout.day_of(path).toordinal() + n for path in paths if not layout.is_pointer(path) for n in (-1, 0, 1)
-        }
-        return (path for path in paths if layout.day_of(path).toordinal() in days)
+        days = {layout.day_of(path) for path in paths if not layout.is_pointer(path)}
+        near = {day + timedelta(days=offset) for day in days for offset in (-1, 0, 1)}  # Runs race across midnight.
+        return (path for path in paths if layout.day_of(path) in near)
 
     def read(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         return self.place.read(paths)

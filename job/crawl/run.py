@@ -116,7 +116,8 @@ class _Pass:
 
     def record_run(self) -> None:
         run, writer = self.run, self.results.writer
-        run.archive_bytes = 0 if self.results.uploads else writer.packed_bytes
+        to_branch = run.settings.archive == "branch" or self.results.upload_failed
+        run.archive_bytes = writer.packed_bytes if to_branch else 0
         run.wall_s = (clock.now() - run.started_at).total_seconds()
         writer.write_index()
         writer.drop_old_state(self.results.restored)

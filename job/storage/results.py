@@ -23,6 +23,7 @@ from job.storage.releases import ReleasesError
 from job.storage.writer import Writer
 
 LONGEST_GIT_COMMAND_S = 60
+LONGEST_DOWNLOADS_S = 120
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,8 @@ class Results:
     """The pointers whose assets were needed to rebuild an index, and could not be had."""
 
     @property
-    def uploads(self) -> bool:
-        """Whether, so far, this run's articles stay off the branch."""
-        return bool(self.branch and self.branch.uploader and not self.branch.uploader.failure)
+    def upload_failed(self) -> bool:
+        return bool(self.branch and self.branch.uploader and self.branch.uploader.failure)
 
     async def checkpoint(self, abandon_if: Callable[[], bool]) -> None:
         """Push what is stored at this moment, while the pass goes on writing."""
@@ -73,12 +73,11 @@ def open_results(
                 git = stack.enter_context(open_git(remote, LONGEST_GIT_COMMAND_S))
                 stack.enter_context(git.abandoned_if(lambda: deadline.saving_over))
                 releases = stack.enter_context(open_releases(remote.releases))
-                uploader = releases and Uploader(releases, folder, lambda: deadline.saving_left_s)
+                uploader = Uploader(releases, folder, lambda: deadline.saving_left_s) if releases else None
                 branch = Branch(git, folder, uploader if remote.uploads else None)
                 branch.restore()
-                archive = WithAssets(
-                    OnBranch(git), releases, half_of(lambda: deadline.crawl_left_s), unread.__setitem__
-                )
+                overdue = half_of(lambda: deadline.saving_left_s, LONGEST_DOWNLOADS_S)
+                archive = WithAssets(OnBranch(git), releases, overdue, unread.setdefault)
             restored, index = load(folder, now, archive)
         yield Results(restored, Writer(folder, index, run_id, now), None if dry_run else branch, unread)
 
