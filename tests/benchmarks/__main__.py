@@ -1,13 +1,19 @@
-"""Usage: python -m tests.benchmarks [day|thousand|compare|advice] [--seed N], on a machine that does nothing else."""
+"""Usage: python -m tests.benchmarks [day|thousand|compare|advice|growth] [--seed N], on an otherwise idle machine."""
 
 import argparse
 import resource
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import bill, scenarios
+from tests.benchmarks import bill, growth, scenarios
 
-BENCHMARKS = {"day": bill.day, "thousand": bill.thousand, "compare": scenarios.compare, "advice": scenarios.advice}
+BENCHMARKS = {
+    "day": bill.day,
+    "thousand": bill.thousand,
+    "compare": scenarios.compare,
+    "advice": scenarios.advice,
+    "growth": growth.growth,
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("scenario", nargs="?", default="compare", choices=BENCHMARKS)
