@@ -13,7 +13,7 @@ from pathlib import Path
 
 from job.archive import read
 from job.archive.filter import Filter
-from job.archive.places import with_assets
+from job.archive.opening import with_assets
 from job.config.settings import Settings
 from job.errors import ConfigError, FatalError
 from job.models import Revision

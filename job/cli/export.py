@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from job.archive import read
 from job.archive.filter import Filter
-from job.archive.places import open_place
+from job.archive.opening import open_place
 from job.cli import console
 from job.cli.configure import configure
 from job.errors import FatalError

@@ -5,7 +5,7 @@ from pathlib import Path
 from job import clock
 from job.archive import prune as pruning
 from job.archive.filter import Filter
-from job.archive.places import open_branch
+from job.archive.opening import open_branch
 from job.cli import console
 from job.cli.configure import configure
 from job.errors import ConfigError, FatalError
@@ -31,7 +31,7 @@ def prune(wanted: Filter, target: Path | None, *, confirmed: bool) -> int:
             if not leaving.articles:
                 console.say("No article on the branch matches, so the branch is as it was.")
                 return 0
-            which = " (the whole archive, since no filter was given)" if wanted == Filter() else ""
+            which = " (all that can leave the branch, since no filter was given)" if wanted == Filter() else ""
             revisions = f" and {count(leaving.revisions, 'revision')}" if leaving.revisions else ""
             console.say(
                 f"Saved {count(leaving.articles, 'article')}{revisions}{which} to {target}, and read them back."

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from job import clock
 from job.archive import read
 from job.archive.filter import Filter
-from job.archive.places import open_place
+from job.archive.opening import open_place
 from job.archive.refetch import plan
 from job.crawl.run import Refetch
 from job.deadline import Deadline

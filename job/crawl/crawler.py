@@ -69,7 +69,8 @@ async def _checkpoint(shared: Shared, over: asyncio.Event, overdue: asyncio.Even
             await shared.results.checkpoint(abandon_if=lambda: shared.deadline.crawl_over or overdue.is_set())
             landed = True
         except FatalError as error:
-            log.warning("A checkpoint failed; the last push will try again. %s", error)
+            if not shared.deadline.crawl_over:
+                log.warning("A checkpoint failed; the last push will try again. %s", error)
         took_s = time.monotonic() - began
         if landed or took_s > LEAST_TIME_TO_SAVE_S:  # One that failed at once says nothing of a push's length.
             shared.deadline.note_push(took_s)

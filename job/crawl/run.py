@@ -116,6 +116,7 @@ class _Pass:
 
     def record_run(self) -> None:
         run, writer = self.run, self.results.writer
+        self.results.upload()
         to_branch = run.settings.archive == "branch" or self.results.upload_failed
         run.archive_bytes = writer.packed_bytes if to_branch else 0
         run.wall_s = (clock.now() - run.started_at).total_seconds()

@@ -82,8 +82,12 @@ def archive_bytes(run: Run) -> int:
     return run.history.archive_bytes_now + run.archive_bytes
 
 
+def spares_the_branch(run: Run) -> bool:
+    return run.settings.archive == "releases" and not run.archive_bytes
+
+
 def days_until_archive_is_large(run: Run) -> float | None:
-    if run.settings.archive == "releases":
+    if spares_the_branch(run):
         return None
     ahead, left = outlook(run), ADVISED_BYTES - archive_bytes(run)
     if left <= 0:

@@ -130,7 +130,7 @@ def _limits(run: Run) -> Iterator[Finding]:
     if days is not None and days < PRUNE_NOTICE_DAYS:
         soon = f"will pass GitHub's advised 1 GB in about {count(round(days) or 1, 'day')}"
         title = f"The archive {soon}" if days else "The archive has passed GitHub's advised 1 GB"
-        hint = "Set `JOB_ARCHIVE=releases`, and new articles go to release assets, which have no such limit."
+        hint = "With `JOB_ARCHIVE=releases`, new articles go to release assets, which have no such limit."
         yield Finding("warning", title, hint=f"{hint} `newspool prune --until DATE` moves old ones out.")
 
 

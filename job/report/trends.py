@@ -45,7 +45,7 @@ def _month(run: Run) -> str:
 
 
 def _archive(run: Run) -> str:
-    if run.settings.archive == "releases":
+    if cost.spares_the_branch(run):
         earlier = cost.archive_bytes(run)
         return "New articles go to release assets" + (f"; about {size(earlier)} are on the branch." if earlier else ".")
     holds, days = f"The archive holds about {size(cost.archive_bytes(run))}", cost.days_until_archive_is_large(run)

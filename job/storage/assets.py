@@ -3,8 +3,9 @@ counts on it. Only a pointer makes an asset part of the archive, so an upload wh
 """
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple
 
 from job.deadline import half_of
 from job.models import ReleasesApi
@@ -21,26 +22,30 @@ LEVEL = 9  # Higher levels save little more, and would be slow for a run that is
 LONGEST_UPLOADS_S = 30
 
 
+class Part(NamedTuple):
+    """Some bytes of a file in the results folder."""
+
+    path: str
+    start: int
+    end: int
+
+
 class Uploader:
     """One run's uploads. An asset cannot grow, so each push sends a file's new lines as an asset of their own."""
 
     def __init__(self, releases: Releases, folder: Folder, time_left_s: Callable[[], float]) -> None:
         self._releases, self._folder, self._time_left_s = releases, folder, time_left_s
         self.pointers: dict[str, bytes] = {}
-        self.sizes: dict[str, int] = {}
-        """How far each file has been uploaded."""
         self.failure: ReleasesError | None = None
         """After one, the rest of the run goes to the branch: waiting for GitHub again would be billed."""
 
-    def upload(self, sizes: Mapping[str, int], pushed: Mapping[str, int], abandoned: Callable[[], bool]) -> None:
-        """Upload each record file up to its size, from where it has been pushed or uploaded to."""
+    def upload(self, parts: Iterable[Part], abandoned: Callable[[], bool]) -> None:
         if self.failure:
             return
         overdue = half_of(self._time_left_s, LONGEST_UPLOADS_S)  # The other half is for pushing the articles instead.
         try:
-            for path in filter(layout.is_record_file, sizes):
-                start = max(pushed.get(path, 0), self.sizes.get(path, 0))
-                self._upload(path, start, sizes[path], lambda: overdue() or abandoned())
+            for part in parts:
+                self._upload(*part, lambda: overdue() or abandoned())
         except ReleasesError as error:
             self.failure = None if abandoned() else error
 
@@ -49,8 +54,7 @@ class Uploader:
         if lines := content[: content.rfind(b"\n") + 1]:
             packed = zstd.compress(lines, LEVEL)
             asset = self._releases.upload(layout.day_of(path), layout.asset_name(path, packed), packed, give_up)
-            self.pointers[layout.pointer_file(path, start)] = layout.encode(asset)
-        self.sizes[path] = end
+            self.pointers[layout.pointer_file(path, start, end)] = layout.encode(asset)
 
 
 def open_releases(api: ReleasesApi | None) -> AbstractContextManager[Releases | None]:

@@ -13,7 +13,7 @@ from importlib.resources import files
 from job import urls
 from job.errors import FatalError
 from job.storage import layout
-from job.storage.assets import Uploader
+from job.storage.assets import Part, Uploader
 from job.storage.folder import Folder
 from job.storage.git import Content, Git, GitError, GitStalled, blob_id, with_retries
 from job.storage.merge import merge
@@ -96,11 +96,16 @@ class Branch:
         }
         return Snapshot(state, {path: size for path, size in sizes.items() if size > pushed.sizes.get(path, 0)})
 
+    def upload(self, snapshot: Snapshot) -> None:
+        """Send new records to release assets, if that is their place. A file that began on the branch ends there."""
+        if self.uploader:
+            records = (part for part in self._unsent(snapshot) if layout.is_record_file(part.path))
+            self.uploader.upload((part for part in records if part.path not in self.git.files), self.git.abandoned)
+
     def push(self, snapshot: Snapshot, message: str) -> None:
         if not snapshot.state and not snapshot.sizes:
             return
-        if self.uploader:
-            self.uploader.upload(snapshot.sizes, self._pushed.sizes, self.git.abandoned)
+        self.upload(snapshot)
         try:
             with_retries(lambda: self._land(snapshot, message))
         except GitError as error:
@@ -140,7 +145,8 @@ class Branch:
         raise GitError("other runs kept moving the branch")
 
     def _changes(self, snapshot: Snapshot) -> dict[str, Content]:
-        changes = self._records(snapshot)
+        changes: dict[str, Content] = {part.path: partial(self._grown, *part) for part in self._unsent(snapshot)}
+        changes |= self._pointers
         state, tip, known = dict(snapshot.state), self.git.files, self._pushed.blobs | self._sent
         touched = {layout.FORMAT_FILE, *state}
         for path, theirs in self.git.read(p for p in touched if p in tip and tip[p] != known.get(p)):
@@ -152,20 +158,22 @@ class Branch:
             changes["README.md"] = files(__package__).joinpath("branch-readme.md").read_bytes()
         return changes
 
-    def _records(self, snapshot: Snapshot) -> dict[str, Content]:
-        """A pointer for what has been uploaded, and the lines themselves for the rest."""
-        uploaded, pointers = (self.uploader.sizes, self.uploader.pointers) if self.uploader else ({}, {})
-        changes: dict[str, Content] = dict(pointers)
-        for path, size in snapshot.sizes.items():
-            if size > (sent := max(self._pushed.sizes.get(path, 0), uploaded.get(path, 0))):
-                changes[path] = partial(self._grown, path, sent, size)
-        return changes
+    @property
+    def _pointers(self) -> dict[str, bytes]:
+        return self.uploader.pointers if self.uploader else {}
+
+    def _unsent(self, snapshot: Snapshot) -> list[Part]:
+        """The end of each file that is neither on the branch nor in an asset."""
+        pushed, uploaded = self._pushed.sizes, layout.uploaded_sizes([*self.git.files, *self._pointers])
+        sent = {path: max(pushed.get(path, 0), uploaded.get(path, 0)) for path in snapshot.sizes}
+        return [Part(path, sent[path], size) for path, size in snapshot.sizes.items() if size > sent[path]]
 
     def _grown(self, path: str, pushed: int, size: int) -> bytes:
         """The branch's copy of a file plus our unpushed lines, so that no line is lost and no pruned one returns."""
         ours = self._folder.read(path)[:size]
         if path.startswith("runs/"):  # A run file is written once.
             return self._redactor.document(path, ours)
+        pushed = ours.rfind(b"\n", 0, pushed) + 1  # In a clone of the branch, a file lacks its uploaded start.
         ours = ours[:pushed] + self._redactor.records(path, ours[pushed : ours.rfind(b"\n") + 1])
         if self.git.files.get(path) in (blob_id(ours[:pushed]), blob_id(ours)):
             return ours

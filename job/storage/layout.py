@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from datetime import date, datetime
 from functools import cache
@@ -26,6 +26,7 @@ SOURCES, HOSTS, SEEN = "state/sources/", "state/hosts/", "state/seen/"
 _REVISES = ".revises-"
 _DAY = re.compile(r"(?:(?:assets/)?(?:articles|revisions)|state/seen)/(\d{4})[/-](\d\d)[/-](\d\d)/")
 _RECORDS = re.compile(r"(?:articles|revisions)/.*\.jsonl|assets/.*\.json")
+_POINTER = re.compile(r"assets/(?P<file>.+)\.\d+-(?P<end>\d+)\.json")
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 _BLANK = dict.fromkeys(field.name for field in fields(Article)) | {"source": "", "url": "", "authors": (), "tags": ()}
 
@@ -45,9 +46,15 @@ def record_file(top: str, day: date, run_id: str, part: int = 1) -> str:
     return f"{day_folder(top, day)}/{run_id}{f'-{part}' if part > 1 else ''}.jsonl"
 
 
-def pointer_file(record_path: str, start: int) -> str:
-    """It stands for the lines of a record file, from this byte on, that are in a release asset."""
-    return f"{ASSETS}/{record_path.removesuffix('.jsonl')}.{start:08}.json"
+def pointer_file(record_path: str, start: int, end: int) -> str:
+    """It stands for these bytes of a record file, which are in a release asset."""
+    return f"{ASSETS}/{record_path.removesuffix('.jsonl')}.{start:08}-{end:08}.json"
+
+
+def uploaded_sizes(paths: Iterable[str]) -> dict[str, int]:
+    """How far each record file has been uploaded, going by the pointers among these paths."""
+    pointers = filter(None, map(_POINTER.fullmatch, sorted(paths)))
+    return {f"{pointer['file']}.jsonl": int(pointer["end"]) for pointer in pointers}
 
 
 def asset_name(record_path: str, content: bytes) -> str:
@@ -58,7 +65,7 @@ def asset_name(record_path: str, content: bytes) -> str:
 
 def stem(record_path: str) -> str:
     """The run's id and the part, which a record file shares with its pointers."""
-    return re.sub(r"\.jsonl$|\.\d+\.json$", "", record_path.rpartition("/")[2])
+    return re.sub(r"\.jsonl$|\.\d+-\d+\.json$", "", record_path.rpartition("/")[2])
 
 
 def run_file(run_id: str, started_at: datetime) -> str:

@@ -66,9 +66,13 @@ def load(folder: Folder, now: datetime, archive: Place | None = None) -> tuple[R
         if index is None or index.size < folder.size(path):  # The run was killed before it wrote the index.
             _index_again(folder, indexes, path, _cut_torn_line(folder, path))
     unindexed = [path for path in recent if layout.index_file(path) not in indexes]
+    unread = set(unindexed)
     for path, content in archive.read(unindexed) if archive else ():
+        unread.remove(path)
         damaged.add(layout.index_file(path))
         _index_again(folder, indexes, path, content)
+    for path in unread:  # An index that lacks one of its file's assets must not pass for whole in the next run.
+        folder.delete(layout.index_file(path))
     seen = SeenIndex()
     for path in sorted(indexes):  # Each index is freed once it is copied, to save memory.
         seen.add(indexes.pop(path), revises=layout.indexes_revisions(path))

@@ -40,7 +40,8 @@ def of_push(branch: Branch) -> Iterator[Notice]:
     if branch.uploader and branch.uploader.failure:
         yield Notice(
             "An upload to the month's release failed, so articles were committed to the branch instead",
-            f"Nothing is lost, and the next run uploads again. The cause: {branch.uploader.failure}.",
+            "Nothing is lost. They stay there, and the next run tries the release with its own. "
+            f"The cause: {branch.uploader.failure}.",
         )
     if branch.redacted:
         yield Notice(

@@ -38,6 +38,12 @@ class Results:
     def upload_failed(self) -> bool:
         return bool(self.branch and self.branch.uploader and self.branch.uploader.failure)
 
+    @disk_errors()
+    def upload(self) -> None:
+        """Ahead of the last push, so that the run's record can tell where its articles went."""
+        if self.branch and self.branch.uploader:
+            self.branch.upload(self._snapshot(self.branch))
+
     async def checkpoint(self, abandon_if: Callable[[], bool]) -> None:
         """Push what is stored at this moment, while the pass goes on writing."""
         if self.branch:

@@ -202,10 +202,36 @@ def test_a_lost_index_is_rebuilt_from_every_asset_of_its_run(run, remote):
         assert seen(results) == {article("a").id, article("b").id}
 
 
-def test_an_index_that_cannot_be_rebuilt_does_not_stop_the_pass(run, remote, github):
+def test_an_index_that_cannot_be_rebuilt_whole_is_not_kept_and_does_not_stop_the_pass(run, remote, github):
     with run("one") as results:
         keep(results, "a")
+        results.push("A checkpoint")
+        keep(results, "b")
     delete_from(remote, "state/seen/")
     github.delete(lost := min(github.assets))
     with run("two") as results:
         assert lost in next(notices.of_restore(results)).detail
+        assert len(seen(results)) == 1
+    assert not [path for path in remote.files() if path.startswith("state/seen/")]
+
+
+@pytest.mark.parametrize("folder", ["clone", "one"])
+def test_a_folder_that_forgot_what_it_pushed_replaces_and_repeats_nothing(run, remote, github, tmp_path, folder):
+    with run("one") as results:
+        keep(results, "a")
+        results.push("A checkpoint")
+        github.fail_uploads("refuse")
+        keep(results, "b", "c")
+    github.fail_uploads(None)
+    git("clone", "--branch", "results", remote.url, tmp_path / "clone")
+    (tmp_path / "one/.pushed").unlink()
+    before = remote.git("ls-tree", "results", "articles", "assets")
+    with run("two", folder=folder):
+        pass
+    assert remote.git("ls-tree", "results", "articles", "assets") == before
+
+
+def test_articles_that_fall_back_at_the_last_push_count_towards_the_branch(web, runner, remote, github):
+    github.fail_uploads("refuse")
+    done = runner.follow(web.add(stories=1), results_remote=remote.url, archive="releases").run()
+    assert (done.archive_bytes > 0, len(done.warnings), done.exit_code) == (True, 1, 0)

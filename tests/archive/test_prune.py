@@ -6,7 +6,7 @@ import pytest
 
 from job.archive import prune as pruning
 from job.archive.filter import Filter
-from job.archive.places import open_branch
+from job.archive.opening import open_branch
 from job.cli.prune import prune
 from job.config.settings import Settings
 from job.errors import ConfigError, FatalError

@@ -109,6 +109,8 @@ def test_releases_are_advised_in_good_time():
     assert titles(made) == ["The archive will pass GitHub's advised 1 GB in about 20 days"]
     assert "JOB_ARCHIVE=releases" in findings(made)[0].hint
     made.settings = made.settings.model_copy(update={"archive": "releases"})
+    assert len(titles(made)) == 1  # Its upload failed.
+    made.archive_bytes = 0
     assert titles(made) == []
 
 
