@@ -1,11 +1,11 @@
-"""Usage: python -m tests.benchmarks [day|thousand|compare|advice|growth] [--seed N], on an otherwise idle machine."""
+"""Usage: python -m tests.benchmarks [NAME] [--seed N], on an otherwise idle machine."""
 
 import argparse
 import resource
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import bill, growth, scenarios
+from tests.benchmarks import bill, growth, reading, scenarios
 
 BENCHMARKS = {
     "day": bill.day,
@@ -13,6 +13,7 @@ BENCHMARKS = {
     "compare": scenarios.compare,
     "advice": scenarios.advice,
     "growth": growth.growth,
+    "reading": reading.reading,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
