@@ -3,8 +3,9 @@ counts on it. Only a pointer makes an asset part of the archive, so an upload wh
 """
 
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import date
 from typing import NamedTuple
 
 from job.deadline import half_of
@@ -39,22 +40,29 @@ class Uploader:
         self.failure: ReleasesError | None = None
         """After one, the rest of the run goes to the branch: waiting for GitHub again would be billed."""
 
-    def upload(self, parts: Iterable[Part], abandoned: Callable[[], bool]) -> None:
-        if self.failure:
-            return
-        overdue = half_of(self._time_left_s, LONGEST_UPLOADS_S)  # The other half is for pushing the articles instead.
+    def upload_records(self, parts: Iterable[Part], abandoned: Callable[[], bool]) -> None:
+        with self._trying(abandoned) as give_up:
+            for path, start, end in () if self.failure else parts:
+                content = self._folder.read(path)[start:end]
+                if lines := content[: content.rfind(b"\n") + 1]:
+                    packed = zstd.compress(lines, LEVEL)
+                    asset = self._releases.upload(layout.day_of(path), layout.asset_name(path, packed), packed, give_up)
+                    self.pointers[layout.pointer_file(path, start, end)] = layout.encode(asset)
+
+    def upload_file(self, month: date, name: str, content: bytes, abandoned: Callable[[], bool]) -> bytes | None:
+        """Its pointer, unless the upload failed."""
+        with self._trying(abandoned) as give_up:
+            if not self.failure:
+                return layout.encode(self._releases.upload(month, name, zstd.compress(content), give_up))
+        return None
+
+    @contextmanager
+    def _trying(self, abandoned: Callable[[], bool]) -> Iterator[Callable[[], bool]]:
+        overdue = half_of(self._time_left_s, LONGEST_UPLOADS_S)  # The other half is for pushing the files instead.
         try:
-            for part in parts:
-                self._upload(*part, lambda: overdue() or abandoned())
+            yield lambda: overdue() or abandoned()
         except ReleasesError as error:
             self.failure = None if abandoned() else error
-
-    def _upload(self, path: str, start: int, end: int, give_up: Callable[[], bool]) -> None:
-        content = self._folder.read(path)[start:end]
-        if lines := content[: content.rfind(b"\n") + 1]:
-            packed = zstd.compress(lines, LEVEL)
-            asset = self._releases.upload(layout.day_of(path), layout.asset_name(path, packed), packed, give_up)
-            self.pointers[layout.pointer_file(path, start, end)] = layout.encode(asset)
 
 
 def open_releases(api: ReleasesApi | None) -> AbstractContextManager[Releases | None]:

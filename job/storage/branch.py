@@ -14,10 +14,12 @@ from job import urls
 from job.errors import FatalError
 from job.storage import layout
 from job.storage.assets import Part, Uploader
+from job.storage.bundle import StateAtTip
 from job.storage.folder import Folder
 from job.storage.git import Content, Git, GitError, GitStalled, blob_id, with_retries
 from job.storage.merge import merge
 from job.storage.redaction import Redactor, named_lines
+from job.storage.releases import Releases
 
 MOST_RACES_LOST = 30
 PUSHED_FILE = ".pushed"
@@ -54,8 +56,9 @@ class _Pushed:
 
 
 class Branch:
-    def __init__(self, git: Git, folder: Folder, uploader: Uploader | None = None) -> None:
+    def __init__(self, git: Git, folder: Folder, releases: Releases | None, uploader: Uploader | None) -> None:
         self.git, self._folder, self.uploader = git, folder, uploader
+        self.state = StateAtTip(git, releases, uploader)
         self._pushed = _Pushed(urls.digest(f"{git.url} {git.branch}"))
         self._redactor = Redactor()
         self._sent: dict[str, str] = {}
@@ -68,7 +71,8 @@ class Branch:
         """Copy the branch's `state/` into the folder, merging it with any state that an earlier run did not push."""
         layout.refuse_newer(self._folder.read(layout.FORMAT_FILE))
         with_retries(self.git.fetch)
-        state = dict(self.git.read(path for path in self.git.files if path.startswith("state/")))
+        blobs = self.state.files()
+        state = dict(self.state.read(blobs))
         layout.refuse_newer(state.get(layout.FORMAT_FILE, b""))
         self.is_new = self.git.tip is None
         with suppress(ValueError):
@@ -81,7 +85,7 @@ class Branch:
             self._folder.delete(path)
         for path, theirs in state.items():
             self._folder.write(path, merge(path, unpushed.get(path) or theirs, theirs))
-        self._pushed.blobs = {path: self.git.files[path] for path in state}
+        self._pushed.blobs = blobs
         self._remember()
 
     def snapshot(self) -> Snapshot:
@@ -100,7 +104,8 @@ class Branch:
         """Send new records to release assets, if that is their place. A file that began on the branch ends there."""
         if self.uploader:
             records = (part for part in self._unsent(snapshot) if layout.is_record_file(part.path))
-            self.uploader.upload((part for part in records if part.path not in self.git.files), self.git.abandoned)
+            new = [part for part in records if part.path not in self.git.files]
+            self.uploader.upload_records(new, self.git.abandoned)
 
     def push(self, snapshot: Snapshot, message: str) -> None:
         if not snapshot.state and not snapshot.sizes:
@@ -119,6 +124,7 @@ class Branch:
                 self._pushed.blobs[path] = blob_id(data)
                 self._sent[path] = blob_id(self._redactor.document(path, data))
         self._remember()
+        self.state.tidy()
 
     def _land(self, snapshot: Snapshot, message: str) -> None:
         races = 0
@@ -145,16 +151,16 @@ class Branch:
         raise GitError("other runs kept moving the branch")
 
     def _changes(self, snapshot: Snapshot) -> dict[str, Content]:
-        changes: dict[str, Content] = {part.path: partial(self._grown, *part) for part in self._unsent(snapshot)}
-        changes |= self._pointers
-        state, tip, known = dict(snapshot.state), self.git.files, self._pushed.blobs | self._sent
+        state, tip, known = dict(snapshot.state), self.state.files(), self._pushed.blobs | self._sent
         touched = {layout.FORMAT_FILE, *state}
-        for path, theirs in self.git.read(p for p in touched if p in tip and tip[p] != known.get(p)):
+        for path, theirs in self.state.read(p for p in touched if p in tip and tip[p] != known.get(p)):
             if path == layout.FORMAT_FILE:
                 layout.refuse_newer(theirs)
             state[path] = merge(path, state.get(path) or theirs, theirs)
-        changes |= {path: data and self._redactor.document(path, data) for path, data in state.items()}
-        if "README.md" not in tip:
+        documents = self.state.as_committed(state) | self._pointers
+        changes: dict[str, Content] = {part.path: partial(self._grown, *part) for part in self._unsent(snapshot)}
+        changes |= {path: data and self._redactor.document(path, data) for path, data in documents.items()}
+        if "README.md" not in self.git.files:
             changes["README.md"] = files(__package__).joinpath("branch-readme.md").read_bytes()
         return changes
 

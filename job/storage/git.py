@@ -127,15 +127,15 @@ class Git:
                     yield b"M 644 inline %b\n" % os.fsencode(path)
                     yield _data(content() if callable(content) else content)
 
-        self._run("fast-import", "--quiet", "--force", feed=script())
+        # Its deltas would be against whichever file came before, and the remote would keep them when it repacks.
+        self._run("fast-import", "--depth=0", "--quiet", "--force", feed=script())
         if parentless:
             return self._run("commit-tree", "--no-gpg-sign", "-m", message, "refs/draft^{tree}").decode().strip()
         return self._run("rev-parse", "refs/draft").decode().strip()
 
     def push(self, commit: str, *, replace_tip: bool = False) -> None:
-        # To build a thin pack, git may download old files, so we ask for a full one. A commit without parents is
-        # the exception: its full pack would upload every file again.
-        how = f"--force-with-lease=refs/heads/{self.branch}:{self.tip}" if replace_tip else "--no-thin"
+        # A thin pack has each state file as a delta against its last version, and the remote keeps it so.
+        how = f"--force-with-lease=refs/heads/{self.branch}:{self.tip}" if replace_tip else "--thin"
         self._run("push", "--no-verify", how, "origin", f"{commit}:refs/heads/{self.branch}")
         self._look_at(commit)
 

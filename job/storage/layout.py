@@ -20,6 +20,7 @@ T = TypeVar("T")
 FORMAT = 2
 FORMAT_FILE = "state/format.json"
 HISTORY_FILE = "state/history.json"
+BUNDLE_POINTER = "assets/state.json"
 THIS_RUN = "this-run"
 ARTICLES, REVISIONS, ASSETS = "articles", "revisions", "assets"
 SOURCES, HOSTS, SEEN = "state/sources/", "state/hosts/", "state/seen/"

@@ -25,10 +25,12 @@ def of_restore(results: Results) -> Iterator[Notice]:
             f"{count(len(results.unread), 'release asset')} could not be read to rebuild an index",
             f"{pointer}: {error}. A story in it may be stored again, and `newspool export` still gives it once.",
         )
-    if results.restored.missing:
+    gone = results.branch and results.branch.state.lost
+    if gone or results.restored.missing:
+        cause = f"It was in a release, but {gone}" if gone else "Someone deleted it from state/"
         yield Notice(
             "The state was missing, and was rebuilt from the recent articles",
-            f"Someone deleted it from state/. {_LOST} One stored over {KEEP_FOR.days} days ago may be stored again.",
+            f"{cause}. {_LOST} One stored over {KEEP_FOR.days} days ago may be stored again.",
         )
     elif damaged:
         lost = f" {_LOST}" if any(path.startswith(layout.SOURCES) for path in damaged) else ""
@@ -39,7 +41,7 @@ def of_restore(results: Results) -> Iterator[Notice]:
 def of_push(branch: Branch) -> Iterator[Notice]:
     if branch.uploader and branch.uploader.failure:
         yield Notice(
-            "An upload to the month's release failed, so articles were committed to the branch instead",
+            "An upload to the month's release failed, so results were committed to the branch instead",
             "Nothing is lost. They stay there, and the next run tries the release with its own. "
             f"The cause: {branch.uploader.failure}.",
         )

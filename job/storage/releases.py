@@ -23,10 +23,11 @@ IMMUTABLE = (
 NOTES = """\
 News articles that newspool collected in {month:%Y-%m}. This is data, not a version of the software.
 
-Each asset is JSON Lines, compressed with zstd. Read them with `newspool export`, or get the files with \
+Each `.jsonl.zst` asset is JSON Lines, compressed with zstd. Read them with `newspool export`, or get the files with \
 `gh release download {tag}`.
 
-Do not delete or rename this release, its tag or its assets: they are the only copy of these articles.
+Do not delete or rename this release, its tag or its assets: they are the only copy of these articles. \
+A `state_` asset is what the next run needs.
 """
 _NOT_KEPT = re.compile("[^A-Za-z0-9]")
 
@@ -74,6 +75,12 @@ class Releases:
     def download(self, asset: Asset, give_up: Callable[[], bool]) -> bytes:
         self._github.longest_wait_s = DOWNLOAD_WAIT_S
         return self._run(self._download(asset), give_up, f"{asset.name} could not be downloaded")
+
+    def delete(self, asset: Asset, give_up: Callable[[], bool]) -> None:
+        """Only an asset that this client has uploaded or downloaded."""
+        self._github.longest_wait_s, number = 0, self._ids.pop((asset.tag, asset.name, asset.size))
+        request = self._github.request_if_found("DELETE", f"releases/assets/{number}")
+        self._run(request, give_up, f"{asset.name} could not be deleted")
 
     def _run(self, work: Coroutine[Any, Any, T], give_up: Callable[[], bool], failure: str) -> T:
         try:

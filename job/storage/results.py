@@ -80,7 +80,7 @@ def open_results(
                 stack.enter_context(git.abandoned_if(lambda: deadline.saving_over))
                 releases = stack.enter_context(open_releases(remote.releases))
                 uploader = Uploader(releases, folder, lambda: deadline.saving_left_s) if releases else None
-                branch = Branch(git, folder, uploader if remote.uploads else None)
+                branch = Branch(git, folder, releases, uploader if remote.uploads else None)
                 branch.restore()
                 overdue = half_of(lambda: deadline.saving_left_s, LONGEST_DOWNLOADS_S)
                 archive = WithAssets(OnBranch(git), releases, overdue, unread.setdefault)

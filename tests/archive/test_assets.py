@@ -1,7 +1,6 @@
 """Articles as release assets: what a push uploads, and how the commands read a history that is in both places."""
 
 import json
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 
@@ -18,35 +17,10 @@ from job.rules.marks import Mark
 from job.storage import assets, notices
 from job.storage.git import open_git
 from job.storage.results import open_results
-from tests.storage.github import GitHub
 from tests.storage.stock import NOW, article, keep, names, seen
 from tests.support import git, texts_of, written_by
 
 DAY = timedelta(days=1)
-
-
-@pytest.fixture
-def github(on_branch, monkeypatch):
-    monkeypatch.setattr("job.storage.github.PAUSE_S", 0)
-    monkeypatch.setattr("job.storage.releases.PAUSE_S", 0)
-    with GitHub() as github:
-        monkeypatch.setenv("JOB_RELEASES_API", github.api)
-        monkeypatch.setenv("JOB_GIT_TOKEN", github.token)
-        yield github
-
-
-@pytest.fixture
-def run(tmp_path, remote, github):
-    """A whole run, on a fresh machine unless it is given an earlier run's folder."""
-
-    @contextmanager
-    def run(run_id, now=NOW, *, uploads=True, folder=None):
-        where = Remote(remote.url, releases=ReleasesApi(github.api, github.token), uploads=uploads)
-        with open_results(tmp_path / (folder or run_id), where, run_id, now, Deadline()) as results:
-            yield results
-            results.push("A run")
-
-    return run
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ from job.cli import launch
 from job.errors import SourceError
 from job.processes import child
 from job.processes.pool import ParserPool
+from job.storage import bundle
 
 _real_now = clock.now
 _forks = multiprocessing.get_context("forkserver")
@@ -69,6 +70,7 @@ def _run(folder, settings, hours, arguments, cpu_s):
     os.environ.update(settings)
     tempfile.tempdir, sys.argv, launch.ParserPool = str(folder), ["newspool", *arguments], _ThreadParser
     put_forward(hours)
+    bundle.MOST_PLAIN_BYTES //= 5  # The soak has few sources, and must bundle their state all the same.
     code = main()
     cpu_s.value = sum(os.times()[:4])
     sys.exit(code)

@@ -1,11 +1,13 @@
 import shutil
+import subprocess
 from datetime import timedelta
 
 import pytest
 
+from job import urls
 from job.errors import FatalError
 from job.models import Remote
-from job.state import HostState
+from job.state import HostState, SourceState
 from job.storage import layout
 from job.storage.folder import Folder
 from job.storage.git import Git, GitError, open_git
@@ -220,3 +222,16 @@ def test_a_dry_run_knows_what_is_stored_and_changes_nothing(remote, used):
         keep(results, "b")
         results.writer.save_source("paper", waiting_for())
     assert (contents(used), remote.git("rev-parse", "results")) == before
+
+
+def test_a_small_change_to_a_large_state_file_is_pushed_as_a_small_one(tmp_path, remote):
+    remote.git("config", "receive.unpackLimit", "1")
+    ids = tuple(urls.digest(str(number)) for number in range(1000))
+    for first in (0, 1):
+        with pushing(tmp_path / str(first), remote) as results:
+            for name in "ab":
+                results.writer.save_source(name, SourceState(shown=(name, *ids[first:])))
+    blob = remote.git("rev-parse", "results:state/sources/b.json")
+    describe = "git", "-C", remote.path, "cat-file", "--batch-check=%(deltabase) %(objectsize:disk)"
+    base, size = subprocess.check_output(describe, input=blob, text=True).split()
+    assert (base, int(size) < 100) == (remote.git("rev-parse", "results~:state/sources/b.json").strip(), True)

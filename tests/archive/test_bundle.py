@@ -1,0 +1,101 @@
+"""The sources' state as a release asset."""
+
+import pytest
+
+from job.errors import FatalError
+from job.storage import bundle, layout, notices
+from job.storage.git import Git
+from tests.storage.stock import names_waiting, waiting_for
+
+
+@pytest.fixture(autouse=True)
+def little_is_large(monkeypatch):
+    monkeypatch.setattr(bundle, "MOST_PLAIN_BYTES", 400)
+
+
+@pytest.fixture
+def bundled(run):
+    with run("small") as results:
+        results.writer.save_source("quiet", waiting_for("q"))
+    with run("large") as results:
+        results.writer.save_source("busy", waiting_for("a", "b", "c", "d"))
+
+
+@pytest.fixture
+def waiting(run):
+    def waiting():
+        with run("reader") as results:
+            return {name: "".join(names_waiting(state)) for name, state in results.restored.sources.items()}
+
+    return waiting
+
+
+def plain(remote):
+    return [layout.source_id(path) for path in remote.files() if path.startswith(layout.SOURCES)]
+
+
+def test_small_changes_stay_in_git(run, remote, github):
+    with run("small") as results:
+        results.writer.save_source("quiet", waiting_for("q"))
+    assert (plain(remote), github.requests) == (["quiet"], [])
+
+
+def test_each_push_replaces_the_one_bundle(bundled, run, remote, github, waiting):
+    with run("next") as results:
+        results.writer.save_source("busy", waiting_for("c", "d"))
+        results.push("A checkpoint")
+        results.writer.save_source("busy", waiting_for("d"))
+        results.writer.forget_source("quiet")
+    assert (waiting(), plain(remote), len(github.assets)) == ({"busy": "d"}, [], 1)
+
+
+def test_racing_runs_keep_each_others_work_and_undo_none(bundled, run, github, waiting):
+    with run("one") as one, run("two") as two:
+        one.writer.save_source("busy", waiting_for("d"))
+        two.writer.save_source("quiet", waiting_for("r"))
+        one.writer.save_source("both", waiting_for("x"))
+        two.writer.save_source("both", waiting_for("y"))
+    assert (waiting(), len(github.assets)) == ({"busy": "d", "quiet": "r", "both": "xy"}, 1)
+
+
+def test_a_bundle_that_is_replaced_during_a_restore_is_not_taken_for_lost(bundled, run, monkeypatch, waiting):
+    fetch = Git.fetch
+
+    def fetch_and_be_overtaken(git):
+        fetch(git)
+        monkeypatch.setattr(Git, "fetch", fetch)
+        with run("other") as other:
+            other.writer.save_source("busy", waiting_for("d"))
+
+    monkeypatch.setattr(Git, "fetch", fetch_and_be_overtaken)
+    assert waiting() == {"busy": "d", "quiet": "q"}
+
+
+def test_a_refused_push_leaves_the_bundle_that_the_branch_counts_on(bundled, run, remote, waiting):
+    remote.before_receiving("exit 1")
+    with pytest.raises(FatalError), run("refused") as results:
+        results.writer.save_source("busy", waiting_for("d"))
+    assert waiting() == {"busy": "abcd", "quiet": "q"}
+
+
+@pytest.mark.parametrize(("uploads", "fault"), [(False, None), (True, "refuse")])
+def test_without_uploads_all_the_state_goes_back_into_git(bundled, run, remote, github, waiting, uploads, fault):
+    github.fail_uploads(fault)
+    with run("next", uploads=uploads) as results:
+        results.writer.save_source("busy", waiting_for("d"))
+    assert (plain(remote), github.assets) == (["busy", "quiet"], {})
+    assert waiting() == {"busy": "d", "quiet": "q"}
+
+
+def test_a_bundle_that_cannot_be_reached_stops_the_run(bundled, github, waiting):
+    github.intercept = lambda request: (502, {})
+    with pytest.raises(FatalError, match="state could not be downloaded"):
+        waiting()
+
+
+def test_a_deleted_bundle_is_named_and_the_run_goes_on(bundled, run, github, waiting):
+    github.delete(lost := min(github.assets))
+    with run("next") as results:
+        assert lost in next(notices.of_restore(results)).detail
+        results.writer.save_source("busy", waiting_for("e"))
+    assert waiting() == {"busy": "e"}
