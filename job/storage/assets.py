@@ -41,8 +41,10 @@ class Uploader:
         """After one, the rest of the run goes to the branch: waiting for GitHub again would be billed."""
 
     def upload_records(self, parts: Iterable[Part], abandoned: Callable[[], bool]) -> None:
+        if self.failure:
+            return
         with self._trying(abandoned) as give_up:
-            for path, start, end in () if self.failure else parts:
+            for path, start, end in parts:
                 content = self._folder.read(path)[start:end]
                 if lines := content[: content.rfind(b"\n") + 1]:
                     packed = zstd.compress(lines, LEVEL)

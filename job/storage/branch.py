@@ -71,7 +71,7 @@ class Branch:
         """Copy the branch's `state/` into the folder, merging it with any state that an earlier run did not push."""
         layout.refuse_newer(self._folder.read(layout.FORMAT_FILE))
         with_retries(self.git.fetch)
-        blobs = self.state.files()
+        blobs = self.state.look()
         state = dict(self.state.read(blobs))
         layout.refuse_newer(state.get(layout.FORMAT_FILE, b""))
         self.is_new = self.git.tip is None
@@ -82,7 +82,8 @@ class Branch:
                 self._pushed = self._pushed if self.is_new else remembered
         unpushed = self.snapshot().state
         for path in set(self._folder.paths("state")).difference(state, unpushed):
-            self._folder.delete(path)
+            if not self.state.lost:  # Otherwise the folder may have the last copy.
+                self._folder.delete(path)
         for path, theirs in state.items():
             self._folder.write(path, merge(path, unpushed.get(path) or theirs, theirs))
         self._pushed.blobs = blobs
@@ -151,13 +152,13 @@ class Branch:
         raise GitError("other runs kept moving the branch")
 
     def _changes(self, snapshot: Snapshot) -> dict[str, Content]:
-        state, tip, known = dict(snapshot.state), self.state.files(), self._pushed.blobs | self._sent
+        state, tip, known = dict(snapshot.state), self.state.look(), self._pushed.blobs | self._sent
         touched = {layout.FORMAT_FILE, *state}
         for path, theirs in self.state.read(p for p in touched if p in tip and tip[p] != known.get(p)):
             if path == layout.FORMAT_FILE:
                 layout.refuse_newer(theirs)
             state[path] = merge(path, state.get(path) or theirs, theirs)
-        documents = self.state.as_committed(state) | self._pointers
+        documents = self.state.stage(state) | self._pointers
         changes: dict[str, Content] = {part.path: partial(self._grown, *part) for part in self._unsent(snapshot)}
         changes |= {path: data and self._redactor.document(path, data) for path, data in documents.items()}
         if "README.md" not in self.git.files:

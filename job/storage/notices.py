@@ -25,12 +25,10 @@ def of_restore(results: Results) -> Iterator[Notice]:
             f"{count(len(results.unread), 'release asset')} could not be read to rebuild an index",
             f"{pointer}: {error}. A story in it may be stored again, and `newspool export` still gives it once.",
         )
-    gone = results.branch and results.branch.state.lost
-    if gone or results.restored.missing:
-        cause = f"It was in a release, but {gone}" if gone else "Someone deleted it from state/"
+    if results.restored.missing and not (results.branch and results.branch.state.lost):
         yield Notice(
             "The state was missing, and was rebuilt from the recent articles",
-            f"{cause}. {_LOST} One stored over {KEEP_FOR.days} days ago may be stored again.",
+            f"Someone deleted it from state/. {_LOST} One stored over {KEEP_FOR.days} days ago may be stored again.",
         )
     elif damaged:
         lost = f" {_LOST}" if any(path.startswith(layout.SOURCES) for path in damaged) else ""
@@ -39,6 +37,8 @@ def of_restore(results: Results) -> Iterator[Notice]:
 
 
 def of_push(branch: Branch) -> Iterator[Notice]:
+    if branch.state.lost:
+        yield Notice("The sources' state was missing from its release", f"The cause: {branch.state.lost}. {_LOST}")
     if branch.uploader and branch.uploader.failure:
         yield Notice(
             "An upload to the month's release failed, so results were committed to the branch instead",

@@ -78,9 +78,10 @@ class Releases:
 
     def delete(self, asset: Asset, give_up: Callable[[], bool]) -> None:
         """Only an asset that this client has uploaded or downloaded."""
-        self._github.longest_wait_s, number = 0, self._ids.pop((asset.tag, asset.name, asset.size))
-        request = self._github.request_if_found("DELETE", f"releases/assets/{number}")
-        self._run(request, give_up, f"{asset.name} could not be deleted")
+        self._github.longest_wait_s = 0
+        if number := self._ids.pop((asset.tag, asset.name, asset.size), None):
+            request = self._github.request_if_found("DELETE", f"releases/assets/{number}")
+            self._run(request, give_up, f"{asset.name} could not be deleted")
 
     def _run(self, work: Coroutine[Any, Any, T], give_up: Callable[[], bool], failure: str) -> T:
         try:
@@ -143,10 +144,14 @@ class Releases:
             return data
         # Before it counts as missing, the full list must agree. That proves that the repository can be read, and it
         # shows what a tag hides: a twin release that a race made, or a draft that was left when its tag was deleted.
+        self._ids.pop(key := (asset.tag, asset.name, asset.size), None)
         for release in await self._github.get_all("releases"):
             if release["tag_name"] == asset.tag:
                 await self._list_assets(release)
-        if (data := await self._read_known(asset)) is not None:
+        data = await self._read(self._ids[key], asset.size) if key in self._ids else b""
+        if data is None:
+            raise GitHubError("GitHub lists it, but did not send it")
+        if _sha256(data) == asset.sha256:
             return data
         raise AssetMissing(f"the asset {asset.name} is missing from the release {asset.tag}, or has been changed")
 

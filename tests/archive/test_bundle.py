@@ -96,6 +96,39 @@ def test_a_bundle_that_cannot_be_reached_stops_the_run(bundled, github, waiting)
 def test_a_deleted_bundle_is_named_and_the_run_goes_on(bundled, run, github, waiting):
     github.delete(lost := min(github.assets))
     with run("next") as results:
-        assert lost in next(notices.of_restore(results)).detail
         results.writer.save_source("busy", waiting_for("e"))
+    assert lost in next(notices.of_push(results.branch)).detail
     assert waiting() == {"busy": "e"}
+
+
+def test_a_kept_folder_makes_up_for_a_deleted_bundle(bundled, run, github, waiting):
+    github.delete(min(github.assets))
+    with run("next", folder="large"):
+        pass
+    assert waiting() == {"busy": "abcd", "quiet": "q"}
+
+
+def test_a_rivals_bundle_that_is_deleted_costs_only_its_own_changes(bundled, run, github, waiting):
+    with run("one") as one:
+        with run("two") as two:
+            two.writer.save_source("new", waiting_for("n"))
+        github.delete(min(github.assets))
+        one.writer.save_source("busy", waiting_for("d"))
+    assert (waiting(), len(list(notices.of_push(one.branch)))) == ({"busy": "d", "quiet": "q"}, 1)
+
+
+def test_a_bundle_that_is_listed_but_not_sent_is_not_given_up(bundled, github, waiting):
+    github.intercept = lambda request: (404, {}) if "/releases/assets/" in request.path else None
+    with pytest.raises(FatalError, match="did not send it"):
+        waiting()
+
+
+def test_after_a_refused_checkpoint_the_last_push_needs_no_release(bundled, run, remote, github, waiting):
+    with run("one") as results:
+        results.writer.save_source("busy", waiting_for("d"))
+        remote.before_receiving("exit 1")
+        with pytest.raises(FatalError):
+            results.push("A checkpoint")
+        remote.before_receiving("true")
+        github.intercept = lambda request: (502, {})
+    assert waiting() == {"busy": "d", "quiet": "q"}

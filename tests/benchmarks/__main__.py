@@ -3,6 +3,7 @@
 import argparse
 import resource
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from tests.benchmarks import bill, growth, reading, scenarios
@@ -13,6 +14,7 @@ BENCHMARKS = {
     "compare": scenarios.compare,
     "advice": scenarios.advice,
     "growth": growth.growth,
+    "growth-on-branch": partial(growth.growth, archive="branch"),
     "reading": reading.reading,
 }
 

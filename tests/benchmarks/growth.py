@@ -1,4 +1,4 @@
-"""How fast the results branch grows when the articles are kept in releases: real passes, real git, a moved clock."""
+"""How fast the results branch grows: real passes, real git, a moved clock."""
 
 import asyncio
 import random
@@ -29,10 +29,10 @@ CHECKPOINT_AT = 2 / 3  # Two minutes into a pass of three.
 FOLDERS = (layout.SOURCES, layout.SEEN, layout.HOSTS, layout.HISTORY_FILE, "runs/", "assets/", "articles/")
 
 
-def growth(folder, seed):
+def growth(folder, seed, archive="releases"):
     """Each round's growth in kB a pass: as it was pushed, and after the `git gc` that ends the round."""
     with open_web() as web, ParserPool(1) as parsers, GitHub() as github:
-        releases = {"archive": "releases", "releases_api": github.api, "git_token": github.token}
+        releases = {"archive": archive, "releases_api": github.api, "git_token": github.token}
         job = Job(folder, web, parsers, random.Random(seed), releases)
         for _ in range(WARM_UP_PASSES):
             job.live()
