@@ -57,7 +57,7 @@ jobs:
           CHOSEN: ${{ vars.NEWSPOOL_RUNNER }}
           BUDGET: ${{ inputs.time_budget_s || vars.JOB_TIME_BUDGET_S }}
         run: |
-          echo "JOB_STARTED_AT=$(date +%s)" >> "$GITHUB_ENV"
+          echo "started_at=$(date +%s)" >> "$GITHUB_OUTPUT"
 
           case $RUNNER_ENVIRONMENT/${LABEL,,} in
             */ubuntu-slim) price=0.002 ;;
@@ -90,6 +90,7 @@ jobs:
           persist-credentials: false
 
       - name: Collect the news
+        id: news
         # Not `$/`, which actionlint cannot check. The source list needs the checkout anyway.
         uses: ./.github/actions/newspool # zizmor: ignore[self-repository]
         timeout-minutes: ${{ fromJSON(steps.plan.outputs.timeout_minutes) }}
@@ -121,6 +122,7 @@ jobs:
           JOB_ARCHIVE: ${{ vars.JOB_ARCHIVE }}
           JOB_RELEASES_API: ${{ vars.JOB_RELEASES_API }}
           JOB_CHECKPOINT_S: ${{ vars.JOB_CHECKPOINT_S }}
+          JOB_STARTED_AT: ${{ steps.plan.outputs.started_at }}
           JOB_USD_PER_MINUTE: ${{ vars.JOB_USD_PER_MINUTE || steps.plan.outputs.usd_per_minute }}
           JOB_RUNS_PER_DAY: ${{ vars.JOB_RUNS_PER_DAY }}
           JOB_INCLUDED_USD: ${{ vars.JOB_INCLUDED_USD }}

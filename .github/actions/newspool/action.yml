@@ -2,6 +2,7 @@ name: newspool
 description: >-
   Collect new articles from a list of news sources, commit them to the results branch, and report the cost.
   Every setting is a JOB_ variable in `env`, and every secret of the source list is a SOURCE_ variable there.
+  Later steps of the job can call `newspool` with the same settings.
 
 inputs:
   sources:
@@ -10,6 +11,10 @@ inputs:
   refetch:
     description: Source ids, with commas between. Their stored articles are fetched again, in place of a pass.
     required: false
+  collect:
+    description: With false, there is no pass. The action only sets up the `newspool` command for later steps.
+    required: false
+    default: "true"
 
 outputs:
   run_id:
@@ -103,7 +108,7 @@ runs:
         path: ${{ steps.prepare.outputs.venv }}
         key: ${{ steps.prepare.outputs.cache_key }}
 
-    - name: Collect
+    - name: Set up the command, and collect
       id: pass
       shell: bash
       # No JOB_ name is set here, where an empty value would hide the caller's.
@@ -114,11 +119,13 @@ runs:
         DATA_DIR: ${{ steps.prepare.outputs.data_dir }}
         SOURCES: ${{ inputs.sources }}
         REFETCH: ${{ inputs.refetch }}
+        COLLECT: ${{ inputs.collect }}
         TOKEN: ${{ github.token }}
         PRIVATE: ${{ toJSON(github.event.repository.private) }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
-      run: |
-        export JOB_STARTED_AT=$STARTED_AT JOB_DATA_DIR=$DATA_DIR JOB_SOURCES=${SOURCES:-$JOB_SOURCES}
+      # The folder that joins the PATH is the one that mktemp made above.
+      run: | # zizmor: ignore[github-env]
+        export JOB_SOURCES=${SOURCES:-$JOB_SOURCES}
         export JOB_RESULTS_REMOTE=${JOB_RESULTS_REMOTE:-$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git}
 
         # The workflow's token goes to no other host.
@@ -145,6 +152,22 @@ runs:
 
         unset TOKEN # The job keeps only JOB_GIT_TOKEN from the programs that it starts.
 
+        # Before the pass, so that the command is there after a red one too. Not GITHUB_ENV, which would hand the token
+        # to every later step. The file is hidden so that upload-artifact leaves it out.
+        unset JOB_STARTED_AT # A later pass has its own clock.
+        install -D -m 700 "$GITHUB_ACTION_PATH/command.sh" "$SCRATCH/bin/newspool"
+        install -m 600 /dev/null "$SCRATCH/bin/.settings"
+        for name in "${!JOB_@}" GITHUB_EVENT_PATH VENV; do
+          printf 'action[%s]=%q\n' "$name" "${!name}"
+        done > "$SCRATCH/bin/.settings"
+        echo "$SCRATCH/bin" >> "$GITHUB_PATH"
+
+        case ${COLLECT,,} in
+          true | "") export JOB_STARTED_AT=$STARTED_AT JOB_DATA_DIR=$DATA_DIR ;;
+          false) exit 0 ;;
+          *) echo "::error::The input collect must be true or false." && exit 2 ;;
+        esac
+
         # The pass ends itself within its budget. This limit is for one that hangs.
         # A timeout-minutes on the action would cancel the upload below as well.
         limit_s=$(awk -v s="${JOB_TIME_BUDGET_S//_/}" 'BEGIN { s += 0; print (s > 0 ? s : 510) + 120 }')
@@ -159,7 +182,9 @@ runs:
 
     - name: Keep what was not pushed
       # A pass that was killed has no outputs at all.
-      if: always() && steps.install.outcome == 'success' && steps.pass.outputs.unpushed != 'false'
+      if: >-
+        always() && inputs.collect != 'false'
+        && steps.install.outcome == 'success' && steps.pass.outputs.unpushed != 'false'
       uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
       with:
         name: ${{ steps.prepare.outputs.artifact }}
