@@ -3,10 +3,10 @@
 from job.errors import Cause, SourceError
 from job.models import Listing, ListingKind
 from job.parse import records
-from job.parse.feeds import load_json
+from job.parse.markup import load_json
 
 
-def api_listing(text: str, url: str, expression: str, remove: str | None = None) -> Listing:
+def api_listing(text: str, url: str, expression: str, remove: str | None) -> Listing:
     import jmespath  # Only a source with an API pays for the import.
 
     reply = load_json(text)

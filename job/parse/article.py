@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 from job import urls
 from job.errors import Cause, SourceError
 from job.models import Article, Entry, Evidence, Page, Source
-from job.parse import fields, notices, removal, walls
+from job.parse import notices, removal, walls
 from job.parse.body import detected_text, fuller, selected_text
 from job.parse.markup import base_of, unreadable_as
 from job.parse.metadata import Metadata, completed, read_metadata
@@ -21,9 +21,8 @@ NOT_SHOWN = "the page does not show the listed headline, so it may be an error p
 
 def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now: datetime) -> Page:
     """Raises `SourceError` if something else stands in the story's place. It prunes the tree."""
-    tab_title = fields.line(tree.findtext(".//title")) or ""
     meta = read_metadata(tree, base_of(tree, url))
-    heading = notices.main_heading(tree, meta.site)
+    tab_title, heading = meta.tab_title, notices.main_heading(tree, meta.site)
     own_title = meta.title or tab_title or heading
     is_listed_story = _same_headline(entry.title, own_title)
 
@@ -37,7 +36,8 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
         if wall is not walls.OFFER:
             raise SourceError(Cause.WALL, wall.note)
         return Page(Article.of(entry, source.id, now, wall.note, paywalled=True), evidence=Evidence.NONE)
-    if not is_listed_story and _led_away(entry, url, meta):
+    redirected = urls.identity(url) != entry.page_id
+    if redirected and not is_listed_story and _led_away(entry, url, meta):
         raise SourceError(Cause.GONE, "it redirects to the home page or a section")
 
     teaser = walls.before_offer(text)
@@ -56,7 +56,6 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
     if not (selected or paywalled) and (notice := notices.notice_in(text, about, own_title, heading, tab_title)):
         raise SourceError(Cause.GONE, notice)
 
-    redirected = urls.identity(url) != entry.page_id
     proof = evidence.weigh(
         entry, own_title, text, is_article=meta.is_article, selected=bool(selected), redirected=redirected
     )
@@ -105,7 +104,7 @@ def _same_headline(listed: str | None, shown: str) -> bool:
 
 def _led_away(entry: Entry, url: str, meta: Metadata) -> bool:
     """Many sites answer for a story that is gone with a redirect, not a 404."""
-    if urls.identity(url) == entry.page_id or links.is_story(url):
+    if links.is_story(url):
         return False
     if links.is_home(url):
         return True

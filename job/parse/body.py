@@ -53,7 +53,7 @@ def detected_text(tree: HtmlElement, meta: Metadata, entry: Entry) -> str:
 
 
 def fuller(text: str, other: str | None) -> str:
-    """Return `other` if it is more than twice as long as `text`, and otherwise `text`."""
+    """Another reading is less sure, so it wins only if it is far longer."""
     return other if other and len(other) > 2 * len(text) else text
 
 

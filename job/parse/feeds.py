@@ -1,7 +1,6 @@
 """RSS, Atom and JSON Feed."""
 
 import html
-import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -10,17 +9,15 @@ from itertools import chain
 from typing import Any
 
 import feedparser
-from lxml.html import HtmlElement
 
 from job import urls
 from job.errors import Cause, SourceError
 from job.models import Entry, NoPage
-from job.parse import fields, removal
+from job.parse import fields
 from job.parse.dates import read_date
-from job.parse.markup import check_size, parse_html, text_of, too_many, unreadable_as
+from job.parse.markup import MAX_TOKENS, check_size, load_json, too_many, unreadable_as
 from job.text import one_line
 
-MAX_TOKENS = 1_000_000
 _CDATA = re.compile(r"<!\[CDATA\[[^]]*+.*?(?:]]>|\Z)", re.S)  # ".*?" alone is slow on a long text.
 _GUID_LINK = re.compile(r"<(?:guid|id)\b[^<>]*>\s*(?:<!\[CDATA\[\s*)?(?:https?:|/)")
 _AMPERSAND = re.compile(_CDATA.pattern + r"|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?", re.S)
@@ -110,26 +107,7 @@ def _links(item: Any, guids_are_links: bool) -> list[object]:
 
 def _plain(detail: Any, remove: str | None = None) -> str:
     value: str = detail.get("value", "")
-    return prose(value, remove) if "html" in detail.get("type", "") else value
-
-
-def prose(markup: object, remove: str | None = None) -> str:
-    """The text of a field of HTML, without its pictures' captions and what the `remove` selector matches."""
-    tree = _tree(markup) if isinstance(markup, str) and (remove or "caption" in markup) else None
-    if tree is None:
-        return fields.plain(markup)
-    if remove:
-        removal.remove(tree, remove)
-    for caption in tree.xpath("//figcaption | //body//*[contains(@class, 'caption') and string-length() < 400]"):
-        caption.drop_tree()
-    return text_of(tree)
-
-
-def _tree(markup: str) -> HtmlElement | None:
-    try:
-        return parse_html(f"<body>{markup}")
-    except SourceError:  # One field that is too large must not cost the feed.
-        return None
+    return fields.prose(value, remove) if "html" in detail.get("type", "") else value
 
 
 def _is_image(media: Any) -> bool:
@@ -153,7 +131,7 @@ def _images(item: Any) -> Iterator[object]:
 
 def _pictures(markup: object) -> Iterator[str]:
     """The images in a field of HTML, apart from tracking pixels, icons and buttons."""
-    tree = _tree(markup) if isinstance(markup, str) and "<img" in markup.lower() else None
+    tree = fields.tree_of(markup) if isinstance(markup, str) and "<img" in markup.lower() else None
     for image in () if tree is None else tree.iter("img"):
         source = image.get("data-src") or image.get("src", "")
         looks = " ".join(f"{name}={image.get(name, '')}" for name in ("width", "height", "style"))
@@ -165,18 +143,7 @@ def _image(candidates: Iterable[object], base: str) -> str | None:
     return next(filter(None, (fields.link(candidate, base) for candidate in candidates)), None)
 
 
-def load_json(text: str) -> Any:
-    if text.count(",") + text.count("[") + text.count("{") > MAX_TOKENS:
-        raise too_many(MAX_TOKENS, "JSON values")
-    try:
-        return json.loads(text, strict=False)
-    except RecursionError:
-        raise SourceError(Cause.TOO_LARGE, "the JSON is nested too deeply") from None
-    except ValueError as error:
-        raise SourceError(Cause.UNREADABLE, f"not valid JSON ({error})") from None
-
-
-def json_entries(text: str, url: str, remove: str | None = None) -> Iterator[Entry]:
+def json_entries(text: str, url: str, remove: str | None) -> Iterator[Entry]:
     feed = load_json(text)
     if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
         raise SourceError(Cause.UNREADABLE, "JSON, but not a JSON Feed: it has no list of items. An API needs `json`")
@@ -193,11 +160,9 @@ def json_entries(text: str, url: str, remove: str | None = None) -> Iterator[Ent
                 modified=read_date(item.get("date_modified")),
                 authors=fields.authors(person.get("name") for person in _objects(people)),
                 summary=fields.summary(item.get("summary")),
-                text=fields.text(prose(markup, remove) if markup and (remove or not plain) else plain),
+                text=fields.text(fields.prose(markup, remove) if markup and (remove or not plain) else plain),
                 language=fields.language(item.get("language") or feed.get("language")),
-                image=_image(
-                    chain((item.get("image"), item.get("banner_image")), _pictures(item.get("content_html"))), url
-                ),
+                image=_image(chain((item.get("image"), item.get("banner_image")), _pictures(markup)), url),
             )
 
 

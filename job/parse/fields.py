@@ -4,8 +4,11 @@ import html
 import re
 from collections.abc import Iterable
 
+from lxml.html import HtmlElement
+
 from job import urls
 from job.errors import SourceError
+from job.parse import removal
 from job.parse.bylines import names_in
 from job.parse.markup import parse_html, text_of
 from job.text import language_code, one_line, paragraphs, shorten
@@ -28,14 +31,33 @@ def has_markup(text: str) -> bool:
     return bool(_TAG.search(text))
 
 
+def tree_of(markup: str) -> HtmlElement | None:
+    """None if the field is too large or too deeply nested, which must not cost the whole document."""
+    try:
+        return parse_html(f"<body>{markup}")
+    except SourceError:
+        return None
+
+
 def plain(markup: object) -> str:
-    """The text in a field of HTML, or an empty string if the field is too large or too deeply nested."""
+    """The text in a field of HTML."""
     if not isinstance(markup, str):
         return ""
-    try:
-        return text_of(parse_html(f"<body>{markup}")) if "<" in markup else unescape(markup)
-    except SourceError:
-        return ""
+    if "<" not in markup:
+        return unescape(markup)
+    return "" if (tree := tree_of(markup)) is None else text_of(tree)
+
+
+def prose(markup: object, remove: str | None) -> str:
+    """The text of a field of HTML, without its pictures' captions and what the `remove` selector matches."""
+    tree = tree_of(markup) if isinstance(markup, str) and (remove or "caption" in markup) else None
+    if tree is None:
+        return plain(markup)
+    if remove:
+        removal.remove(tree, remove)
+    for caption in tree.xpath("//figcaption | //body//*[contains(@class, 'caption') and string-length() < 400]"):
+        caption.drop_tree()
+    return text_of(tree)
 
 
 def line(value: object, limit: int = MAX_TITLE_CHARS) -> str | None:

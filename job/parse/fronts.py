@@ -9,12 +9,11 @@ from lxml.html import HtmlElement
 from job import urls
 from job.models import Entry
 from job.parse import fields
-from job.parse.markup import base_of, text_of
+from job.parse.markup import HEADINGS, base_of, text_of
 from job.rules.links import is_story
 
 _FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json", re.I)
 _COMMENTS = re.compile(r"\b(?:comments?|kommentare|commentaires|comentarios)(?:\b.?feed|/|\.\w+$|$)|comments-", re.I)
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
 class _Mention(NamedTuple):
@@ -65,9 +64,9 @@ def _selected(tree: HtmlElement, selector: str) -> Iterator[HtmlElement]:
 
 def _mention(anchor: HtmlElement) -> _Mention:
     # A link round a whole card holds a kicker and a teaser as well as the heading.
-    heading = next(anchor.iter(*_HEADINGS), anchor)
+    heading = next(anchor.iter(*HEADINGS), anchor)
     label = fields.line(text_of(heading) or anchor.get("aria-label") or anchor.get("title")) or ""
     around = {heading.tag, *(ancestor.tag for ancestor in anchor.iterancestors())}
     in_menu = bool(around & {"nav", "footer"}) and "article" not in around
-    is_headline = not around.isdisjoint(_HEADINGS) and len(label) > 25
+    is_headline = not around.isdisjoint(HEADINGS) and len(label) > 25
     return _Mention(-2 if in_menu else int(is_headline), label)

@@ -6,7 +6,8 @@ from itertools import islice, takewhile
 
 from lxml.html import HtmlElement
 
-from job.parse.lines import HEADINGS, Line, is_hidden, name_of
+from job.parse.lines import Line, is_hidden, name_of
+from job.parse.markup import HEADINGS
 
 _COMMENTS = re.compile(r"\b(?:comments?|commentlist|disqus)\b")
 _CLOCK = re.compile(r"\W*\d{1,2}[:.h]\d\d(?![.,]?\d|.{0,9}\d{4})")

@@ -9,10 +9,10 @@ from itertools import islice
 from lxml import etree
 from lxml.html import HtmlElement
 
+from job.parse.markup import HEADINGS
 from job.text import UNSPACED, one_line
 
 NEAR_LEVELS = 8
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _BLOCKS = HEADINGS | {
     *("address", "article", "blockquote", "body", "center", "dd", "details", "div", "dl", "dt", "figure", "form"),
     *("header", "hr", "li", "main", "ol", "p", "pre", "section", "summary", "table", "tr", "ul"),

@@ -1,10 +1,11 @@
-"""Bytes to text, text to an HTML tree, and a tree back to plain text."""
+"""Bytes to text, text to an HTML tree or to JSON values, and a tree back to plain text."""
 
+import json
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
@@ -18,6 +19,8 @@ from job.text import one_line
 MAX_ELEMENTS = 100_000
 MAX_DEPTH = 400
 MAX_ATTRIBUTES = 2_000
+MAX_TOKENS = 1_000_000
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _ATTRIBUTE = r"""\s++[\w:-]++(?:=(?:"[^"<]*+"|'[^'<]*+'|\w++))?"""
 # The lookahead quickly passes over the tags that are too short to be crowded.
 _CROWDED_TAG = re.compile(rf"<(?=[^<]{{{2 * MAX_ATTRIBUTES}}})\w++(?:{_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}}")
@@ -26,10 +29,10 @@ _TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
 _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
 _CONTROL = bytes(code for code in range(32) if code not in b"\t\n\r")
 _POUNDS = re.compile(rb"[ -~]\xa3\d")  # Where there is no label, w3lib would guess that "£5" is the Polish "Ł5".
-_BLOCKS = frozenset(
-    {"article", "blockquote", "br", "dd", "div", "dt", "figcaption", "footer", "header", "hr", "li", "p", "pre"}
-    | {"section", "tr", "h1", "h2", "h3", "h4", "h5", "h6"}
-)
+_BLOCKS = HEADINGS | {
+    *("article", "blockquote", "br", "dd", "div", "dt", "figcaption", "footer", "header", "hr", "li", "p", "pre"),
+    *("section", "tr"),
+}
 _UNSEEN = frozenset({"script", "style", "svg", "template", "noscript", "iframe"})
 _ROOT = re.compile(
     r"<!--.*?(?:-->|\Z)|<(?:\w{1,20}:)?(rss|rdf|feed|urlset|sitemapindex)[\s>/]|<(?:!doctype )?(html|head|body)[\s>]",
@@ -117,6 +120,17 @@ def parse_html(markup: str) -> HtmlElement:
     if _TOO_DEEP(root):
         raise too_deep()
     return root
+
+
+def load_json(text: str) -> Any:
+    if text.count(",") + text.count("[") + text.count("{") > MAX_TOKENS:
+        raise too_many(MAX_TOKENS, "JSON values")
+    try:
+        return json.loads(text, strict=False)
+    except RecursionError:
+        raise SourceError(Cause.TOO_LARGE, "the JSON is nested too deeply") from None
+    except ValueError as error:
+        raise SourceError(Cause.UNREADABLE, f"not valid JSON ({error})") from None
 
 
 def text_of(element: HtmlElement) -> str:

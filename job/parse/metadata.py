@@ -16,7 +16,7 @@ from job.parse import fields
 from job.parse.dates import Stamp, read_stamp
 from job.parse.linked_data import LinkedData
 from job.parse.markup import text_of
-from job.parse.titles import Names, headline, is_headline, signature, unsigned
+from job.parse.titles import Names, headline, signature, stands_alone, unsigned
 
 T = TypeVar("T")
 V = TypeVar("V")
@@ -48,6 +48,7 @@ class Metadata:
     canonical: str | None
     credit: tuple[str, ...]
     """The authors in JSON-LD, even if that is the site. They stand only if no person is named anywhere."""
+    tab_title: str
     headings: list[str]
     site: Names
     """What the site calls itself, which is neither a headline nor an author."""
@@ -76,7 +77,7 @@ def read_metadata(tree: HtmlElement, base: str) -> Metadata:
     names = [*tagged("og:site_name"), *linked.values("publisher", "name"), *linked.site_names]
     host = urlsplit(base).hostname or ""
     site = Names([*map(fields.line, names), host, *host.split(".")[:-1]])
-    headings = _headings(tree)
+    tab_title, headings = fields.line(tree.findtext(".//title")) or "", _headings(tree)
     claims = [*linked.values("headline")[:1], *tagged("og:title")[:1]]
     sections = Names([*tagged("article:section"), *linked.values("articleSection")])
     bylines: list[Iterable[object]] = [linked.authors(), *map(tagged, _AUTHOR_TAGS)]
@@ -84,7 +85,7 @@ def read_metadata(tree: HtmlElement, base: str) -> Metadata:
     authors = _first(lambda byline: _people(byline, site), bylines) or ()
     updates = linked.values("liveBlogUpdate", "articleBody")
     return Metadata(
-        title=_title(tree, claims, headings, site, sections) if any(claims) else None,
+        title=_title(tab_title, claims, headings, site, sections) if any(claims) else None,
         published=_surest(stamps),
         authors=authors,
         summary=_first(fields.summary, [*tagged("og:description", "description"), *linked.values("description")]),
@@ -94,6 +95,7 @@ def read_metadata(tree: HtmlElement, base: str) -> Metadata:
         language=language,
         credit=() if authors else fields.authors(bylines[0]),
         site=site,
+        tab_title=tab_title,
         headings=headings,
         image=_first(link, [*tagged("og:image"), *linked.values("image", "url"), *tagged("twitter:image")]),
         paywalled="locked" in tagged("article:content_tier") or any(str(v).lower().endswith("false") for v in is_free),
@@ -102,12 +104,11 @@ def read_metadata(tree: HtmlElement, base: str) -> Metadata:
     )
 
 
-def _title(tree: HtmlElement, claims: list[object], headings: list[str], site: Names, sections: Names) -> str | None:
+def _title(tab_title: str, claims: list[object], headings: list[str], site: Names, sections: Names) -> str | None:
     """The tab's title is mostly written for search engines, so it counts only where the claims give nothing."""
-    tab_title = fields.line(tree.findtext(".//title")) or ""
     signed = Names(signature(tab_title, headings))
     claimed = [claim for claim in map(fields.line, claims) if claim and claim not in signed]
-    groups = (claimed, [tab_title, *filter(is_headline, headings)], headings)
+    groups = (claimed, [tab_title, *filter(stands_alone, headings)], headings)
     return _first(lambda group: headline(filter(None, group), headings, site, sections), groups)
 
 
@@ -150,8 +151,8 @@ def _shown_authors(tree: HtmlElement, meta: Metadata) -> tuple[str, ...]:
 def completed(meta: Metadata, tree: HtmlElement, entry: Entry, now: datetime) -> Metadata:
     """Searching the page is slow and less sure, so it is done only for a field that page and listing both lack."""
     listed = entry.title and unsigned(entry.title, meta.site, Names())
-    title = meta.title or listed or _title(tree, [], meta.headings, meta.site, Names())
-    if listed and listed in meta.headings and is_headline(listed) and listed not in (title or ""):
+    title = meta.title or listed or _title(meta.tab_title, [], meta.headings, meta.site, Names())
+    if listed and listed in meta.headings and stands_alone(listed) and listed not in (title or ""):
         title = listed  # The listing and the heading agree, against a claim that no reader sees.
     authors = meta.authors or _people(entry.authors, meta.site) or _shown_authors(tree, meta)
     published = meta.published

@@ -9,9 +9,8 @@ from lxml.html import HtmlElement
 from job import urls
 from job.errors import SourceError
 from job.models import Refresh
-from job.parse.feeds import load_json
 from job.parse.fields import unescape
-from job.parse.markup import base_of
+from job.parse.markup import base_of, load_json
 
 LONGEST_REFRESH_S = 30  # A slower one is a timer, such as the end of a session.
 MOST_PAGE_LINKS = 30

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from job import urls
 from job.models import Document, Evidence, Page
-from job.parse.feeds import load_json
-from job.parse.markup import base_of, check_size, decode, find_root, parse_html
+from job.parse.markup import base_of, check_size, decode, find_root, load_json, parse_html
 from job.rules.marks import simhash
 
 if TYPE_CHECKING:

@@ -12,7 +12,6 @@ from job.errors import Cause, SourceError
 from job.models import Entry, Listing, ListingKind
 from job.parse import fields
 from job.parse.dates import read_date
-from job.parse.feeds import prose
 from job.parse.markup import too_many
 from job.rules import addresses
 
@@ -28,7 +27,7 @@ class Mistake(ValueError):
 
 
 def listing_of(
-    items: Sequence[object], kind: ListingKind, base: str, giver: str, cause: Cause, remove: str | None = None
+    items: Sequence[object], kind: ListingKind, base: str, giver: str, cause: Cause, remove: str | None
 ) -> Listing:
     """An item with a mistake is left out and named in `flaw`. If all have one, that is raised."""
     if len(items) > MAX_ENTRIES:
@@ -113,9 +112,9 @@ def _string(value: Any, attribute: str) -> str:
 def _words(value: Any, remove: str | None = None) -> str:
     """HTML becomes text, and plain text keeps its lines."""
     if _is_tag(value):
-        return str(value.get("content") or prose(str(value), remove))
+        return str(value.get("content") or fields.prose(str(value), remove))
     text = _string(value, "")
-    return prose(text, remove) if fields.has_markup(text) else fields.unescape(text)
+    return fields.prose(text, remove) if fields.has_markup(text) else fields.unescape(text)
 
 
 def _several(value: object) -> list[object]:

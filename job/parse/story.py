@@ -8,7 +8,8 @@ from itertools import islice, takewhile
 from lxml.html import HtmlElement
 
 from job.parse.furniture import other_stories, teasers, updates_in, without_asides
-from job.parse.lines import HEADINGS, NEAR_LEVELS, Line, name_of, read_lines
+from job.parse.lines import NEAR_LEVELS, Line, name_of, read_lines
+from job.parse.markup import HEADINGS
 from job.text import tokens
 
 _PARAGRAPHS = HEADINGS | {"p", "li", "ul", "ol", "blockquote", "pre", "dt", "dd", "dl", "td", "tr", "tbody", "table"}
@@ -152,10 +153,8 @@ def _without_labels(lines: list[Line], openings: set[Line]) -> list[Line]:
     tagged = [line for line in lines if line.block.tag in _PARAGRAPHS]
     if sum(line.prose for line in tagged) <= 0.8 * sum(line.prose for line in lines):
         return lines
-    kept, homes = (
-        {*tagged, *openings, *filter(_is_named_lead, lines[:3])},
-        {_home(line) for line in tagged if line.prose},
-    )
+    kept = {*tagged, *openings, *filter(_is_named_lead, lines[:3])}
+    homes = {_home(line) for line in tagged if line.prose}
     return [line for line in lines if line in kept or line.prose > (0 if line.block in homes else 200)]
 
 

@@ -37,18 +37,18 @@ def headline(claims: Iterable[str], headings: Sequence[str], site: Names, sectio
     titles = [unsigned(claim, site, sections) for claim in claims]
     # Claims that disagree were written for search engines and for sharing. A longer heading holds more than a headline.
     if headings and len({tuple(tokens(title)) for title in titles}) > 1:
-        return headings[0] if is_headline(headings[0]) and len(headings[0]) <= max(map(len, titles)) else titles[0]
+        return headings[0] if stands_alone(headings[0]) and len(headings[0]) <= max(map(len, titles)) else titles[0]
     return titles[0] if titles else None
 
 
-def is_headline(heading: str) -> bool:
+def stands_alone(heading: str) -> bool:
     """Whether a heading says enough to be trusted alone, unlike a logo or a section's name."""
     return len(tokens(heading)) > 2 * _LABEL_WORDS
 
 
 def signature(tab_title: str, headings: Sequence[str]) -> list[str]:
     """What follows the heading in the tab's title. That names the site even where nothing else does."""
-    shown = Names(heading for heading in headings if is_headline(heading))
+    shown = Names(heading for heading in headings if stands_alone(heading))
     return [tab_title[cut.end() :] for cut in _cuts(tab_title) if tab_title[: cut.start()] in shown]
 
 
