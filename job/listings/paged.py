@@ -6,7 +6,7 @@ from job.deadline import Deadline
 from job.errors import Cause, SourceError
 from job.listings.reader import ListingReader, ListingResult
 from job.models import Entry
-from job.rules import addresses, queue
+from job.rules import addresses, caching, queue
 from job.rules.walk import Walk, after, is_numbered
 from job.state import Cursor, SourceState
 
@@ -31,7 +31,7 @@ async def read_later_pages(
         if gap.number <= source.pages:
             await pages.read(gap, Walk(state, oldest, resumed=True))
     # A 304 for the first page must not hide the pages that are left.
-    cache = replace(first.cache, etag=None, last_modified=None) if pages.unread else first.cache
+    cache = caching.without_validators(first.cache) if pages.unread else first.cache
     listing = replace(listing, entries=tuple(addresses.distinct(pages.entries)))
     return ListingResult(cache, listing, pages.error or first.partial_error, tuple(pages.unread)[:MOST_GAPS])
 

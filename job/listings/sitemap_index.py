@@ -7,7 +7,7 @@ from datetime import datetime
 from job.errors import Cause, SourceError
 from job.listings.reader import ListingReader, ListingResult
 from job.models import Entry, Listing
-from job.rules import queue, sitemaps
+from job.rules import caching, queue, sitemaps
 from job.state import ListingCache
 
 MOST_SITEMAPS = 20
@@ -22,7 +22,7 @@ async def read_index(reader: ListingReader, index: Listing, cache: ListingCache,
     if not walk.entries and not worked_before and (error or in_full):
         raise error or SourceError(Cause.EMPTY, "no article in this sitemap index")
     # An index is never requested conditionally, since its sitemaps can change while it does not.
-    cache = replace(cache, etag=None, last_modified=None, sitemaps=walk.read)
+    cache = replace(caching.without_validators(cache), sitemaps=walk.read)
     return ListingResult(cache, replace(index, entries=tuple(walk.entries.values())) if walk.entries else None, error)
 
 

@@ -2,8 +2,7 @@
 
 A story that has an address to itself takes its id from that, though its title, guid or fragment may change. Once a
 listing has shown different stories at one address, together or in turn, each is recognised by its label, or by its
-headline together with its date or its words:
-a bulletin may keep its headline, and be new in the rest.
+headline together with its date or its words: a bulletin may keep its headline, and be new in the rest.
 """
 
 from collections import Counter, defaultdict
@@ -112,7 +111,7 @@ class _Past:
 
     @cached_property
     def _waiting(self) -> dict[str, Entry]:
-        return {urls.identity(urls.clean(one.entry.url) or one.entry.url): one.entry for one in self._state.waiting}
+        return {one.entry.page_id: one.entry for one in self._state.waiting}
 
     @cached_property
     def _by_title(self) -> dict[str | None, str]:

@@ -39,12 +39,15 @@ def conditional_headers(cache: ListingCache) -> dict[str, str]:
 
 def with_validators(cache: ListingCache, document: Document) -> ListingCache:
     if document.maybe_cut:
-        return replace(cache, etag=None, last_modified=None)
+        return without_validators(cache)
     return replace(cache, etag=document.etag, last_modified=document.last_modified)
+
+
+def without_validators(cache: ListingCache) -> ListingCache:
+    return replace(cache, etag=None, last_modified=None)
 
 
 def moved_to(source: Source, document: Document) -> str | None:
     has_moved = document.moved and urls.clean(document.url) != urls.clean(source.url)
-    return (
-        document.url if has_moved and not walk.is_numbered(source.url) else None
-    )  # Page 1 often has a name of its own.
+    # Page 1 often has a name of its own.
+    return document.url if has_moved and not walk.is_numbered(source.url) else None

@@ -13,7 +13,7 @@ PASSES_BEFORE_BACK_OFF = 3
 BACK_OFF_HOURS = (3, 6, 12, 24)
 OUTAGE_SHARE = 0.8
 SHORTEST_SILENCE = timedelta(days=3)
-# Release 0.1.0 stored a digest of these fields' repr as the fingerprint.
+# Format 1 stored a digest of these fields' repr as the fingerprint.
 _FORMAT_1_FIELDS = (
     "id url name links body include exclude full_text feed_text delay_s timeout_s max_articles max_age_days"
 )

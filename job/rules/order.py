@@ -1,7 +1,7 @@
 """Which sources this job takes, and which it opens next."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from statistics import median
 
@@ -24,10 +24,9 @@ def usual_response_s(history: History) -> Callable[[str], float]:
 
 
 def by_urgency(
-    sources: Iterable[Source], states: Mapping[str, SourceState], response_s: Callable[[str], float], now: datetime
+    sources: Sequence[Source], states: Mapping[str, SourceState], response_s: Callable[[str], float], now: datetime
 ) -> list[Source]:
     """Sources that earlier passes missed go first. Then come the slowest hosts, which need the earliest start."""
-    sources = list(sources)
     work_s: defaultdict[str, float] = defaultdict(float)
     for source in sources:
         host, waiting = urls.host(source.url), len(states[source.id].waiting)
