@@ -2,8 +2,7 @@
 
 import hashlib
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 from urllib.parse import quote, unquote, urljoin, urlsplit
@@ -134,10 +133,6 @@ def digest(text: str, chars: int = 16) -> str:
 def host(url: str) -> str:
     """The unit of politeness: the name without `www.`, and the port unless it is the default."""
     return url.split("/", 3)[2].removeprefix("www.")
-
-
-def count_hosts(addresses: Iterable[str]) -> Counter[str]:
-    return Counter(map(host, addresses))
 
 
 def origin(url: str) -> str:

@@ -14,7 +14,7 @@ class Memory:
     def __init__(self, source_id: str, state: SourceState, writer: Writer) -> None:
         self._source_id, self._writer, self._saved = source_id, writer, state
         self.siblings = Siblings(state.rejected, state.suspects)
-        self.replace(state)
+        self.state = state
 
     @property
     def state(self) -> SourceState:
@@ -29,7 +29,8 @@ class Memory:
             tracked=dict(self.tracked),
         )
 
-    def replace(self, state: SourceState) -> None:
+    @state.setter
+    def state(self, state: SourceState) -> None:
         self._rest, self.lines, self.tracked = state, state.lines, dict(state.tracked)
         self.trust = state.trust
         self.shown = frozenset(state.shown)

@@ -1,6 +1,7 @@
 """Fetches and parses one source's pages, and stops early while none of them works."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Sequence
 
 from job import urls
@@ -31,7 +32,7 @@ class PageFetcher:
 
     async def fetch(self, items: Sequence[Waiting]) -> None:
         source, claims = self._source, self._shared.claims
-        self._session.expect(urls.count_hosts(item.entry.url for item in items if source.full_text))
+        self._session.expect(Counter(urls.host(item.entry.url) for item in items if source.full_text))
         async with asyncio.TaskGroup() as group:
             for item in items:
                 if not isinstance(item, Revisit) and not claims.take(source, item.entry):

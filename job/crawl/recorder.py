@@ -56,7 +56,7 @@ class Recorder:
 
     def add_spared(self, item: Waiting) -> None:
         """The listing is trusted to have the whole story."""
-        page = Page(self._as_listed(self.sparing.completed(item).entry, None))
+        page = Page(self._as_listed(self.sparing.with_language(item.entry), None))
         stored, before = self._stored(*self._record_of(page)), self.tally
         self._keep(item, page)
         if self.tally != before:  # A story that was merged into its twin has no record to revise.
@@ -71,7 +71,7 @@ class Recorder:
             self.tally = replace(self.tally, unmended=self.tally.unmended + 1, last_note=note)
             self._log(item.entry, f"is not revised: {note}")
 
-    def postpone(self, item: Waiting, error: str, *, requested: bool, maybe_cut: bool = False) -> None:
+    def postpone(self, item: Waiting, error: str, *, requested: bool, maybe_cut: bool) -> None:
         """The fault is a temporary one, so a new story keeps waiting. Only a request counts as a try."""
         item = replace(item, maybe_cut=maybe_cut or (item.maybe_cut and not requested))
         if isinstance(item, Revisit):
@@ -95,7 +95,7 @@ class Recorder:
         state, given_up = give_up_overdue(self._as_listed, self._memory.state, self._writer, self._shared.deadline)
         self.tally = replace(self.tally, given_up=self.tally.given_up + given_up)
         wanted = revisits.still_wanted(state.revisits, self._source, clock.now())
-        self._memory.replace(replace(state, revisits=tuple(wanted)))
+        self._memory.state = replace(state, revisits=tuple(wanted))
         self._memory.save()
 
     def _keep(self, item: Waiting, page: Page) -> None:
@@ -114,7 +114,7 @@ class Recorder:
     def _store(self, entry: Entry, page: Page) -> None:
         record, mark = self._record_of(page)
         stored = self._stored(record, mark)
-        self._note(entry, page, stored, first_text=True)
+        self._learn_from(entry, page, stored, first_text=True)
         if self._memory.siblings.deserves_retry(page):
             self._retry_later(entry, stored, record.note, tries=1)
         if self._source.track_edits or (page.gist and page.evidence < Evidence.TEXT):
@@ -129,7 +129,7 @@ class Recorder:
             return
         if revisits.is_change(item.reason, before, mark):
             stored = self._write_revision(item.stored, record, mark, item.reason)
-            self._note(item.entry, page, stored, first_text=not item.stored.text_chars)
+            self._learn_from(item.entry, page, stored, first_text=not item.stored.text_chars)
             item = replace(item, stored=stored)
             self._log(item.entry, f"is revised ({item.reason})")
         if page.evidence is Evidence.AGAINST:
@@ -187,7 +187,7 @@ class Recorder:
             id=record.id, fetched_at=record.fetched_at, day=self._writer.day, mark=str(mark), text_chars=chars
         )
 
-    def _note(self, entry: Entry, page: Page, stored: Stored, *, first_text: bool) -> None:
+    def _learn_from(self, entry: Entry, page: Page, stored: Stored, *, first_text: bool) -> None:
         self._track(entry, stored)
         self._memory.siblings.clear(stored.id)
         if first_text and page.article.text:

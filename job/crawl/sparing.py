@@ -35,10 +35,10 @@ class Sparing:
         """A check whose page is refused or paywalled proves nothing, and a feed often starts to cut just then."""
         return not self._check and not self.report.lost_trust
 
-    def completed(self, item: Waiting) -> Waiting:
+    def with_language(self, entry: Entry) -> Entry:
         """The language that all the checked pages had beats a feed's, as each page's would."""
         language = self._memory.trust and self._memory.trust.language
-        return replace(item, entry=replace(item.entry, language=language or item.entry.language))
+        return replace(entry, language=language or entry.language)
 
     def note_stored(self, stored: Stored) -> None:
         self.report = replace(self.report, stories=self.report.stories + 1)

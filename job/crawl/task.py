@@ -37,7 +37,7 @@ class SourceTask:
         self._pages = PageFetcher(source, self._session, self._memory, self._recorder, shared)
         self._listing, self._listing_lock, self._listed = ListingReport(), asyncio.Lock(), False
         self._error: SourceError | None = None
-        self._listing_error: SourceError | None = None
+        self._partial_error: SourceError | None = None
         self._refetches: list[Revisit] | None = None
         for story_id in self._memory.revisits.keys() & self._memory.waiting.keys():
             if story_id not in self._seen:  # A run was killed after it planned the retry, before it wrote the article.
@@ -45,7 +45,7 @@ class SourceTask:
 
     def refetch(self, wanted: Sequence[Revisit]) -> None:
         """Make this task fetch these stored stories again, and read no listing."""
-        self._memory.replace(revisits.with_refetches(self._memory.state, wanted))
+        self._memory.state = revisits.with_refetches(self._memory.state, wanted)
         self._refetches = [self._memory.revisits[revisit.id] for revisit in reversed(wanted)]
         self._listing, self._listed = ListingReport(read=True), True
 
@@ -97,10 +97,10 @@ class SourceTask:
         for entry, verdict in intake.verdicts:
             log.debug("%s: %s %s", self.source.id, entry.url, verdict.value)
         state = revisits.with_edits(intake.state, intake.kept, self.source, now) if result.listing else intake.state
-        self._memory.replace(state)
+        self._memory.state = state
         self._recorder.titles = {entry.id: entry.title for entry in intake.kept if entry.id in self._memory.shown}
         self._recorder.sparing.note_listed(intake.kept)
-        self._listing_error = result.partial_error
+        self._partial_error = result.partial_error
         self._listing = ListingReport(
             read=True,
             found=len(intake.kept),
@@ -138,7 +138,7 @@ class SourceTask:
             source=self.source,
             listing=self._listing,
             error=self._error,
-            partial_error=self._pages.last_error or self._listing_error,
+            partial_error=self._pages.last_error or self._partial_error,
             tally=self._recorder.tally,
             sparing=self._recorder.sparing.report,
             waiting=sum(story_id not in self._seen for story_id in self._memory.waiting),
@@ -150,7 +150,7 @@ class SourceTask:
 
     def finish(self, health: Health) -> None:
         """Save the state for the next pass. This is also called if `run` was cancelled or never began."""
-        self._memory.replace(replace(self._memory.state, streak=health.streak, missed_since=health.missed_since))
+        self._memory.state = replace(self._memory.state, streak=health.streak, missed_since=health.missed_since)
         if self._listing.read and not self._recorder.tally.fetched and self._refetches is None:
             for item in self._next_stories():  # The pass may have ended while it waited for another's listing.
                 if not self._shared.claims.wants_text(self.source, item.entry):
