@@ -22,8 +22,8 @@ def reserve_s(budget_s: float, push_s: float | None) -> float:
     return min(needed, budget_s / 2)
 
 
-def half_of(time_left_s: Callable[[], float], at_most_s: float = math.inf) -> Callable[[], bool]:
-    """A test of whether, from now on, half of the time has been used. A signal can still shorten that time."""
+def half_of(time_left_s: Callable[[], float], at_most_s: float) -> Callable[[], bool]:
+    """A test of whether, from now on, half of the time or `at_most_s` has been used. A signal can shorten the time."""
     began = time.monotonic()
     return lambda: time.monotonic() - began > min(time_left_s(), at_most_s)
 

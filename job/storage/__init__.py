@@ -1,1 +1,1 @@
-"""Where a pass keeps its articles and state: a folder on disk, and a branch in git."""
+"""Where a pass keeps its articles and state: a folder on disk, a branch in git, and release assets."""

@@ -45,8 +45,7 @@ class Uploader:
             return
         with self._trying(abandoned) as give_up:
             for path, start, end in parts:
-                content = self._folder.read(path)[start:end]
-                if lines := content[: content.rfind(b"\n") + 1]:
+                if lines := layout.whole_lines(self._folder.read(path)[start:end]):
                     packed = zstd.compress(lines, LEVEL)
                     asset = self._releases.upload(layout.day_of(path), layout.asset_name(path, packed), packed, give_up)
                     self.pointers[layout.pointer_file(path, start, end)] = layout.encode(asset)

@@ -81,7 +81,7 @@ class Branch:
                 self.was_deleted = self.is_new and bool(remembered.blobs)
                 self._pushed = self._pushed if self.is_new else remembered
         unpushed = self.snapshot().state
-        for path in set(self._folder.paths("state")).difference(state, unpushed):
+        for path in set(self._folder.paths(layout.STATE)).difference(state, unpushed):
             if not self.state.lost:  # Otherwise the folder may have the last copy.
                 self._folder.delete(path)
         for path, theirs in state.items():
@@ -92,13 +92,12 @@ class Branch:
     def snapshot(self) -> Snapshot:
         pushed = self._pushed
         state: dict[str, bytes | None] = dict.fromkeys(pushed.blobs)
-        for path in self._folder.paths("state"):
+        for path in self._folder.paths(layout.STATE):
             state[path] = data = self._folder.read(path)
             if blob_id(data) == pushed.blobs.get(path):
                 del state[path]
-        sizes = {
-            path: self._folder.size(path) for path in self._folder.paths(layout.ARTICLES, layout.REVISIONS, "runs")
-        }
+        growing = self._folder.paths(layout.ARTICLES, layout.REVISIONS, layout.RUNS)
+        sizes = {path: self._folder.size(path) for path in growing}
         return Snapshot(state, {path: size for path, size in sizes.items() if size > pushed.sizes.get(path, 0)})
 
     def upload(self, snapshot: Snapshot) -> None:
@@ -178,10 +177,10 @@ class Branch:
     def _grown(self, path: str, pushed: int, size: int) -> bytes:
         """The branch's copy of a file plus our unpushed lines, so that no line is lost and no pruned one returns."""
         ours = self._folder.read(path)[:size]
-        if path.startswith("runs/"):  # A run file is written once.
+        if path.startswith(f"{layout.RUNS}/"):  # A run file is written once.
             return self._redactor.document(path, ours)
         pushed = ours.rfind(b"\n", 0, pushed) + 1  # In a clone of the branch, a file lacks its uploaded start.
-        ours = ours[:pushed] + self._redactor.records(path, ours[pushed : ours.rfind(b"\n") + 1])
+        ours = ours[:pushed] + self._redactor.records(path, layout.whole_lines(ours[pushed:]))
         if self.git.files.get(path) in (blob_id(ours[:pushed]), blob_id(ours)):
             return ours
         theirs = self.git.content(path)

@@ -50,7 +50,7 @@ class StateAtTip:
             known = (bundle for bundle in (_NONE, self._uploaded) if bundle.pointer_id == self._pointer_id)
             self._at_tip = next(known, None) or self._download()
         bundled = {path: blob_id(data) for path, data in self._at_tip.files.items()}
-        return {path: blob for path, blob in self._git.files.items() if path.startswith("state/")} | bundled
+        return {path: blob for path, blob in self._git.files.items() if path.startswith(f"{layout.STATE}/")} | bundled
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         bundled, paths = self._at_tip.files, list(paths)

@@ -22,7 +22,7 @@ FORMAT_FILE = "state/format.json"
 HISTORY_FILE = "state/history.json"
 BUNDLE_POINTER = "assets/state.json"
 THIS_RUN = "this-run"
-ARTICLES, REVISIONS, ASSETS = "articles", "revisions", "assets"
+ARTICLES, REVISIONS, ASSETS, RUNS, STATE = "articles", "revisions", "assets", "runs", "state"
 SOURCES, HOSTS, SEEN = "state/sources/", "state/hosts/", "state/seen/"
 _REVISES = ".revises-"
 _DAY = re.compile(r"(?:(?:assets/)?(?:articles|revisions)|state/seen)/(\d{4})[/-](\d\d)[/-](\d\d)/")
@@ -70,7 +70,7 @@ def stem(record_path: str) -> str:
 
 
 def run_file(run_id: str, started_at: datetime) -> str:
-    return f"{day_folder('runs', started_at)}/{run_id}.json"
+    return f"{day_folder(RUNS, started_at)}/{run_id}.json"
 
 
 def index_file(record_path: str) -> str:
@@ -136,6 +136,11 @@ def decode(kind: type[T], data: bytes) -> T:
     """Raises `ValueError` if the data is damaged."""
     value: T = _adapter(kind).validate_json(data)
     return value
+
+
+def whole_lines(content: bytes) -> bytes:
+    """Without a last line that a kill has cut short."""
+    return content[: content.rfind(b"\n") + 1]
 
 
 def lines_of(path: str, content: bytes) -> Iterator[Line]:

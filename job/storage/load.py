@@ -27,7 +27,7 @@ class Restored:
     """There are results of earlier runs, but their state has been deleted."""
 
 
-def load(folder: Folder, now: datetime, archive: Place | None = None) -> tuple[Restored, SeenIndex]:
+def load(folder: Folder, now: datetime, archive: Place | None) -> tuple[Restored, SeenIndex]:
     """From the archive, only those record files are downloaded whose index must be rebuilt."""
     marker = folder.read(layout.FORMAT_FILE)
     layout.refuse_newer(marker)
@@ -90,14 +90,14 @@ def load(folder: Folder, now: datetime, archive: Place | None = None) -> tuple[R
 
 def _cut_torn_line(folder: Folder, path: str) -> bytes:
     content = folder.read(path)
-    whole = content[: content.rfind(b"\n") + 1]
+    whole = layout.whole_lines(content)
     if whole != content:
         folder.write(path, whole)
     return whole
 
 
-def _index_again(folder: Folder, indexes: dict[str, Index], article_path: str, content: bytes) -> None:
-    path, index = layout.index_file(article_path), build_index(article_path, content)
+def _index_again(folder: Folder, indexes: dict[str, Index], record_path: str, content: bytes) -> None:
+    path, index = layout.index_file(record_path), build_index(record_path, content)
     if path in indexes:  # The old index knows other addresses, and more of each text, than the records tell.
         index.update(indexes[path])
     folder.write(path, layout.encode(index))

@@ -90,7 +90,7 @@ def open_results(
 
 def _copy_what_a_pass_reads(folder: Folder, target: Path, now: datetime) -> Path:
     recent = (path for path in folder.paths(layout.ARTICLES, layout.REVISIONS) if seen.is_recent(path, now))
-    for path in filter(folder.exists, (PUSHED_FILE, *folder.paths("state"), *recent)):
+    for path in filter(folder.exists, (PUSHED_FILE, *folder.paths(layout.STATE), *recent)):
         (target / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(folder.root / path, target / path)
     return target

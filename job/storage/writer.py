@@ -102,11 +102,9 @@ class Writer:
     @property
     def packed_bytes(self) -> int:
         """About what this run's articles add to the branch, since git compresses them in the same way."""
-        return (
-            self._packed_bytes + len(self._packer.copy().flush())
-            if any(file.size for file in self._files.values())
-            else 0
-        )
+        if not any(file.size for file in self._files.values()):
+            return 0
+        return self._packed_bytes + len(self._packer.copy().flush())
 
     @disk_errors()
     def _append(self, top: str, day: date, record: Article, index: Index) -> None:
