@@ -27,7 +27,6 @@ class Shared:
         self.client = Client(
             transport=Transport(settings.user_agent, allow_private=settings.allow_private_hosts, proxy=proxy),
             slots=Slots(settings.max_in_flight),
-            user_agent=settings.user_agent,
             request_timeout_s=settings.request_timeout_s,
             retries=settings.retries,
             known=dict(results.restored.hosts),

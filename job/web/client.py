@@ -39,13 +39,12 @@ class Client:
 
     transport: Transport
     slots: Slots
-    user_agent: str
     request_timeout_s: float
     retries: int
-    known: dict[str, HostState] = field(default_factory=dict)
-    on_learned: Callable[[HostState], object] = lambda _: None
-    usual_response_s: Callable[[str], float] = lambda _: 1
-    room: Callable[[], Awaitable[None]] = lambda: asyncio.sleep(0)
+    known: dict[str, HostState]
+    on_learned: Callable[[HostState], object]
+    usual_response_s: Callable[[str], float]
+    room: Callable[[], Awaitable[None]]
     """Waits until there is memory for another reply."""
     unpacking: asyncio.Lock = field(default_factory=asyncio.Lock)
     hosts: dict[str, Host] = field(default_factory=dict)
@@ -143,7 +142,7 @@ class SourceSession:
                     return SourceError(error.cause, f"robots.txt: {error}") if about_file else error
                 kept = RobotsFile("", now)  # A missing or refused robots.txt forbids nothing.
             client.learn(replace(client.state(name), robots=client.state(name).robots | {origin: kept}))
-        rules = await asyncio.to_thread(robots.Rules.parse, kept.text, client.user_agent)
+        rules = await asyncio.to_thread(robots.Rules.parse, kept.text, client.transport.user_agent)
         client.host(name).slow_to(rules.delay_s)
         return rules
 
@@ -209,17 +208,17 @@ class SourceSession:
                 raise SourceError(Cause.SLOW, f"no complete reply in {duration(client.request_timeout_s)}") from None
             finally:
                 took_s = time.monotonic() - began
-                self._count(name, took_s, expected=limits is not ROBOTS)
+                self._count(name, took_s, for_robots=limits is ROBOTS)
                 log.debug("%s: GET %s: %s in %.2f s", self._source.id, url, answer, took_s)
         return response
 
-    def _count(self, name: str, took_s: float, *, expected: bool) -> None:
+    def _count(self, name: str, took_s: float, *, for_robots: bool) -> None:
         host = self._client.host(name)
         host.replied(took_s)
         self.loads[name] += Load(1, took_s)
         self._left_s -= took_s
-        self.sent += expected
-        if expected and self._expected[name]:
+        self.sent += not for_robots
+        if not for_robots and self._expected[name]:
             self._expected[name] -= 1
             host.expected -= 1
 

@@ -51,7 +51,7 @@ class Transport:
     """It must be entered, in the event loop, before it can send."""
 
     def __init__(self, user_agent: str, *, allow_private: bool, proxy: str | None) -> None:
-        self._user_agent, self._allow_private, self._proxy = user_agent, allow_private, proxy
+        self.user_agent, self._allow_private, self._proxy = user_agent, allow_private, proxy
 
     async def __aenter__(self) -> None:
         self._dns = aiohttp.DefaultResolver()
@@ -59,7 +59,7 @@ class Transport:
         resolver = self._dns if self._allow_private or self._proxy else PublicResolver(self._dns)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=600),
-            headers={"User-Agent": self._user_agent},
+            headers={"User-Agent": self.user_agent},
             proxy=_login_as_given(URL(self._proxy)) if self._proxy else None,
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
