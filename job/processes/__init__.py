@@ -1,1 +1,1 @@
-"""Runs the code in `parse/` in child processes, where a slow or fatal page cannot hold up the pass."""
+"""Runs `parse/`, the filters and users' own parsers in child processes, where they cannot hold up the pass."""

@@ -31,11 +31,10 @@ class _OutOfTime(BaseException):
 
 
 def read_listing(document: Document, source: Source) -> Listing | Refresh:
-    if source.parser is None:
-        return listing.read_listing(document, source)
-    listing.refuse_unreadable(document)
-    if own := _stories(document, source.parser, source):
-        return replace(own, next_url=listing.next_url_in(document))
+    if source.parser:
+        listing.refuse_unreadable(document)
+        if own := _stories(document, source.parser, source):
+            return replace(own, next_url=listing.next_url_in(document))
     return listing.read_listing(document, source)
 
 

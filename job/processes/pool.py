@@ -19,7 +19,7 @@ from datetime import datetime
 from queue import PriorityQueue
 from typing import Any, Self, cast
 
-from job.config import parsers
+from job.config import parsers, secrets
 from job.errors import Cause, SourceError
 from job.models import Document, Entry, Listing, Page, Refresh, Source
 
@@ -183,7 +183,7 @@ class _Feeder(threading.Thread):
 
 def _spawn() -> subprocess.Popen[bytes]:
     # Parsers read untrusted input, so they do not get the variables that hold secrets.
-    secret = ("JOB_", "GITHUB_", "SOURCE_")
+    secret = ("JOB_", "GITHUB_", secrets.PREFIX)
     kept = {name: value for name, value in os.environ.items() if not name.upper().startswith(secret)}
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "job.processes.child"],
