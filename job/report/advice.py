@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 from job.errors import Cause
 from job.outcomes import Outcome, Run
-from job.report.cost import billed_minutes, dollars, outlook
-from job.report.floor import floor, floor_of, whole_pass
+from job.report.cost import SLIM_LONGEST_RUN_S, SLIM_USD_PER_MINUTE, billed_minutes, dollars, outlook
+from job.report.floor import floor_of, whole_pass
 from job.rules.cap import DAYS, budget_s
+from job.rules.queue import LONGEST_WAIT
 from job.text import count, duration, first_few
 
 IN_FLIGHT_STEPS = (2, 4, 8, 12, 16, 24, 32, 48, 64)
 CAP_STEPS = (500, 200, 100, 75, 50, 40, 30, 25, 20, 15, 10, 5, 3, 2, 1)
 LEAST_SHARE_OF_RUNS = 1 / 3
-SLIM_USD_PER_MINUTE = 0.002
-SLIM_LONGEST_RUN_S = 600  # Of its 15 minutes, the rest is for stopping a hung pass and uploading its results.
 
 
 @dataclass(frozen=True)
@@ -105,9 +104,7 @@ def _saved_minutes(run: Run, change: _Change) -> int:
 
 
 def _saved_s(run: Run, in_flight: int = 0, workers: int = 0, shares: Mapping[str, float] | None = None) -> float:
-    """No change is counted on to save CPU time."""
-    limits = in_flight or run.settings.max_in_flight, workers or run.settings.workers
-    return floor_of(run).seconds - floor(run.outcomes, *limits, shares, run.cpu_s / run.cores).seconds
+    return floor_of(run).seconds - floor_of(run, in_flight, workers, shares).seconds
 
 
 def _dropped_sources(run: Run) -> Iterator[_Change]:
@@ -139,7 +136,8 @@ def _capped_sources(run: Run) -> Iterator[_Change]:
         shares = {o.source.id: 1 - (o.tally.fetched - cap) / max(o.requests, o.tally.fetched) for o in capped}
         yield _Change(
             f"Set `max_articles = {cap}` on {_ids(capped)}.",
-            f"{now.host} alone took {duration(now.seconds)}. Articles past the cap wait up to 30 days for their turn.",
+            f"{now.host} alone took {duration(now.seconds)}. "
+            f"Articles past the cap wait up to {LONGEST_WAIT.days} days for their turn.",
             _saved_s(run, shares=shares),
         )
 

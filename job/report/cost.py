@@ -11,6 +11,8 @@ from job.state import PastRun
 
 RECENT_RUNS = 14
 ADVISED_BYTES = 10**9  # GitHub's advice for a repository.
+SLIM_USD_PER_MINUTE = 0.002
+SLIM_LONGEST_RUN_S = 600  # Of its 15 minutes, the rest is for stopping a hung pass and uploading its results.
 
 
 def billed_minutes(seconds: float) -> int:

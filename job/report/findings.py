@@ -8,7 +8,7 @@ from job.deadline import reserve_s
 from job.errors import Cause
 from job.outcomes import Outcome, Run
 from job.report import cost
-from job.report.advice import SLIM_LONGEST_RUN_S, SLIM_USD_PER_MINUTE
+from job.report.cost import SLIM_LONGEST_RUN_S, SLIM_USD_PER_MINUTE
 from job.report.floor import floor_of, whole_pass
 from job.report.hints import BACKING_OFF, HINTS, Hint
 from job.report.signs import SIGNS

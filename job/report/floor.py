@@ -44,8 +44,10 @@ def floor(
     )
 
 
-def floor_of(run: Run) -> Floor:
-    return floor(run.outcomes, run.settings.max_in_flight, run.settings.workers, cpu_s=run.cpu_s / run.cores)
+def floor_of(run: Run, in_flight: int = 0, workers: int = 0, shares: Mapping[str, float] | None = None) -> Floor:
+    """With the run's own limits, unless others are given. No change is counted on to save CPU time."""
+    limits = in_flight or run.settings.max_in_flight, workers or run.settings.workers
+    return floor(run.outcomes, *limits, shares, run.cpu_s / run.cores)
 
 
 def whole_pass(run: Run) -> Run:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from job.errors import Cause
+from job.rules.queue import LONGEST_WAIT
 
 
 class Hint(NamedTuple):
@@ -41,7 +42,8 @@ HINTS = {
     Cause.MISCONFIGURED: Hint("cannot be read as configured", "Correct that, and try it with `newspool check ID`."),
     Cause.PARSER: Hint(
         "had an error in a parser file",
-        "Correct the file, and try it with `newspool check ID`. Stories that were listed wait for up to 30 days.",
+        "Correct the file, and try it with `newspool check ID`. "
+        f"Stories that were listed wait for up to {LONGEST_WAIT.days} days.",
     ),
     Cause.BUG: Hint("met a fault in newspool", "It is tried again in the next pass. If it recurs, please report it."),
 }

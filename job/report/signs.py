@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from job.outcomes import Outcome, Status
+from job.rules.intake import MOST_UNDATED_AT_FIRST
+from job.rules.queue import LONGEST_WAIT
 from job.state import NEVER
 from job.text import count, when
+
+_WAIT = count(LONGEST_WAIT.days, "day")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,13 +65,14 @@ SIGNS = (
         shown_by=lambda o: o.own_parser_failed and o.status.healthy and o.waiting,
         title="{sources} had an error in a parser file for some stories",
         describe=lambda o: str(o.partial_error),
-        hint="A story whose `article()` failed waits for up to 30 days. The pass after you correct the file stores it.",
+        hint=f"A story whose `article()` failed waits for up to {_WAIT}. "
+        "The pass after you correct the file stores it.",
     ),
     Sign(
         shown_by=_is_stuck,
         title="{sources} listed articles, but none could be fetched",
         describe=_waiting,
-        hint="They wait for up to 30 days. `newspool check ID` tries one.",
+        hint=f"They wait for up to {_WAIT}. `newspool check ID` tries one.",
     ),
     Sign(
         shown_by=lambda o: o.listing.rolled_over and o.listing.has_more_pages,
@@ -142,7 +147,7 @@ SIGNS = (
         title="{articles} left waiting for a later pass",
         articles=lambda o: o.waiting,
         describe=_waiting,
-        hint="Nothing is lost: an article may wait for 30 days.",
+        hint=f"Nothing is lost: an article may wait for {_WAIT}.",
     ),
     Sign(
         shown_by=lambda o: o.revisits,
@@ -157,7 +162,7 @@ SIGNS = (
         level="notice",
         title="{articles} without a date were taken for old ones",
         articles=lambda o: o.listing.old,
-        describe=lambda o: f"{o.listing.old:,} undated entries past the first 500 are not stored",
+        describe=lambda o: f"{o.listing.old:,} undated entries past the first {MOST_UNDATED_AT_FIRST} are not stored",
         hint="That keeps a site's archive from passing for news. `JOB_MAX_AGE_DAYS=0` takes them all.",
     ),
 )
