@@ -1,0 +1,102 @@
+"""One word or phrase, and the form of text in which it is looked for."""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+from unicodedata import normalize
+
+import regex
+
+from job.models import Article
+from job.text import UNSPACED
+
+# Korean has spaces, but joins its particles to the word before.
+_INLINE = rf"[{UNSPACED}\p{{Han}}\p{{Hangul}}]"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_INLINE}]"
+_GAP = r"[^\p{L}\p{N}\p{M}\n]"
+_PIECE = regex.compile(rf"(?V1){_LETTER}+|{_INLINE}+|[\p{{S}}#&@%]|^\.(?=\p{{L}})")
+_IS_LETTER = regex.compile(f"(?V1){_LETTER}")
+
+_NOT_ASCII = re.compile(r"[^\0-\x7f][^A-Za-z]*")
+# Accents, Hebrew and Arabic vowel marks, and invisible marks. Japanese and Indic marks make another letter, and stay.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\xad\u200d-\u200f\ufe0e\ufe0f"
+_PLAIN = {
+    **dict(zip("øØłŁđĐðÐħĦı", "oOlLdDdDhHi", strict=True)),
+    "ß": "ss",
+    "ẞ": "SS",
+    "æ": "ae",
+    "Æ": "AE",
+    "œ": "oe",
+    "Œ": "OE",
+    **dict.fromkeys("\u2010\u200c", "-"),  # Persian writes the second where English has a hyphen.
+}
+_VARIANT = re.compile(f"[{_MARKS}{''.join(_PLAIN)}]")
+_NOT_A_LETTER = re.compile("[ʼʻ´™℠]")  # Unicode takes these for letters, or spells them out as such.
+
+
+def fold(text: str) -> str:
+    """Without accents or variant forms, but with its capitals."""
+    return text if text.isascii() else _NOT_ASCII.sub(_folded, text)
+
+
+def _folded(run: re.Match[str]) -> str:
+    apart = normalize("NFKD", _NOT_A_LETTER.sub("'", run[0]))
+    return normalize("NFC", _VARIANT.sub(lambda variant: _PLAIN.get(variant[0], ""), apart))
+
+
+class Text:
+    """Folded once, for any number of terms."""
+
+    def __init__(self, text: str) -> None:
+        self.folded = fold(text)
+        self.bare = self.folded.casefold().replace("-", "").replace(".", "")
+
+    @staticmethod
+    @lru_cache(maxsize=1)  # Several queries look at one article in turn.
+    def of(article: Article) -> "Text":
+        return Text("\n".join(filter(None, (article.title, article.summary, article.text))))
+
+
+class Term:
+    """Whole words, in a row and on one line. A final `*` allows any ending."""
+
+    def __init__(self, typed: str, *, ignore_capitals: bool = False) -> None:
+        self.typed = typed
+        words = fold(typed).replace("`", "'").rstrip("* ").strip()
+        pieces = list(_PIECE.finditer(words))
+        self.is_empty = not pieces
+        self._clue = Text(max((piece[0] for piece in pieces), key=len, default="")).bare
+        spelt = [_spelling(piece[0], not ignore_capitals and _in_capitals(piece)) for piece in pieces]
+        gaps = [_gap(left, right) for left, right in pairwise(pieces)]
+        pattern = "".join(map("".join, zip(spelt, [*gaps, ""], strict=False))) or regex.escape(fold(typed))
+        if pieces and _IS_LETTER.match(pieces[0][0]):
+            pattern = f"(?<!{_LETTER}){pattern}"
+        if pieces and _IS_LETTER.match(pieces[-1][0]) and not typed.rstrip().endswith("*"):
+            pattern += f"(?!{_LETTER})"
+        self._pattern = regex.compile(f"(?V1-f){pattern}")
+
+    def find(self, text: Text) -> regex.Match[str] | None:
+        """The match is in `text.folded`. Most texts lack even the term's letters, which is far quicker to see."""
+        return self._pattern.search(text.folded) if self._clue in text.bare else None
+
+
+def _in_capitals(piece: regex.Match[str]) -> bool:
+    """Such as WHO, or the B of "Plan B", but not the L of L'Oréal."""
+    before, after = piece.string[: piece.start()], piece.string[piece.end() :]
+    word = before.rpartition(" ")[2] + piece[0] + after.partition(" ")[0]
+    return (piece[0] if len(piece[0]) > 1 else word).isupper()
+
+
+def _spelling(piece: str, in_capitals: bool) -> str:
+    """The text may have a hyphen within the word, as in e-mail, or dots between capitals, as in U.S."""
+    joint = "[-.]?" if in_capitals else "-?"
+    rest = (("" if (left + right).isdigit() else joint) + regex.escape(right) for left, right in pairwise(piece))
+    spelt = regex.escape(piece[0]) + "".join(rest)
+    return spelt if in_capitals else f"(?i:{spelt})"
+
+
+def _gap(left: regex.Match[str], right: regex.Match[str]) -> str:
+    """Words that were typed apart stay apart, and so do numbers. Any other gap may be closed, as in email."""
+    typed, neighbours = left.string[left.end() : right.start()], left[0][-1] + right[0][0]
+    apart = neighbours.isdigit() or (" " in typed and all(map(_IS_LETTER.match, neighbours)))
+    return _GAP + ("+" if apart else "*")
