@@ -2,22 +2,20 @@
 
 import argparse
 import os
-import re
 import signal
 import sys
-from dataclasses import replace
-from datetime import UTC, datetime, time, timedelta
+from datetime import datetime
 from pathlib import Path
 
 from job import __version__, clock
-from job.archive.filter import Filter
-from job.cli import console
-from job.errors import ConfigError, FatalError
+from job.cli import console, filters
+from job.errors import FatalError
 
 _ABOUT = "Collect new articles from a list of news sources: quickly, politely, and with the bill in view."
 _EPILOG = """\
 Without a command, newspool makes one pass. Its settings are environment variables, such as:
   JOB_SOURCES          the source list (config/sources.toml)
+  JOB_TOPICS           the topics to look for, if any (config/topics.toml)
   JOB_DATA_DIR         where results go (data)
   JOB_RESULTS_REMOTE   the git URL whose results branch holds them
 `newspool check` shows the values in force.
@@ -53,30 +51,15 @@ def _dispatch(options: argparse.Namespace, started_at: datetime) -> int:
         case "export":
             from job.cli.export import export
 
-            return export(_wanted(options), options.format, all_versions=options.versions == "all")
+            wanted, all_versions = filters.from_flags(options), options.versions == "all"
+            return export(wanted, options.format, all_versions=all_versions, group=options.group, top=options.top)
         case "prune":
             from job.cli.prune import prune
 
-            return prune(_wanted(options), options.output, confirmed=options.yes)
+            return prune(filters.from_flags(options), options.output, confirmed=options.yes)
     from job.cli.launch import launch
 
-    return launch(started_at, _to_refetch(options) if options.command == "refetch" else None)
-
-
-def _to_refetch(options: argparse.Namespace) -> Filter:
-    wanted = replace(_wanted(options), match=options.match or None, without_text=options.without_text)
-    if wanted == Filter():
-        hint = "Give at least one of --since, --until, --source, --match and --without-text."
-        raise ConfigError("refetch needs a filter", hint=hint)
-    return wanted
-
-
-def _wanted(options: argparse.Namespace) -> Filter:
-    if options.since and options.until and options.since > options.until:
-        raise ConfigError("--since is later than --until")
-    names = frozenset(name for given in options.source for name in re.split(r"[,\s]+", given))
-    sources = names - {""} or names  # An empty --source matches nothing, where no --source matches everything.
-    return Filter(since=options.since, until=options.until, sources=sources, match=options.match)
+    return launch(started_at, filters.to_refetch(options) if options.command == "refetch" else None)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -89,12 +72,19 @@ def _parser() -> argparse.ArgumentParser:
     def command(name: str, does: str, more: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=does, description=f"{does.capitalize()}. {more}")
 
-    command("demo", "make two passes over 100 simulated sites", "It needs no network and no set-up.")
-    check = command("check", "validate the settings and sources, or preview one source", "It stores nothing.")
+    command("demo", "make two passes over 100 simulated sites, and a digest", "It needs no network and no set-up.")
+    check = command("check", "validate the settings, sources and topics, or preview one source", "It stores nothing.")
     check.add_argument("target", nargs="?", metavar="URL|ID", help="show what a pass would find there")
     where = "They come from JOB_RESULTS_REMOTE if that is set, and otherwise from JOB_DATA_DIR."
-    export = command("export", "write stored articles to standard output", where)
-    export.add_argument("--format", choices=("csv", "jsonl", "markdown"), default="csv", help="default: csv")
+    export = command("export", "write stored articles, or a digest of them, to standard output", where)
+    export.add_argument(
+        "--format",
+        choices=("csv", "jsonl", "parquet", "html", "markdown", "atom"),
+        default="csv",
+        help="the first three give whole records, html and markdown a digest, and atom a feed; default: csv",
+    )
+    export.add_argument("--top", type=_positive, metavar="N", help="stories under each heading, or entries of a feed")
+    export.add_argument("--group", action="store_true", help="add `story`, which the records about one event share")
     export.add_argument(
         "--versions", choices=("latest", "all"), default="latest", help="of each article; default: latest"
     )
@@ -103,31 +93,14 @@ def _parser() -> argparse.ArgumentParser:
     prune.add_argument("--output", type=Path, metavar="FILE", help="where to save them (pruned-TIME.jsonl)")
     prune.add_argument("--yes", action="store_true", help="then replace the branch by one commit without them")
     for filtered in (export, refetch, prune):
-        add = filtered.add_argument_group("filters").add_argument
-        add(
-            "--since", type=_since, metavar="WHEN", help="fetched at or after: 2026-01-31, 2026-01-31T09:30 or 7d (ago)"
-        )
-        add("--until", type=_until, metavar="WHEN", help="fetched at or before; a date includes that whole day (UTC)")
-        add("--source", action="append", default=[], metavar="ID", help="from this source; repeat it, or use commas")
-        add("--match", metavar="TEXT", help="with this in the title, summary or text, in any letter case")
-        if filtered is refetch:
-            add("--without-text", action="store_true", help="whose latest version has no text")
+        filters.add_flags(filtered, without_text=filtered is refetch)
     return parser
 
 
-def _since(given: str) -> datetime:
-    try:
-        if ago := re.fullmatch(r"(\d+)([dh])", given):
-            return clock.now() - timedelta(hours=int(ago[1]) * (24 if ago[2] == "d" else 1))
-        moment = datetime.fromisoformat(given)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
-    except (ValueError, OverflowError):
-        raise argparse.ArgumentTypeError(f"{given!r} is not like 2026-01-31, 2026-01-31T09:30 or 7d") from None
-
-
-def _until(given: str) -> datetime:
-    moment = _since(given)
-    return datetime.combine(moment, time.max, UTC) if re.fullmatch(r"\d{4}-?\d\d-?\d\d", given) else moment
+def _positive(given: str) -> int:
+    if not given.isdecimal() or not int(given):
+        raise argparse.ArgumentTypeError(f"{given!r} is not a whole number above 0")
+    return int(given)
 
 
 if __name__ == "__main__":

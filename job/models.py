@@ -197,6 +197,11 @@ class Article:
             note=note,
         )
 
+    @property
+    def time(self) -> datetime:
+        """When it appeared, as nearly as is known. No date after its fetch is believed."""
+        return min(self.published or self.fetched_at, self.fetched_at)
+
     def labelled(self, source: Source) -> "Article":
         """With what the source list says of all the source's stories."""
         return replace(self, tags=source.tags, language=source.language or self.language)

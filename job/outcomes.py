@@ -11,6 +11,7 @@ from typing import Literal
 from job.config.settings import Settings
 from job.errors import Cause, FatalError, InternalError, Notice, SourceError
 from job.models import Article, Source
+from job.news import News
 from job.state import FailureStreak, History, Rhythm
 
 
@@ -187,15 +188,6 @@ class Outcome:
         return sum(load.response_s + load.pause_s for load in self.loads.values())
 
 
-@dataclass(frozen=True)
-class Headline:
-    title: str
-    url: str
-    source: str
-    published: datetime
-    watched: tuple[str, ...] = ()
-
-
 @dataclass(kw_only=True)
 class Run:
     """All that the summary knows. Each stage of the run fills in its part."""
@@ -215,9 +207,7 @@ class Run:
     """Whether it ran on one of GitHub's own runners."""
     stopped_by: Literal["budget", "signal"] | None = None
     outcomes: list[Outcome] = field(default_factory=list)
-    headlines: list[Headline] = field(default_factory=list)
-    watched: int = 0
-    """New articles that mention a watched word."""
+    news: News = field(default_factory=News)
     history: History = field(default_factory=History)
     """As it was before this run."""
     archive_bytes: int = 0

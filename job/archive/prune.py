@@ -117,7 +117,7 @@ def _leaving(git: Git, place: Place, wanted: Filter, pruning: Pruning) -> Iterat
             lengths[record.path] += 1
             yield record
 
-    for story in read.every_copy(counted(), wanted):
+    for story in read.every_copy(counted(), wanted.matches):
         if any(layout.is_pointer(record.path) for record in story.records):
             continue  # Taking only its lines on the branch could leave an older version to pass for the latest.
         for record in story.records:

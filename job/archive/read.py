@@ -60,21 +60,21 @@ def records(place: Place, wanted: Filter, on_damage: Callable[[str, int], object
                 on_damage(path, number)
 
 
-def every_copy(lines: Iterable[Record], wanted: Filter) -> Iterator[Story]:
+def every_copy(lines: Iterable[Record], matches: Callable[[Article], bool]) -> Iterator[Story]:
     """The stories whose latest version matches. A second copy of a revised article follows the first."""
     revised: dict[str, bool] = {}
     for story in _joined(lines):
         latest = story.latest
         if isinstance(latest, Revision):
-            revised[latest.id] = wanted.matches(latest)
-        if revised[latest.id] if latest.id in revised else wanted.matches(latest):
+            revised[latest.id] = matches(latest)
+        if revised[latest.id] if latest.id in revised else matches(latest):
             yield story
 
 
-def each_once(lines: Iterable[Record], wanted: Filter) -> Iterator[Story]:
+def each_once(lines: Iterable[Record], matches: Callable[[Article], bool]) -> Iterator[Story]:
     """Each matching story once, though runs that raced may both have stored it."""
     given: set[str] = set()
-    for story in every_copy(lines, wanted):
+    for story in every_copy(lines, matches):
         if story.latest.id not in given:
             given.add(story.latest.id)
             yield story

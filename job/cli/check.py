@@ -1,4 +1,4 @@
-"""`newspool check`: validate the settings and sources offline, or show what a pass would find at one address."""
+"""`newspool check`: validate the settings, sources and topics, or show what a pass would find at one address."""
 
 import asyncio
 import re
@@ -14,6 +14,7 @@ from job.config import parsers as parser_files
 from job.config import secrets
 from job.config.settings import Settings
 from job.config.sources import load_sources, source_at
+from job.config.topics import load_topics, watched_terms
 from job.crawl.shared import Shared
 from job.crawl.task import SourceTask
 from job.deadline import Deadline
@@ -56,10 +57,14 @@ def _validate(settings: Settings) -> None:
     sources = load_sources(settings, warnings)
     if mistakes := list(_parser_mistakes(sources)):
         raise ConfigError("A parser file is not valid", *(f"{settings.sources}, {mistake}." for mistake in mistakes))
+    topics = load_topics(settings, warnings.append)
+    watched_terms(settings, warnings.append)
     # Only a warning, since the list is often checked on a machine that does not have the secrets.
     warnings += [Notice(f"{settings.sources}, {s.id}: {fault}") for s in sources if (fault := secrets.problem(s))]
     console.say("Settings:", *(f"  {name}={value}" for name, value in settings.shown().items()))
     console.say("", "Sources:", *(f"  {source.id}: {urls.as_typed(source.url)}" for source in sources), "")
+    if topics:
+        console.say("Topics:", *(f"  {topic.name}: {topic.query.typed}" for topic in topics), "")
     console.say(*(f"Warning: {warning}" for warning in warnings), f"All valid; {len(sources):,} enabled.")
 
 

@@ -8,7 +8,7 @@ from job.config.settings import Settings, load_settings, unknown_names
 from job.errors import Notice
 
 
-def configure(warn: Callable[[Notice], object] = lambda warning: console.warn(f"Warning: {warning}")) -> Settings:
+def configure(warn: Callable[[Notice], object] = console.notify) -> Settings:
     for warning in unknown_names():
         warn(warning)
     settings = load_settings(public=actions.is_public(), repository_url=actions.repository_url())

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
+from job.errors import Notice
 from job.text import count, one_line
 
 LOG_PROGRESS_EVERY_S = 15
@@ -39,6 +40,10 @@ def say(*lines: str, file: TextIO | None = None) -> None:
 
 def warn(*lines: str) -> None:
     say(*lines, file=sys.stderr)
+
+
+def notify(warning: Notice) -> None:
+    warn(f"Warning: {warning}")
 
 
 class _Handler(logging.Handler):

@@ -1,4 +1,4 @@
-"""`newspool demo`: two real passes, each on a fresh runner, over simulated sites and a temporary git remote."""
+"""`newspool demo`: two real passes over simulated sites, each on a fresh runner, and then a digest."""
 
 import os
 import random
@@ -7,17 +7,24 @@ import sys
 import tempfile
 from itertools import cycle
 from pathlib import Path
+from typing import IO
 
 from job.cli import console
 from job.errors import FatalError
+from job.simulated.agency import REPORTS
 from job.simulated.papers import API, LISTINGS
 from job.simulated.web import SimulatedWeb, hang, reply
 
 SITES = 100
-PASSES = ((300, "everything is new"), (150, "only what is new"))
+PASSES = ((300, "everything is new"), (125, "only what is new"))
 # Twenty times faster than real sites, where a reply takes 2 s and a pause 1 s.
 RESPONSE_S = 0.1
 SETTINGS = {"HOST_DELAY_S": "0.05", "REQUEST_TIMEOUT_S": "2", "RETRIES": "1", "ALLOW_PRIVATE_HOSTS": "true"}
+TOPICS = """\
+[[topic]]
+name = "Clean energy"
+query = '"tidal turbine*" OR solar'
+"""
 PARSER = """\
 def stories(page):
     return [{"url": link["href"], "title": link} for link in page.soup.select("h2 a")]
@@ -37,17 +44,25 @@ def demo() -> int:
     with SimulatedWeb() as web:
         (folder / "sources.toml").write_text(_open_sites(web, draw), encoding="utf-8")
         (folder / "parser.py").write_text(PARSER, encoding="utf-8")
+        (folder / "topics.toml").write_text(TOPICS, encoding="utf-8")
         for number, (stories, about) in enumerate(PASSES, 1):
             web.break_news(stories, draw)
+            if number == len(PASSES):
+                _spread_reports(web, draw)
             console.say("", f"Pass {number}, on a fresh runner: {about}", "")
-            if code := _pass(folder, number):
+            if code := _newspool(folder, number):
                 return code
+    console.say("", "The digest: newspool export --format html --top 4", "")
+    with (folder / "digest.html").open("wb") as digest:
+        if code := _newspool(folder, len(PASSES), "export", "--format", "html", "--top", "4", out=digest):
+            return code
     _git("clone", remote, folder / "results")
     console.say(
         "",
         f"The results branch: {folder / 'results'}",
         f"The summary, as Actions would show it: {folder / 'summary-2.md'}",
         f"For a spreadsheet: JOB_DATA_DIR={folder / 'results'} {sys.executable} -m job export > articles.csv",
+        f"The digest, to open in a browser: {(folder / 'digest.html').as_uri()}",
     )
     return 0
 
@@ -65,12 +80,23 @@ def _open_sites(web: SimulatedWeb, draw: random.Random) -> str:
     entries = [f'url = "{site.url(path)}"' for site, path in zip(sites, cycle(LISTINGS))]
     entries[2] = f'url = "{sites[2].url(API)}"\njson = "posts[].{{url: link, title: headline, published: time}}"'
     entries[4] += '\nparser = "parser.py"'
-    return "\n".join(f'[[source]]\n{keys}\nid = "{s.paper.id}"\n' for s, keys in zip(sites, entries, strict=True))
+    return "\n".join(
+        f'[[source]]\n{keys}\nid = "{site.paper.id}"\nname = "{site.paper.name}"\n'
+        for site, keys in zip(sites, entries, strict=True)
+    )
 
 
-def _pass(folder: Path, number: int) -> int:
+def _spread_reports(web: SimulatedWeb, draw: random.Random) -> None:
+    working = [site.paper for site in web.sites if not site.overrides]
+    for report in REPORTS:
+        for paper, headline in zip(draw.sample(working, report.papers), cycle(report.headlines)):
+            paper.add_story(headline, draw.randrange(180), report.lead)
+
+
+def _newspool(folder: Path, number: int, *arguments: str, out: IO[bytes] | None = None) -> int:
     own = SETTINGS | {
         "SOURCES": str(folder / "sources.toml"),
+        "TOPICS": str(folder / "topics.toml"),
         "DATA_DIR": str(folder / f"runner-{number}"),
         "RESULTS_REMOTE": (folder / "remote.git").as_uri(),
     }
@@ -81,7 +107,8 @@ def _pass(folder: Path, number: int) -> int:
         "GITHUB_STEP_SUMMARY": str(folder / f"summary-{number}.md"),
         "PYTHONPATH": os.pathsep.join(sys.path),
     }
-    return subprocess.run([sys.executable, "-P", "-m", "job"], env=environment, check=False).returncode
+    command = [sys.executable, "-P", "-m", "job", *arguments]
+    return subprocess.run(command, env=environment, stdout=out, check=False).returncode
 
 
 def _git(*arguments: str | Path) -> None:

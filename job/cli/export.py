@@ -1,58 +1,127 @@
-"""`newspool export`: the latest version of each stored article, or every version, streamed to standard output."""
+"""`newspool export`: stored articles on standard output, as records for a program or as a digest for a reader."""
 
 import csv
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import TextIO
 
+from job import clock
 from job.archive import read
 from job.archive.filter import Filter
 from job.archive.opening import open_place
+from job.archive.stories import with_stories
 from job.cli import console
 from job.cli.configure import configure
-from job.errors import FatalError
+from job.config.settings import Settings
+from job.config.sources import source_names
+from job.config.topics import load_topics
+from job.errors import ConfigError, FatalError
+from job.models import Article
 from job.report import exports
+from job.report.headlines import Headlines
+from job.storage.places import Place
 from job.text import count
 
+DIGESTS = ("html", "markdown", "atom")
 
-def export(wanted: Filter, form: str, *, all_versions: bool = False) -> int:
+
+def export(
+    wanted: Filter, form: str, *, all_versions: bool = False, group: bool = False, top: int | None = None
+) -> int:
     settings = configure()
+    if form in DIGESTS:
+        if all_versions:
+            console.warn(f"Warning: --format {form} shows only the latest version of each article.")
+        _export_digest(settings, wanted, form, top)
+    elif top:
+        raise ConfigError(f"--top is not for --format {form}", hint="It limits html, markdown and atom.")
+    else:
+        _export_records(settings, wanted, form, all_versions, group)
+    return 0
+
+
+def _export_digest(settings: Settings, wanted: Filter, form: str, top: int | None) -> None:
+    from job.report import digest  # Only these formats pay for the template library.
+
+    topics = wanted.topics or load_topics(settings, console.notify)
+    headlines = Headlines(source_names(settings, console.notify), topics)
+    with _exporting(settings, wanted) as (stories, out):
+        for story in stories:
+            headlines.add(story.latest)
+        if form == "atom":
+            title = f"News: {wanted.label}" if wanted.label else "News"
+            out.writelines(digest.feed(headlines.kept, title, f"{settings.results_remote} {title}", top, clock.now()))
+        else:
+            out.writelines(digest.page(headlines.news(), form, top, clock.now()))
+
+
+def _export_records(settings: Settings, wanted: Filter, form: str, all_versions: bool, group: bool) -> None:
+    if form == "parquet":
+        _check_for_parquet()
+    columns = exports.columns(versions=all_versions, story=group)
+    with _exporting(settings, wanted) as (stories, out):
+        articles = (story.versions if all_versions else story.records[-1:] for story in stories)
+        records = with_stories(articles) if group else ((record, None) for each in articles for record in each)
+        if form == "jsonl":
+            out.writelines(exports.json_line(record.raw, story) for record, story in records)
+            return
+        rows = (exports.values(record.article, story, columns) for record, story in records)
+        if form == "parquet":
+            from job.report import parquet
+
+            parquet.write(rows, columns, out.buffer)
+        else:
+            out.write("\ufeff")  # Excel takes a file for UTF-8 only if it begins with a byte-order mark.
+            table = csv.writer(out)
+            table.writerow(columns)
+            table.writerows(map(exports.cells, rows))
+
+
+def _check_for_parquet() -> None:
+    if not find_spec("pyarrow"):
+        hint = "In newspool's folder, run `pip install '.[parquet]'`, or start it with `.ci/uv run --extra parquet`."
+        raise ConfigError("Parquet needs pyarrow, which is not installed", hint=hint)
+    if sys.stdout.isatty():
+        raise ConfigError("Parquet is not for a terminal", hint="Send it to a file, with > articles.parquet.")
+
+
+@contextmanager
+def _exporting(settings: Settings, wanted: Filter) -> Iterator[tuple[Iterable[read.Story], TextIO]]:
     try:
-        with open_place(settings) as place:
-            stories = _reported(read.each_once(read.records(place, wanted, _warn_of_damage), wanted), wanted)
-            if all_versions:
-                _write((version for story in stories for version in story.versions), form, exports.VERSION_COLUMNS)
-            else:
-                _write((story.records[-1] for story in stories), form, exports.COLUMNS)
+        with (
+            open_place(settings) as place,
+            open(sys.stdout.fileno(), "w", encoding="utf-8", errors="replace", newline="", closefd=False) as out,
+        ):
+            yield _found(place, wanted), out
     except BrokenPipeError:
         raise
     except OSError as error:
         raise FatalError("The export is not complete", f"{error}.", hint="Make room for it, and in TMPDIR.") from None
-    return 0
 
 
-def _warn_of_damage(path: str, number: int) -> None:
-    console.warn(f"Warning: {path}, line {number} is damaged: left out.")
+def _found(place: Place, wanted: Filter) -> Iterator[read.Story]:
+    """The matching stories. At their end, it says how many there were, and what may have been missed."""
+    by_source, undated = Counter[str](), set[str]()
 
+    def matches(article: Article) -> bool:
+        if wanted.lacks_only_a_date(article):
+            undated.add(article.id)
+        return wanted.matches(article)
 
-def _reported(stories: Iterable[read.Story], wanted: Filter) -> Iterator[read.Story]:
-    by_source: Counter[str] = Counter()
-    for story in stories:
+    for story in read.each_once(read.records(place, wanted, _warn_of_damage), matches):
         by_source[story.latest.source] += 1
         yield story
     for name in sorted(wanted.sources - by_source.keys()):
         console.warn(f"Warning: nothing from {name!r} matches. Is that its id? `newspool check` lists them.")
+    if wanted.tags and not by_source:
+        console.warn("Warning: nothing with that tag matches. An article has the tags that its source had at the time.")
+    if undated:
+        console.warn(f"Warning: left out {count(len(undated), 'article')} of those days with no date of publication.")
     console.warn(f"Found {count(by_source.total(), 'article')}.")
 
 
-def _write(records: Iterable[read.Record], form: str, columns: tuple[str, ...]) -> None:
-    with open(sys.stdout.fileno(), "w", encoding="utf-8", errors="replace", newline="", closefd=False) as out:
-        if form == "csv":
-            out.write("\ufeff")  # Excel takes a file for UTF-8 only if it begins with a byte-order mark.
-            rows = csv.writer(out)
-            rows.writerow(columns)
-            rows.writerows(exports.row(record.article, columns) for record in records)
-        elif form == "jsonl":
-            out.writelines(exports.json_line(record.raw) for record in records)
-        else:
-            out.writelines(exports.digest(record.article for record in records))
+def _warn_of_damage(path: str, number: int) -> None:
+    console.warn(f"Warning: {path}, line {number} is damaged: left out.")

@@ -22,7 +22,7 @@ def choose(run: Run, wanted: Filter, sources: list[Source], deadline: Deadline) 
     try:
         with open_place(run.settings, give_up=lambda: deadline.crawl_over) as place:
             lines = read.records(place, wanted, lambda path, number: damaged.append(f"{path}, line {number}"))
-            planned = plan(read.each_once(_until(deadline, lines), wanted), wanted, sources, clock.now())
+            planned = plan(read.each_once(_until(deadline, lines), wanted.matches), wanted, sources, clock.now())
     except (FatalError, OSError) as error:
         if deadline.crawl_over:
             run.stopped_by = "signal" if deadline.signal else "budget"

@@ -33,16 +33,29 @@ def shared_names(path: Path) -> frozenset[str]:
 def read_list(path: Path) -> list[Row]:
     formats = {".toml": _toml, ".txt": _txt, ".csv": _csv, ".tsv": _csv, ".opml": _opml, ".xml": _opml}
     try:
-        data = path.read_bytes()
+        text = read_text(path)
         if path.suffix.lower() not in formats:
             raise ValueError("its name must end in .toml, .txt, .csv or .opml; save a spreadsheet as CSV")
-        return list(formats[path.suffix.lower()](re.sub(r"\r+\n?", "\n", _decode(data))))
+        return list(formats[path.suffix.lower()](text))
     except OSError as error:
         raise ConfigError(
             "The source list cannot be read", f"{path}: {error.strerror}.", hint="Check JOB_SOURCES."
         ) from None
     except (ValueError, csv.Error) as error:
         raise ConfigError("The source list is not valid", f"{path}: {error}.") from None
+
+
+def read_text(path: Path) -> str:
+    return re.sub(r"\r+\n?", "\n", _decode(path.read_bytes()))
+
+
+def toml_tables(text: str, name: str) -> list[dict[str, object]]:
+    """Each `[[name]]` of a document that holds nothing else. Raises `ValueError`."""
+    document = tomllib.loads(text.replace("\xa0", " "))  # No-break spaces come with text copied from a web page.
+    tables = document.pop(name, [])
+    if document or not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise ValueError(f"each entry must begin with [[{name}]], but there is {next(iter(document), name)!r}")
+    return tables
 
 
 def _decode(data: bytes) -> str:
@@ -55,11 +68,7 @@ def _decode(data: bytes) -> str:
 
 
 def _toml(text: str) -> Iterator[Row]:
-    document = tomllib.loads(text.replace("\xa0", " "))  # No-break spaces come with text copied from a web page.
-    tables = document.pop("source", [])
-    if document or not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise ValueError(f"each entry must begin with [[source]], but there is {next(iter(document), 'source')!r}")
-    for number, table in enumerate(tables, 1):
+    for number, table in enumerate(toml_tables(text, "source"), 1):
         yield f"source {number}", table
 
 

@@ -36,6 +36,7 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="JOB_", frozen=True, allow_inf_nan=False)
 
     sources: Path = Path("config/sources.toml")
+    topics: Path = Path("config/topics.toml")
     data_dir: Path = Path("data")
     only: Words = ()
     workers: Count = 128

@@ -2,7 +2,8 @@
 
 import difflib
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -204,6 +205,19 @@ def _validated(keys: dict[str, object], path: Path) -> tuple[SourceEntry, dict[s
         dropped |= {str(error["loc"][0]): _complaint(error) for error in errors}
     kept = {key: value for key, value in keys.items() if key not in dropped}
     return SourceEntry.model_validate(kept, context=context), dropped
+
+
+def source_names(settings: Settings, warn: Callable[[Notice], object]) -> dict[str, str]:
+    """By id, disabled sources too. Stored articles can be read without the list, so its faults are only warned of."""
+    names: dict[str, str] = {}
+    try:
+        for _, keys in read_list(settings.sources):
+            with suppress(ValidationError):
+                entry = SourceEntry.model_validate({key: keys[key] for key in keys.keys() & {"url", "id", "name"}})
+                names.setdefault(entry.id or default_id(entry.url), entry.name)
+    except ConfigError as error:
+        warn(Notice("Outlets are named by their sites", str(error)))
+    return names
 
 
 def source_at(address: str, settings: Settings) -> Source:

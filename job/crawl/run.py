@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 
 from job import clock
+from job.config.topics import load_topics, watched_terms
 from job.crawl.backlog import give_up_orphans
 from job.crawl.crawler import crawl
 from job.crawl.renames import follow_renames
@@ -21,6 +22,7 @@ from job.state import Revisit, SourceState
 from job.storage import notices
 from job.storage.results import Results, open_results
 
+MOST_HEADLINES = 5_000  # Grouping this many takes about a second.
 ShowProgress = Callable[[int, int, int], object]
 """Takes the sources done, the sources in all, and the new articles."""
 Refetch = Mapping[str, Sequence[Revisit]]
@@ -36,11 +38,13 @@ def run_pass(
     refetch: Refetch | None = None,
 ) -> None:
     """Restore, crawl, finish and push. `run` is filled in for the report, and collects any stage's error."""
-    settings = run.settings
+    settings, warn = run.settings, run.warnings.append
+    names = {source.id: source.name for source in sources}
+    headlines = Headlines(names, load_topics(settings, warn), watched_terms(settings, warn), MOST_HEADLINES)
     with open_results(
         settings.data_dir, settings.remote, run.id, run.started_at, deadline, dry_run=settings.dry_run
     ) as results:
-        this_pass = _Pass(run, sources, results, parsers, deadline, refetch)
+        this_pass = _Pass(run, sources, results, parsers, deadline, refetch, headlines)
         # A stage that fails does not stop the next, so that whatever was stored is still pushed.
         with run.collecting_errors():
             this_pass.crawl(progress)
@@ -51,7 +55,9 @@ def run_pass(
             this_pass.record_run()
         with run.collecting_errors():
             this_pass.gather_articles()
-        this_pass.push()
+        with run.collecting_errors():
+            this_pass.push()
+    run.news = headlines.news()  # Last, so that no time is spent on it while the results are not yet safe.
 
 
 class _Pass:
@@ -63,6 +69,7 @@ class _Pass:
         parsers: ParserPool,
         deadline: Deadline,
         refetch: Refetch | None,
+        headlines: Headlines,
     ) -> None:
         self.run, self.results, self.deadline = run, results, deadline
         restored, settings, now = results.restored, run.settings, run.started_at
@@ -70,7 +77,7 @@ class _Pass:
         self._listed_ids = {source.id for source in listed}
         self._states = follow_renames(restored.sources, sources, self._listed_ids, results.writer)
         before = {source.id: self._states.get(source.id, SourceState()) for source in sources}
-        self._headlines = Headlines(settings.watch, now)
+        self._headlines = headlines
         self._shared = shared = Shared(settings, results, parsers, deadline, self._headlines.add)
         self._tasks = {s.id: SourceTask(s, before[s.id], shared) for s in sources}
         run.refetching = refetch is not None
@@ -101,7 +108,6 @@ class _Pass:
     def finish_sources(self) -> None:
         run, settings, tasks = self.run, self.run.settings, self._tasks.values()
         run.outcomes = [task.outcome(self._health[task.source.id]) for task in tasks]
-        run.headlines, run.watched = self._headlines.kept, self._headlines.watched
         # A cancelled run sends no mail, so it must not use up an alert.
         alert_hours = None if self.deadline.signal else settings.alert_after_hours
         judged = health.judge_all(run.outcomes, clock.now(), alert_hours)

@@ -1,39 +1,39 @@
-"""Articles as a spreadsheet's rows, as lines of JSON, or as a digest to read."""
+"""Articles as a table's rows, or as lines of JSON."""
 
+import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from datetime import datetime
-from itertools import groupby
 
 from job.models import Article, Revision
-from job.report.markdown import escape, link
 from job.text import timestamp
 
-COLUMNS = tuple(field.name for field in fields(Article))
-VERSION_COLUMNS = (*(field.name for field in fields(Revision) if field.name != "tags"), "tags")
 MOST_CELL_CHARS = 32_000  # Excel breaks a row whose cell passes 32,767 UTF-16 units.
 CUT_MARK = " [cut: the whole text is in the jsonl export]"
 _TAGS_KEY = re.compile(r'"tags"\s*:')  # Inside a value, the quotes would be escaped.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
-def row(article: Article, columns: Iterable[str] = COLUMNS) -> list[str]:
-    return [_cell(getattr(article, name, None)) for name in columns]
+def columns(*, versions: bool = False, story: bool = False) -> list[str]:
+    """A new column goes last, so that the older ones keep their places."""
+    stored = [field.name for field in fields(Revision if versions else Article) if field.name != "tags"]
+    return [*stored, "tags", *["story"] * story]
 
 
-def json_line(stored: bytes) -> str:
+def values(article: Article, story: str | None, names: Iterable[str]) -> dict[str, object]:
+    return {name: story if name == "story" else getattr(article, name, None) for name in names}
+
+
+def cells(row: Mapping[str, object]) -> list[str]:
+    return list(map(_cell, row.values()))
+
+
+def json_line(stored: bytes, story: str | None = None) -> str:
     """The line as it was stored, with empty `tags` if it is from before records had them."""
     line = stored.decode(errors="replace")
-    return line if _TAGS_KEY.search(line) else line.rstrip().removesuffix("}") + ',"tags":[]}\n'
-
-
-def digest(articles: Iterable[Article]) -> Iterator[str]:
-    yield "# News digest\n"
-    for day, of_day in groupby(articles, key=lambda article: article.fetched_at.date()):
-        yield f"\n## {day:%A} {day.day} {day:%B %Y}\n\n"
-        for article in of_day:
-            yield f"- {link(article.title or article.url, article.url, 300)} · {escape(article.source)}\n"
+    added = ("" if _TAGS_KEY.search(line) else ',"tags":[]') + (f',"story":{json.dumps(story)}' if story else "")
+    return line.rstrip().removesuffix("}") + added + "}\n" if added else line
 
 
 def _cell(value: object) -> str:

@@ -1,36 +1,55 @@
-"""Keeps the few headlines that the summary shows, so that no pass holds its articles in memory."""
+"""Takes articles as they come, and keeps what a summary or a digest shows of them. No text is held."""
 
-import re
-from collections.abc import Iterable
-from datetime import datetime
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from urllib.parse import urlsplit
 
 from job.models import Article
-from job.outcomes import Headline
+from job.news import Coverage, Headline, News
+from job.rules.grouping import group
+from job.rules.likeness import Gist
+from job.search.query import Topic
+from job.search.snippets import matching_sentence
+from job.search.terms import Term, Text
+from job.text import shorten
 
-MOST_WATCHED = 20
-MOST_NEWEST = 10
-_UNSPACED_SCRIPTS_FROM = "\u0e00"  # Thai, Chinese, Japanese and the like put no space between words.
+SUMMARY_CHARS = 300  # Some feeds give the whole text as the summary.
+ALWAYS_KEPT = 100  # Of each topic and watched word, however many articles came before them.
 
 
 class Headlines:
-    def __init__(self, watch: Iterable[str], started_at: datetime) -> None:
-        self._patterns, self._started_at = {word: _whole_word(word) for word in watch}, started_at
+    def __init__(
+        self, names: Mapping[str, str], topics: Sequence[Topic], watch: Iterable[Term] = (), most: float = math.inf
+    ) -> None:
+        """`names` has the outlets by source id. Articles past `most` are counted, but few are kept."""
+        self._names, self._topics, self._watch, self._most = names, topics, list(watch), most
+        self._gists: list[Gist] = []
+        self._by_topic, self._by_word = Counter({topic.name: 0 for topic in topics}), Counter[str]()
+        self._matched = self._watched = 0
         self.kept: list[Headline] = []
-        self.articles = self.watched = 0
+        self.articles = 0
 
     def add(self, article: Article) -> None:
-        said = "\n".join(filter(None, (article.title, article.summary, article.text))) if self._patterns else ""
-        watched = tuple(word for word, pattern in self._patterns.items() if pattern.search(said))
-        self.articles, self.watched = self.articles + 1, self.watched + bool(watched)
-        published = min(article.published or self._started_at, article.fetched_at)
-        new = Headline(article.title or article.url, article.url, article.source, published, watched)
-        newest = sorted([*self.kept, new], key=lambda headline: headline.published, reverse=True)
-        self.kept = [
-            *[headline for headline in newest if headline.watched][:MOST_WATCHED],
-            *[headline for headline in newest if not headline.watched][:MOST_NEWEST],
-        ]
+        text = Text.of(article) if self._topics or self._watch else Text("")
+        found = {topic.name: terms for topic in self._topics if (terms := topic.query.find(text))}
+        watched = tuple(term.typed for term in self._watch if term.find(text))
+        self.articles, self._matched = self.articles + 1, self._matched + bool(found)
+        self._watched += bool(watched)
+        self._by_topic.update(found.keys())
+        self._by_word.update(watched)
+        counts = [*(self._by_topic[name] for name in found), *(self._by_word[word] for word in watched)]
+        if self.articles <= self._most or any(count <= ALWAYS_KEPT for count in counts):
+            shown = replace(article, text=None, summary=article.summary and shorten(article.summary, SUMMARY_CHARS))
+            sentences = {name: matching_sentence(article, terms) for name, terms in found.items()}
+            self.kept.append(Headline(shown, self._outlet(article), sentences, watched))
+            self._gists.append(Gist.of(article))
 
+    def news(self) -> News:
+        stories = [Coverage([self.kept[place] for place in places]) for places in group(self._gists)]
+        return News(stories=stories, topics=dict(self._by_topic), matched=self._matched, watched=self._watched)
 
-def _whole_word(word: str) -> re.Pattern[str]:
-    phrase = r"\s+".join(map(re.escape, word.split()))
-    return re.compile(phrase if max(word) >= _UNSPACED_SCRIPTS_FROM else rf"(?<!\w){phrase}(?!\w)", re.IGNORECASE)
+    def _outlet(self, article: Article) -> str:
+        """Its source's name, or else its site, since an id is often made from an address and reads badly."""
+        return self._names.get(article.source) or urlsplit(article.url).netloc.removeprefix("www.") or article.source

@@ -16,8 +16,12 @@ def escape(text: str, limit: int = 600) -> str:
     return escaped.replace("<", "&lt;").replace(">", "&gt;")
 
 
+def is_web_address(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
 def link(text: str, url: str, limit: int = 200) -> str:
-    if not url.startswith(("http://", "https://")):
+    if not is_web_address(url):
         return escape(text, limit)
     return f"[{escape(text, limit)}]({quote(url, safe='%/:?=&@+,;~').replace('&', '&amp;')})"
 

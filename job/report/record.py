@@ -47,6 +47,7 @@ def outputs(run: Run) -> dict[str, object]:
         "run_id": run.id,
         "new_articles": run.new_articles,
         "revised_articles": run.revised_articles,
+        "matched_articles": run.news.matched,
         "healthy_sources": sum(outcome.status.healthy for outcome in run.outcomes),
         "unhealthy_sources": sum(outcome.unhealthy for outcome in run.outcomes),
         "billed_minutes": billed_minutes(run.wall_s),

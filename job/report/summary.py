@@ -1,10 +1,10 @@
 """The summary: Markdown for the run's page, and a short plain version for a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
-from job.outcomes import Headline, Outcome, Run
-from job.report import overview
+from job.outcomes import Outcome, Run
+from job.report import overview, stories
 from job.report.advice import advise
 from job.report.findings import Finding, findings
 from job.report.markdown import escape, folded, link, table
@@ -36,8 +36,7 @@ def as_text(run: Run) -> list[str]:
         lines += [f"  {line}" for line in (*details(finding), finding.hint) if line]
     for advice in advise(run):
         lines += ["", f"To save {advice.saves}: {advice.change} {advice.why} {advice.saving}"]
-    if watched := [f"  {headline.title} {headline.url}" for headline in run.headlines if headline.watched]:
-        lines += ["", f"Watched words: {count(run.watched, 'article')}.", *watched[:MOST_DETAILS]]
+    lines += stories.as_text(run.news)
     return lines if lines[0] else lines[1:]
 
 
@@ -54,20 +53,19 @@ def _blocks(run: Run) -> Iterator[str]:
     yield f"## {icon} {escape(overview.verdict(run, found))}"
     yield table([f"{name}:" for name in figures], [list(figures.values())])
     yield " ".join(overview.remarks(run))
-    for finding in found:
-        yield f"{_ICONS[finding.level]} **{escape(finding.title)}.** {finding.hint}".rstrip()
-        yield "\n".join(f"- {escape(line)}" for line in details(finding))
-    for advice in advise(run):
+    yield from _findings(finding for finding in found if finding.level == "error")
+    yield from stories.topics(run.news)
+    milder, advised = [finding for finding in found if finding.level != "error"], advise(run)
+    if run.news.matched and (milder or advised):  # They would seem to belong to the last topic.
+        yield "### About this run"
+    yield from _findings(milder)
+    for advice in advised:
         yield f"💡 **{advice.change}** {escape(advice.why)} {advice.saving}"
     if run.outcomes:
         yield "### Time and cost"
         yield from trends(run)
         yield f"{overview.time_saved(run)} {_slowest(run.outcomes)}".strip()
-    if watched := [headline for headline in run.headlines if headline.watched]:
-        newest_only = f" (the newest {len(watched)} are shown)" if len(watched) < run.watched else ""
-        yield f"### Watched words: {count(run.watched, 'article')}{newest_only}\n\n{_headlines(watched)}"
-    if newest := [headline for headline in run.headlines if not headline.watched]:
-        yield f"### Newest headlines\n\n{_headlines(newest)}"
+    yield from stories.headlines(run.news)
     if run.outcomes:
         yield folded(f"Every source ({len(run.outcomes):,})", _every_source(run))
     if run.shown_settings:
@@ -75,12 +73,10 @@ def _blocks(run: Run) -> Iterator[str]:
         yield folded("Limits in force", table(("Setting", "Value"), rows))
 
 
-def _headlines(headlines: Sequence[Headline]) -> str:
-    return "\n".join(
-        f"- {link(headline.title, headline.url)} · {escape(headline.source)}"
-        + "".join(f" · **{escape(word)}**" for word in headline.watched[:5])
-        for headline in headlines
-    )
+def _findings(found: Iterable[Finding]) -> Iterator[str]:
+    for finding in found:
+        yield f"{_ICONS[finding.level]} **{escape(finding.title)}.** {finding.hint}".rstrip()
+        yield "\n".join(f"- {escape(line)}" for line in details(finding))
 
 
 def _slowest(outcomes: Sequence[Outcome]) -> str:

@@ -8,6 +8,7 @@ from email.utils import format_datetime
 from html import escape
 
 from job import clock
+from job.text import words
 
 _PLACES = ["Alder", "Brine", "Cinder", "Dune", "Elm", "Fen", "Garnet", "Heron", "Inlet", "Juniper"]
 _MASTHEADS = ["Argus", "Beacon", "Courier", "Dispatch", "Echo", "Herald", "Ledger", "Mercury", "Post", "Sentinel"]
@@ -32,11 +33,14 @@ class Story:
     title: str
     path: str
     published: datetime
+    lead: str = ""
+    """An agency's words, which open the story and are its summary."""
 
     @property
     def paragraphs(self) -> list[str]:
         draw = random.Random(self.path)
-        return [" ".join(f"{_sentence(draw)}." for _ in range(5)) for _ in range(8)]
+        own = [" ".join(f"{_sentence(draw)}." for _ in range(5)) for _ in range(8)]
+        return [self.lead, *own] if self.lead else own
 
 
 @dataclass
@@ -60,13 +64,19 @@ class Paper:
         return self.name.lower().replace(" ", "-")
 
     def publish(self, count: int) -> list[Story]:
-        now = clock.now().replace(microsecond=0)
         for minutes_ago in range(count, 0, -1):
-            serial = f"{self.number}-{len(self.stories) + 1000}"
-            title = _sentence(random.Random(serial))
-            path = f"/stories/{'-'.join(title.lower().split()[:6])}-{serial}"
-            self.stories.append(Story(title, path, now - timedelta(minutes=minutes_ago)))
+            self.add_story(_sentence(random.Random(self._next_serial)), minutes_ago)
         return self.stories[len(self.stories) - count :]
+
+    def add_story(self, title: str, minutes_ago: int, lead: str = "") -> None:
+        path = f"/stories/{'-'.join(words(title)[:6])}-{self._next_serial}"
+        self.stories.append(
+            Story(title, path, clock.now().replace(microsecond=0) - timedelta(minutes=minutes_ago), lead)
+        )
+
+    @property
+    def _next_serial(self) -> str:
+        return f"{self.number}-{len(self.stories) + 1000}"
 
     def listing(self, path: str) -> str:
         listed = [(story, self.origin + story.path) for story in reversed(self.stories[-self.window :])]
@@ -89,6 +99,7 @@ class Paper:
         facts = {
             "@type": "NewsArticle",
             "headline": story.title,
+            **({"description": story.lead} if story.lead else {}),
             "datePublished": story.published.isoformat(),
             "author": {"@type": "Organization", "name": f"{self.name} newsdesk"},
         }

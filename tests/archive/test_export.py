@@ -19,12 +19,6 @@ DAY = timedelta(days=1)
 
 
 @pytest.fixture
-def folder(runner, monkeypatch):
-    monkeypatch.setenv("JOB_DATA_DIR", str(runner.data))
-    return Folder(runner.data)
-
-
-@pytest.fixture
 def exported(capfd):
     def run(form="jsonl", **filters):
         assert export(Filter(**filters), form) == 0
@@ -83,13 +77,6 @@ def test_csv_opens_in_excel(folder, exported):
     assert text.count("\r\n") == 2
     (row,) = csv.DictReader(io.StringIO(text, newline=""))
     assert (row["title"], row["text"], row["authors"]) == ("'=1+1", 'Café, "open"\nagain', "Ann; Bo")
-
-
-def test_the_digest_links_each_headline_under_its_day(folder, exported):
-    write(folder, "run", article("a"))
-    text = exported("markdown").out
-    assert "## Saturday 31 January 2026\n\n- [Headline a](" in text
-    assert "https://paper.example/a" in text
 
 
 def test_from_the_branch_only_the_days_asked_for_are_downloaded(remote, on_branch, tmp_path, exported, downloads):

@@ -52,7 +52,7 @@ def revise(folder, name, text, hours=1, day=NOW, run="later"):
 
 
 def stories(folder, wanted):
-    return read.each_once(read.records(InFolder(folder), wanted, pytest.fail), wanted)
+    return read.each_once(read.records(InFolder(folder), wanted, pytest.fail), wanted.matches)
 
 
 def test_versions_go_by_their_time_and_a_repeat_is_given_once(folder, texts):
@@ -91,7 +91,7 @@ def test_only_all_versions_add_columns(folder, capfd):
     store(folder, "a", None)
     revise(folder, "a", "mended")
     export(Filter(), "csv")
-    assert capfd.readouterr().out.splitlines()[0] == "\ufeff" + ",".join(exports.COLUMNS)
+    assert capfd.readouterr().out.splitlines()[0] == "\ufeff" + ",".join(exports.columns())
     export(Filter(), "csv", all_versions=True)
     rows = csv.DictReader(io.StringIO(capfd.readouterr().out))
     assert [(row["revised_at"], row["reason"]) for row in rows] == [("", ""), ("2026-01-31T10:30:00Z", "retry")]
@@ -102,7 +102,7 @@ def test_a_story_is_given_before_later_days_are_read(folder):
         store(folder, f"{day:%j}", None, day)
         revise(folder, f"{day:%j}", "mended", day=day)
     lines = read.records(InFolder(folder), Filter(), pytest.fail)
-    assert next(read.each_once(lines, Filter())).latest.text == "mended"
+    assert next(read.each_once(lines, Filter().matches)).latest.text == "mended"
     assert len(list(lines)) == 17  # Of 20: the first article and two days' revisions have been read.
 
 

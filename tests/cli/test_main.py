@@ -23,7 +23,7 @@ def test_version(newspool, capsys):
 
 
 def test_a_date_stands_for_its_whole_day(newspool, monkeypatch):
-    monkeypatch.setattr("job.cli.export.export", lambda wanted, _, all_versions: wanted)
+    monkeypatch.setattr("job.cli.export.export", lambda wanted, _, **__: wanted)
     wanted = newspool("export", "--since", "2026-01-31", "--until", "2026-01-31", "--source", "a, b", "--source", "c")
     assert wanted.since == datetime(2026, 1, 31, tzinfo=UTC)
     assert wanted.until == datetime(2026, 1, 31, 23, 59, 59, 999_999, tzinfo=UTC)

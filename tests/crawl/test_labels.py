@@ -39,5 +39,5 @@ def test_a_record_without_tags_is_exported_with_none(web, runner):
 
 
 def test_tags_are_the_last_column():
-    assert exports.COLUMNS[-2:] == ("note", "tags")
-    assert exports.VERSION_COLUMNS[-3:] == ("revised_at", "reason", "tags")
+    assert exports.columns()[-2:] == ["note", "tags"]
+    assert exports.columns(versions=True)[-3:] == ["revised_at", "reason", "tags"]

@@ -8,10 +8,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from job.errors import Cause, SourceError
-from job.models import Article, Entry
 from job.outcomes import Health, ListingReport, Outcome, Tally
 from job.report.findings import findings
-from job.report.headlines import Headlines
 from job.report.hints import HINTS
 from job.report.markdown import escape, link
 from job.report.record import outputs, run_record
@@ -122,14 +120,6 @@ def test_sources_that_were_not_reached_do_not_make_a_run_red():
     missed = [Outcome(source=outcome(n).source) for n in range(9)]
     assert run(outcome("a"), *missed).exit_code == 0
     assert run(outcome("a"), *(replace(each, health=Health(backing_off=True)) for each in missed)).exit_code == 1
-
-
-def test_watched_words_lead_and_match_whole_words():
-    headlines = Headlines(["AI", "wind farm", "東京"], NOW)
-    for age, title in enumerate(["She said so", "Wind  farm opens", "東京都の朝", "An ai-made song"]):
-        entry = Entry(url=f"https://a.example/{age}", title=title, published=NOW - timedelta(hours=age))
-        headlines.add(Article.of(entry, "a", NOW))
-    assert [headline.watched for headline in headlines.kept] == [("wind farm",), ("東京",), ("AI",), ()]
 
 
 def test_any_number_of_sources_fits_githubs_limit():

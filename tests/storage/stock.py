@@ -59,7 +59,7 @@ def load(root, run_id="run", now=NOW):
 
 
 def exported(root):
-    return list(read.each_once(read.records(InFolder(Folder(root)), Filter(), _no_damage), Filter()))
+    return list(read.each_once(read.records(InFolder(Folder(root)), Filter(), _no_damage), Filter().matches))
 
 
 def _no_damage(path, line):

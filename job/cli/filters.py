@@ -1,0 +1,77 @@
+"""The flags that `export`, `prune` and `refetch` share, and the `Filter` that they make."""
+
+import argparse
+import re
+from dataclasses import replace
+from datetime import UTC, datetime, time, timedelta
+
+from job import clock
+from job.archive.filter import Filter
+from job.cli import console
+from job.errors import ConfigError
+
+
+def add_flags(command: argparse.ArgumentParser, *, without_text: bool = False) -> None:
+    add = command.add_argument_group("filters", "An article must pass every kind that is given.").add_argument
+    add("--since", type=_since, metavar="WHEN", help="at or after: 2026-01-31, 2026-01-31T09:30, 24h or 7d (ago)")
+    add("--until", type=_until, metavar="WHEN", help="at or before; a date includes that whole day (UTC)")
+    add("--date", choices=("fetched", "published"), default="fetched", help="what those two go by; default: fetched")
+    add("--source", action="append", default=[], metavar="ID", help="from this source; repeat it, or use commas")
+    add("--tag", action="append", default=[], help="with this tag of its source; repeat it, or use commas")
+    add("--topic", action="append", default=[], metavar="NAME", help="on this topic; repeat it for any of several")
+    add("--query", action="append", default=[], help="""with these words: '("wind farm*" OR turbine) NOT golf'""")
+    add("--match", metavar="TEXT", help="with this anywhere in the title, summary or text, even inside a word")
+    if without_text:
+        add("--without-text", action="store_true", help="whose latest version has no text")
+
+
+def from_flags(flags: argparse.Namespace) -> Filter:
+    if flags.since and flags.until and flags.since > flags.until:
+        raise ConfigError("--since is later than --until")
+    sources = frozenset(name for given in flags.source for name in re.split(r"[,\s]+", given))
+    # A tag may itself hold a comma.
+    tags = frozenset(tag.strip().casefold() for given in flags.tag for tag in (given, *given.split(",")))
+    wanted = Filter(
+        since=flags.since,
+        until=flags.until,
+        by_published=flags.date == "published" and bool(flags.since or flags.until),
+        sources=sources - {""} or sources,  # An empty --source matches nothing, where no --source matches everything.
+        tags=tags,
+        match=flags.match,
+    )
+    return _with_search(wanted, flags) if flags.query or flags.topic else wanted
+
+
+def to_refetch(flags: argparse.Namespace) -> Filter:
+    wanted = replace(from_flags(flags), match=flags.match or None, without_text=flags.without_text)
+    if wanted == Filter():
+        hint = "Give at least one, such as --source, --since or --without-text. `newspool refetch --help` lists them."
+        raise ConfigError("refetch needs a filter", hint=hint)
+    return wanted
+
+
+def _with_search(wanted: Filter, flags: argparse.Namespace) -> Filter:
+    from job.config import topics  # Slow to load, and this module is loaded for every command.
+    from job.config.settings import load_settings
+
+    try:
+        queries = [topics.read_query(typed, "--query", console.notify) for typed in flags.query]
+    except ValueError as error:
+        raise ConfigError("--query is not valid", f"Cause: {error}.") from None
+    named = topics.named_topics(load_settings(), flags.topic, console.notify) if flags.topic else ()
+    return replace(wanted, queries=queries, topics=named)
+
+
+def _since(given: str) -> datetime:
+    try:
+        if ago := re.fullmatch(r"(\d+)([dh])", given):
+            return clock.now() - timedelta(hours=int(ago[1]) * (24 if ago[2] == "d" else 1))
+        moment = datetime.fromisoformat(given)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise argparse.ArgumentTypeError(f"{given!r} is not like 2026-01-31, 2026-01-31T09:30 or 7d") from None
+
+
+def _until(given: str) -> datetime:
+    moment = _since(given)
+    return datetime.combine(moment, time.max, UTC) if re.fullmatch(r"\d{4}-?\d\d-?\d\d", given) else moment

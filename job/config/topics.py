@@ -1,0 +1,85 @@
+"""What the user is looking for: the topics file, and the words of `JOB_WATCH`."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from job.config.lists import read_text, toml_tables
+from job.config.settings import Settings
+from job.errors import ConfigError, Notice
+from job.search.query import Query, QueryError, Topic
+from job.search.terms import Term
+from job.text import first_few, one_line
+
+Warn = Callable[[Notice], object]
+_EXAMPLE = (
+    """An entry has three lines: [[topic]], then name = "Wind", then query = '"wind farm*" NOT golf'. """
+    "If the query holds an apostrophe, put three at each end of it."
+)
+
+
+def load_topics(settings: Settings, warn: Warn) -> list[Topic]:
+    topics: dict[str, Topic] = {}
+    complaints = []
+    for number, table in enumerate(_tables(settings), 1):
+        name = one_line(str(table.get("name", "")))
+        place = f"{settings.topics}, topic {repr(name) if name else number}"
+        try:
+            topic = Topic(name, read_query(_query_of(table), place, warn))
+            if topics.setdefault(name.casefold(), topic) is not topic:
+                raise ValueError("an earlier topic has that name")
+        except ValueError as error:
+            complaints.append(f"{place}: {error}.")
+    if complaints:
+        raise ConfigError("A topic is not valid", *complaints)
+    return list(topics.values())
+
+
+def named_topics(settings: Settings, names: Iterable[str], warn: Warn) -> list[Topic]:
+    known = {topic.name.casefold(): topic for topic in load_topics(settings, warn)}
+    try:
+        return list(dict.fromkeys(known[one_line(name).casefold()] for name in names))
+    except KeyError as error:
+        listed = first_few([topic.name for topic in known.values()], 20)
+        hint = f"{settings.topics} has {listed}." if known else f"Define it in {settings.topics}, or set JOB_TOPICS."
+        raise ConfigError(f"There is no topic {error}", hint=hint) from None
+
+
+def read_query(typed: str, place: str, warn: Warn) -> Query:
+    """Raises `ValueError`, with the query and the cause."""
+    try:
+        query = Query(typed)
+    except QueryError as error:
+        raise ValueError(f"the query {one_line(typed)!r} cannot be read: {error}") from None
+    if query.doubtful:
+        hint = 'The operators are AND, OR and NOT, in capitals. If it is meant as text, put it in "double quotes".'
+        warn(Notice(f"{place}: {query.doubtful[0]!r} is searched for as text", hint))
+    return query
+
+
+def watched_terms(settings: Settings, warn: Warn) -> list[Term]:
+    for word in settings.watch:
+        if re.search(r"\S (AND|OR|NOT) \S", word):
+            hint = "It takes words and phrases, with commas between. For AND, OR and NOT, define a topic."
+            warn(Notice(f"JOB_WATCH looks for {word!r} as one phrase", hint))
+    return [Term(word, ignore_capitals=True) for word in dict.fromkeys(settings.watch)]
+
+
+def _tables(settings: Settings) -> list[dict[str, object]]:
+    path = settings.topics
+    try:
+        return toml_tables(read_text(path), "topic")
+    except OSError as error:
+        if isinstance(error, FileNotFoundError) and "topics" not in settings.model_fields_set:
+            return []
+        raise ConfigError("The topics cannot be read", f"{path}: {error.strerror}.", hint="Check JOB_TOPICS.") from None
+    except ValueError as error:
+        raise ConfigError("The topics are not valid", f"{path}: {error}.", hint=_EXAMPLE) from None
+
+
+def _query_of(table: dict[str, object]) -> str:
+    if unknown := sorted(table.keys() - {"name", "query"}):
+        raise ValueError(f"{unknown[0]} is not a key; a topic has a name and a query")
+    match table:
+        case {"name": str(name), "query": str(query)} if one_line(name):
+            return query
+    raise ValueError("it needs a name and a query, each as one text in quotes")

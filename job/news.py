@@ -1,0 +1,62 @@
+"""Articles as a reader sees them, in the summary and in a digest: by story, and marked with their topics."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from job.models import Article
+
+
+@dataclass(frozen=True, slots=True)
+class Headline:
+    article: Article
+    """Without its text, and with its summary shortened."""
+    outlet: str
+    topics: Mapping[str, str | None]
+    """The names of the topics that it matches, each with the sentence that shows why."""
+    watched: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return self.article.title or self.article.url
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """The articles of one story, earliest first."""
+
+    headlines: Sequence[Headline]
+
+    @property
+    def lead(self) -> Headline:
+        """The one that stands for the story: the earliest of those that say the most."""
+        return min(self.headlines, key=lambda headline: (not headline.article.title, not headline.article.summary))
+
+    @property
+    def others(self) -> list[Headline]:
+        lead = self.lead
+        return [headline for headline in self.headlines if headline is not lead]
+
+    @property
+    def outlets(self) -> int:
+        return len({headline.outlet for headline in self.headlines})
+
+
+@dataclass(frozen=True, kw_only=True)
+class News:
+    stories: Sequence[Coverage] = ()
+    topics: Mapping[str, int] = field(default_factory=dict)
+    """Every topic in the user's order, with its number of articles."""
+    matched: int = 0
+    """The articles that match any topic."""
+    watched: int = 0
+
+    def most_covered(self, wanted: Callable[[Headline], object] = bool) -> list[Coverage]:
+        """The stories with only their wanted articles. Of those that have as many outlets, the newest comes first."""
+        stories = (Coverage(kept) for story in self.stories if (kept := list(filter(wanted, story.headlines))))
+        return sorted(stories, key=lambda story: (story.outlets, story.headlines[-1].article.time), reverse=True)
+
+    def on_topic(self, name: str) -> list[Coverage]:
+        return self.most_covered(lambda headline: name in headline.topics)
+
+    def on_watch(self) -> list[Coverage]:
+        return self.most_covered(lambda headline: headline.watched)

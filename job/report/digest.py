@@ -1,0 +1,100 @@
+"""A digest in HTML or Markdown, and an Atom feed. The templates escape every value, and are given no full text."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from job import __version__
+from job.models import Article, Revision
+from job.news import Coverage, Headline, News
+from job.report import markdown
+from job.text import count, one_line, timestamp
+
+
+class Section(NamedTuple):
+    title: str
+    articles: int
+    stories: Sequence[Coverage]
+    left_out: int
+    """Stories that `top` leaves no room for."""
+
+
+def page(news: News, form: str, top: int | None, now: datetime) -> Iterator[str]:
+    """Times are given in the local zone."""
+    times = [headline.article.time for story in news.stories for headline in story.headlines]
+    return _render(
+        {"html": "digest.html", "markdown": "digest.md"}[form],
+        days=_days(*(pick(times, default=now).astimezone().date() for pick in (min, max))),
+        zone=max(times, default=now).astimezone().tzname(),
+        articles=len(times),
+        stories=len(news.stories),
+        outlets=len({headline.outlet for story in news.stories for headline in story.headlines}),
+        sections=list(_sections(news, top)),
+        quiet=[name for name, articles in news.topics.items() if not articles],
+    )
+
+
+def feed(headlines: Sequence[Headline], title: str, identity: str, top: int | None, now: datetime) -> Iterator[str]:
+    newest = sorted(headlines, key=lambda headline: headline.article.time, reverse=True)[:top]
+    updated = max((_updated(headline.article) for headline in newest), default=now)
+    return _render("feed.xml", title=title, identity=identity, updated=updated, headlines=newest, version=__version__)
+
+
+def _sections(news: News, top: int | None) -> Iterator[Section]:
+    by_title = [(name, news.on_topic(name)) for name in news.topics]
+    rest = news.most_covered(lambda headline: not headline.topics)
+    for title, stories in (*by_title, ("Other news" if news.topics else "Top stories", rest)):
+        if stories:
+            articles = sum(len(story.headlines) for story in stories)
+            yield Section(title, articles, stories[:top], len(stories) - len(stories[:top]))
+
+
+def _days(first: date, last: date) -> str:
+    if first == last:
+        return f"{last:%A} {last.day} {last:%B %Y}"
+    unshared = " %B %Y" if first.year != last.year else " %B" if first.month != last.month else ""
+    return f"{first.day}{first.strftime(unshared)} to {last.day} {last:%B %Y}"
+
+
+def _updated(article: Article) -> datetime:
+    return article.revised_at if isinstance(article, Revision) else article.fetched_at
+
+
+def _local_time(moment: datetime) -> str:
+    local = moment.astimezone()
+    return f"{local.day} {local:%b %H:%M}"
+
+
+def _render(name: str, **values: object) -> Iterator[str]:
+    environment = Environment(
+        loader=PackageLoader("job.report"),
+        autoescape=not name.endswith(".md"),
+        finalize=_as_markdown if name.endswith(".md") else _printable,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.tests["web"] = markdown.is_web_address
+    environment.filters |= {
+        "count": count,
+        "local_time": _local_time,
+        "timestamp": timestamp,
+        "updated": _updated,
+        "urn": lambda name: uuid.uuid5(uuid.NAMESPACE_URL, f"newspool:{name}").urn,
+        "link": lambda headline, text: Markup(markdown.link(text, headline.article.url, 300)),
+    }
+    return environment.get_template(name).generate(values)
+
+
+def _as_markdown(value: object) -> str:
+    return value if isinstance(value, Markup) else markdown.escape(str(value))
+
+
+def _printable(value: object) -> str:
+    """XML cannot hold a control character, even an escaped one."""
+    return value if isinstance(value, Markup) else one_line(str(value))

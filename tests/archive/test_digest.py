@@ -1,0 +1,101 @@
+import time
+from datetime import timedelta
+
+import feedparser
+import lxml.html
+import pytest
+from markdown_it import MarkdownIt
+
+from job.simulated.agency import REPORTS
+from tests.storage.stock import NOW, article
+
+STORM, TIDES, TRAIN = (report.lead for report in REPORTS[:3])
+HOSTILE = '<script>x</script> [a](b) *c* ]]> &amp; " onclick="d\x0b\x01{{ 1 }}'
+
+
+@pytest.fixture
+def morning(store, topics, tmp_path, monkeypatch):
+    (tmp_path / "sources.csv").write_text("id,name,url,enabled\na,The Argus,a.example,false\nb,The Beacon,b.example,")
+    monkeypatch.setenv("JOB_SOURCES", str(tmp_path / "sources.csv"))
+    topics(Energy="turbine*", Golf="golf")
+    store(
+        article("storm-a", source="a", summary=STORM),
+        article("tides", source="b", summary=TIDES),
+        article("storm-b", NOW + timedelta(hours=1), source="b", summary=STORM),
+        article("train", NOW + timedelta(hours=2), summary=TRAIN * 9),
+    )
+
+
+@pytest.fixture
+def page(command):
+    def read(form, *flags):
+        text = command("export", "--format", form, *flags).out
+        return lxml.html.document_fromstring(text if form == "html" else MarkdownIt().render(text))
+
+    return read
+
+
+def headings(page):
+    return [heading.text_content() for heading in page.xpath("//h2 | //h3")]
+
+
+@pytest.mark.parametrize("form", ["html", "markdown"])
+def test_a_digest_goes_by_topic_and_then_by_story(morning, page, form):
+    digest = page(form)
+    assert headings(digest) == ["Energy", "Headline tides", "Other news", "Headline storm-a", "Headline train"]
+    assert len(digest.xpath("//a[starts-with(@href, 'https://paper.example/')]")) == 4
+    said = digest.text_content()
+    for part in ("Saturday 31 January 2026", "The Argus", "The Beacon", "paper.example", "2 outlets", "on Golf", STORM):
+        assert part in said
+
+
+@pytest.mark.parametrize("form", ["html", "markdown"])
+def test_top_says_what_it_leaves_out_and_a_topic_stands_alone(morning, page, form):
+    assert headings(page(form, "--top", "1"))[-1] == "Headline storm-a"
+    assert "And 1 more story." in page(form, "--top", "1").text_content()
+    assert headings(page(form, "--topic", "energy")) == ["Energy", "Headline tides"]
+    assert "There are no articles." in page(form, "--topic", "golf").text_content()
+
+
+@pytest.mark.parametrize("form", ["html", "markdown", "atom"])
+def test_no_full_text_is_given_even_as_a_summary(morning, command, form):
+    text = command("export", "--format", form).out
+    assert "The text of" not in text
+    assert text.count("The sleeper train") == 2
+
+
+def test_times_are_in_the_local_zone(morning, page, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "JST-9")
+        time.tzset()
+        said = page("html").text_content()
+    time.tzset()
+    assert "31 Jan 18:30" in said
+    assert "Times are JST." in said
+
+
+@pytest.mark.parametrize("form", ["html", "markdown"])
+def test_scraped_text_stays_text(store, page, form):
+    store(*(article(n, title=HOSTILE, summary=HOSTILE, url="javascript:x", language='"><i>', source=n) for n in "ab"))
+    digest = page(form)
+    assert not digest.xpath("//script | //a | //i | //em | //*[@onclick] | //*[@src] | //link")
+    assert headings(digest)[-1] == HOSTILE.replace("\x0b\x01", " ")
+
+
+def test_the_feed_is_valid_and_its_ids_last(morning, store, command):
+    before = feedparser.parse(command("export", "--format", "atom").out.encode())
+    store(article("new", NOW + timedelta(hours=3), title=HOSTILE, summary=HOSTILE, tags=("a&b",)))
+    feed = feedparser.parse(command("export", "--format", "atom").out.encode())
+    assert (feed.version, feed.bozo, feed.feed.id) == ("atom10", False, before.feed.id)
+    assert [entry.id for entry in feed.entries[1:]] == [entry.id for entry in before.entries]
+    assert (feed.entries[0].title, feed.entries[0].tags[0].term) == (HOSTILE.replace("\x0b\x01", " "), "a&b")
+    (tides,) = feedparser.parse(command("export", "--format", "atom", "--topic", "Energy").out.encode()).entries
+    assert (tides.author, tides.summary, tides.link) == ("The Beacon", TIDES, "https://paper.example/tides")
+
+
+def test_a_digest_needs_no_source_list(store, command, monkeypatch):
+    monkeypatch.setenv("JOB_SOURCES", "missing.toml")
+    store(article("a"))
+    output = command("export", "--format", "markdown")
+    assert "paper.example · " in output.out
+    assert "Outlets are named by their sites" in output.err
