@@ -104,6 +104,7 @@ jobs:
           JOB_TIME_BUDGET_S: ${{ steps.plan.outputs.shortened_budget_s || inputs.time_budget_s || vars.JOB_TIME_BUDGET_S }}
           JOB_DRY_RUN: ${{ inputs.dry_run || vars.JOB_DRY_RUN }}
           JOB_SOURCES: ${{ vars.JOB_SOURCES }}
+          JOB_TOPICS: ${{ vars.JOB_TOPICS }}
           JOB_HOST_DELAY_S: ${{ vars.JOB_HOST_DELAY_S }}
           JOB_REQUEST_TIMEOUT_S: ${{ vars.JOB_REQUEST_TIMEOUT_S }}
           JOB_SOURCE_TIMEOUT_S: ${{ vars.JOB_SOURCE_TIMEOUT_S }}

@@ -23,6 +23,9 @@ outputs:
   new_articles:
     description: How many articles were new.
     value: ${{ steps.pass.outputs.new_articles }}
+  matched_articles:
+    description: How many of the new articles match a topic.
+    value: ${{ steps.pass.outputs.matched_articles }}
   revised_articles:
     description: How many stored articles got a later version.
     value: ${{ steps.pass.outputs.revised_articles }}
