@@ -1,9 +1,13 @@
 """Articles as a reader sees them, in the summary and in a digest: by story, and marked with their topics."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 
 from job.models import Article
+from job.text import tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,15 +30,21 @@ class Coverage:
 
     headlines: Sequence[Headline]
 
-    @property
+    @cached_property
     def lead(self) -> Headline:
-        """The one that stands for the story: the earliest of those that say the most."""
-        return min(self.headlines, key=lambda headline: (not headline.article.title, not headline.article.summary))
+        """The one that stands for the story. It has a summary, and the headline that is most like the others."""
+        titles = [set(tokens(headline.article.title or "")) for headline in self.headlines]
+        usage = Counter(chain.from_iterable(titles))
+
+        def merit(place: int) -> tuple[bool, bool, float]:
+            title, summary = titles[place], self.headlines[place].article.summary
+            return bool(title), bool(summary), sum(usage[word] for word in title) / max(len(title), 1)
+
+        return self.headlines[max(range(len(titles)), key=merit)]
 
     @property
     def others(self) -> list[Headline]:
-        lead = self.lead
-        return [headline for headline in self.headlines if headline is not lead]
+        return [headline for headline in self.headlines if headline is not self.lead]
 
     @property
     def outlets(self) -> int:

@@ -12,6 +12,7 @@ _UNPRINTABLE = re.compile(
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 """The scripts that put no space between words, such as Thai, Japanese and Chinese, as a character class."""
 _NO_LANGUAGE = ("und", "mul", "mis", "zxx")  # The codes for unknown, several, uncoded and none.
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _TOKEN = re.compile(rf"[^\W{UNSPACED}]+|[{UNSPACED}]")
 
 
@@ -36,6 +37,19 @@ def words(text: str) -> list[str]:
 def tokens(text: str) -> list[str]:
     """Like `words`, but a script without spaces gives single characters."""
     return _TOKEN.findall(text.casefold())
+
+
+def direction(text: str) -> str:
+    """By most of its letters. A browser goes by the first, and an Arabic headline may begin with a Latin name."""
+    return "rtl" if 2 * len(_RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text)) else "ltr"
+
+
+def isolated(text: str) -> str:
+    """With invisible marks, so that right-to-left text neither turns its line round nor swaps with its neighbours."""
+    if not _RIGHT_TO_LEFT.search(text):
+        return text
+    start = "\N{RIGHT-TO-LEFT ISOLATE}" if direction(text) == "rtl" else "\N{LEFT-TO-RIGHT ISOLATE}"
+    return f"\N{LEFT-TO-RIGHT MARK}{start}{text}\N{POP DIRECTIONAL ISOLATE}"
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, time
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -12,7 +12,7 @@ from job import __version__
 from job.models import Article, Revision
 from job.news import Coverage, Headline, News
 from job.report import markdown
-from job.text import count, one_line, timestamp
+from job.text import count, direction, one_line, timestamp
 
 
 class Section(NamedTuple):
@@ -26,10 +26,12 @@ class Section(NamedTuple):
 def page(news: News, form: str, top: int | None, now: datetime) -> Iterator[str]:
     """Times are given in the local zone."""
     times = [headline.article.time for story in news.stories for headline in story.headlines]
+    first, last = (pick(times, default=now).astimezone() for pick in (min, max))
     return _render(
         {"html": "digest.html", "markdown": "digest.md"}[form],
-        days=_days(*(pick(times, default=now).astimezone().date() for pick in (min, max))),
-        zone=max(times, default=now).astimezone().tzname(),
+        days=_days(first.date(), last.date()),
+        zone=last.tzname(),
+        when=lambda headline: _local_time(headline.article.time, last.year),
         articles=len(times),
         stories=len(news.stories),
         outlets=len({headline.outlet for story in news.stories for headline in story.headlines}),
@@ -64,9 +66,11 @@ def _updated(article: Article) -> datetime:
     return article.revised_at if isinstance(article, Revision) else article.fetched_at
 
 
-def _local_time(moment: datetime) -> str:
-    local = moment.astimezone()
-    return f"{local.day} {local:%b %H:%M}"
+def _local_time(moment: datetime, usual_year: int) -> str:
+    """A site that gives only a date is stored with midnight UTC, which is not a time to show or to convert."""
+    has_time = moment.time() != time.min
+    shown = moment.astimezone() if has_time else moment
+    return f"{shown.day} {shown:%b}" + f" {shown:%Y}" * (shown.year != usual_year) + f" {shown:%H:%M}" * has_time
 
 
 def _render(name: str, **values: object) -> Iterator[str]:
@@ -82,7 +86,7 @@ def _render(name: str, **values: object) -> Iterator[str]:
     environment.tests["web"] = markdown.is_web_address
     environment.filters |= {
         "count": count,
-        "local_time": _local_time,
+        "direction": direction,
         "timestamp": timestamp,
         "updated": _updated,
         "urn": lambda name: uuid.uuid5(uuid.NAMESPACE_URL, f"newspool:{name}").urn,

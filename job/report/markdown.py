@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
-from job.text import one_line, shorten
+from job.text import isolated, one_line, shorten
 
 _SPECIAL = re.compile(
     r"[\\`*\[\]|~$!#&@]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)", re.I
@@ -13,7 +13,7 @@ _SPECIAL = re.compile(
 
 def escape(text: str, limit: int = 600) -> str:
     escaped = _SPECIAL.sub(r"\\\g<0>", shorten(one_line(text), limit))
-    return escaped.replace("<", "&lt;").replace(">", "&gt;")
+    return isolated(escaped.replace("<", "&lt;").replace(">", "&gt;"))
 
 
 def is_web_address(url: str) -> bool:

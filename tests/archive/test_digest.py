@@ -74,6 +74,24 @@ def test_times_are_in_the_local_zone(morning, page, monkeypatch):
     assert "Times are JST." in said
 
 
+def test_a_bare_date_gets_no_time_and_an_old_one_its_year(store, page):
+    store(article("a", published=NOW.replace(year=2020, hour=0, minute=0)), article("b"))
+    assert page("html").xpath("//span[@dir='ltr']/text()") == ["31 Jan 09:30", "31 Jan 2020"]
+
+
+def test_a_headline_runs_the_way_of_most_of_its_letters(store, page):
+    title = "Ørsted تبني مزارع رياح في السويس"
+    store(article("a", title=title))
+    assert page("html").xpath("//h3/../@dir") == ["rtl"]
+    assert headings(page("markdown"))[-1] == f"\u200e\u2067{title}\u2069"
+
+
+def test_the_headline_most_like_the_others_stands_for_the_story(store, page):
+    titles = ["Ten things to know", "Storm Odile cuts power", "Power is out after Storm Odile"]
+    store(*(article(title, title=title, source=title, summary=STORM) for title in titles))
+    assert headings(page("html")) == ["Top stories", titles[1]]
+
+
 @pytest.mark.parametrize("form", ["html", "markdown"])
 def test_scraped_text_stays_text(store, page, form):
     store(*(article(n, title=HOSTILE, summary=HOSTILE, url="javascript:x", language='"><i>', source=n) for n in "ab"))

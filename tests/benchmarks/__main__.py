@@ -6,7 +6,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import bill, growth, reading, scenarios
+from tests.benchmarks import bill, growth, reading, scenarios, searching
 
 BENCHMARKS = {
     "day": bill.day,
@@ -16,6 +16,8 @@ BENCHMARKS = {
     "growth": growth.growth,
     "growth-on-branch": partial(growth.growth, archive="branch"),
     "reading": reading.reading,
+    "searching": searching.searching,
+    "grouping": searching.grouping,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -36,8 +36,8 @@ def reading(folder, seed):
             show(name, f"{lines:,}", len(github.downloads), f"{seconds:.1f} s", f"{peak_mb:.0f} MB")
 
 
-def write_month(data, draw):
-    paragraphs = [f"{words(draw, 30)}." for _ in range(50_000)]
+def write_month(data, draw, ending="."):
+    paragraphs = [words(draw, 30) + ending for _ in range(50_000)]
     for number in range(DAYS * PASSES_A_DAY):
         now = FIRST_DAY + timedelta(days=number / PASSES_A_DAY)
         lines = (layout.encode_line(_article(draw, paragraphs, now)) for _ in range(ARTICLES_A_PASS))

@@ -1,0 +1,70 @@
+"""Times queries over a month of made-up articles, and the grouping of a day and of ten."""
+
+import random
+import subprocess
+import sys
+import time
+from datetime import timedelta
+
+from job.models import Article, Entry
+from job.rules.grouping import group
+from job.rules.likeness import Gist
+from job.storage.folder import Folder
+from tests.benchmarks.measure import show
+from tests.benchmarks.reading import FIRST_DAY, export, write_month
+from tests.benchmarks.wordy import words
+
+ARTICLES_A_DAY = 4_200
+
+
+def searching(folder, seed):
+    draw, settings = random.Random(seed), {"JOB_DATA_DIR": str(folder)}
+    write_month(Folder(folder), draw, ending="’s café.")  # Text that is all ASCII would be much quicker to search.
+    usual = words(draw, 10).lower().split()
+    queries = {
+        "None": (),
+        "The manual's example": ("--query", '("wind farm*" OR Ørsted) AND offshore NOT golf'),
+        "Two capitals that most texts hold inside words": ("--query", "EU OR IT"),
+        "A word that every article has": ("--query", "cafe"),
+        "Any of ten usual words": ("--query", " OR ".join(usual)),
+        "The same, for a week": ("--query", " OR ".join(usual), "--until", "2026-01-07"),
+    }
+    show("Query", "Articles", "Time", "Memory")
+    for name, flags in queries.items():
+        lines, seconds, peak_mb = min((export(settings, "--format", "jsonl", *flags) for _ in range(3)))
+        show(name, f"{lines:,}", f"{seconds:.1f} s", f"{peak_mb:.0f} MB")
+
+
+def grouping(folder, seed):
+    show("Work", "Stories", "Time")
+    for flag in ("--version", "export"):
+        command, settings = [sys.executable, "-m", "job", flag], {"JOB_DATA_DIR": str(folder)}
+        seconds, _ = _best(subprocess.run, command, env=settings, capture_output=True, check=True)
+        show(f"`newspool {flag}` with no articles", "", f"{seconds:.2f} s")
+    for number in (600, ARTICLES_A_DAY, 10 * ARTICLES_A_DAY):
+        seconds, stories = _best(_grouped, list(_articles(random.Random(seed), number)))
+        show(f"Grouping {number:,} articles", f"{len(stories):,}", f"{seconds:.2f} s")
+
+
+def _grouped(articles):
+    return list(group(list(map(Gist.of, articles))))
+
+
+def _best(work, *arguments, **options):
+    """The quickest of three tries, and its result."""
+    times = []
+    for _ in range(3):
+        began, result = time.monotonic(), work(*arguments, **options)
+        times.append(time.monotonic() - began)
+    return min(times), result
+
+
+def _articles(draw, number):
+    """Every other one shares half of its lead with one of the 500 before it."""
+    events = []
+    for place in range(number):
+        events.append(draw.choice(events[-500:]) if place % 2 else words(draw, 50))
+        entry = Entry(
+            url=f"https://paper.example/{place}", title=words(draw, 10), text=f"{events[-1]} {words(draw, 80)}"
+        )
+        yield Article.of(entry, f"paper-{draw.randrange(100)}", FIRST_DAY + timedelta(days=place / ARTICLES_A_DAY))
