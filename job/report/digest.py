@@ -14,6 +14,9 @@ from job.news import Coverage, Headline, News
 from job.report import markdown
 from job.text import count, direction, one_line, timestamp
 
+MOST_OTHERS = 5  # With `top`, so that a story from fifty papers does not fill a mail.
+CONTENTS_FROM = 50  # A page with fewer stories needs no table of contents.
+
 
 class Section(NamedTuple):
     title: str
@@ -27,6 +30,7 @@ def page(news: News, form: str, top: int | None, now: datetime) -> Iterator[str]
     """Times are given in the local zone."""
     times = [headline.article.time for story in news.stories for headline in story.headlines]
     first, last = (pick(times, default=now).astimezone() for pick in (min, max))
+    sections = list(_sections(news, top))
     return _render(
         {"html": "digest.html", "markdown": "digest.md"}[form],
         days=_days(first.date(), last.date()),
@@ -35,7 +39,9 @@ def page(news: News, form: str, top: int | None, now: datetime) -> Iterator[str]
         articles=len(times),
         stories=len(news.stories),
         outlets=len({headline.outlet for story in news.stories for headline in story.headlines}),
-        sections=list(_sections(news, top)),
+        sections=sections,
+        has_contents=len(sections) > 1 and sum(len(section.stories) for section in sections) >= CONTENTS_FROM,
+        most_others=top and MOST_OTHERS,
         quiet=[name for name, articles in news.topics.items() if not articles],
     )
 

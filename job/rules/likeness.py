@@ -12,7 +12,7 @@ from job.text import UNSPACED
 
 Vector = dict[str, float]
 
-LEAD_CHARS = 600
+LEAD_CHARS = 500
 TITLE_WEIGHT = 2
 STEM_LETTERS = 5
 STOCK_LEAD_HEADLINES = 3  # A lead that one source puts under this many headlines describes the site.

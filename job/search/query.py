@@ -46,7 +46,13 @@ class Query:
         return [self.terms[number] for number in _satisfying(self._expression, found)]
 
     def matches(self, article: Article) -> bool:
-        return bool(self.find(Text.of(article)))
+        text, found = Text.of(article), []
+        for number, term in enumerate(self.terms):
+            if term.find(text):
+                found.append(number)
+                if "NOT" not in self._expression and _satisfying(self._expression, tuple(found)):
+                    break  # No later term can undo the match.
+        return bool(_satisfying(self._expression, tuple(found)))
 
     def _translated(self, tokens: list[str]) -> Iterator[str]:
         """For FTS5, with a number in place of each term. It needs an AND beside a bracket, and none before NOT."""

@@ -14,7 +14,7 @@ from job.text import UNSPACED
 _INLINE = rf"[{UNSPACED}\p{{Han}}\p{{Hangul}}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_INLINE}]"
 _GAP = r"[^\p{L}\p{N}\p{M}\n]"
-_PIECE = regex.compile(rf"(?V1){_LETTER}+|{_INLINE}+|[\p{{S}}#&@%]|^\.(?=\p{{L}})")
+_PIECE = regex.compile(rf"(?V1){_LETTER}+|{_INLINE}+|[\p{{S}}#&@%--`]|^\.(?=\p{{L}})")
 _IS_LETTER = regex.compile(f"(?V1){_LETTER}")
 
 _NOT_ASCII = re.compile(r"[^\0-\x7f][^A-Za-z]*")
@@ -32,16 +32,20 @@ _PLAIN = {
 }
 _VARIANT = re.compile(f"[{_MARKS}{''.join(_PLAIN)}]")
 _NOT_A_LETTER = re.compile("[ʼʻ´™℠]")  # Unicode takes these for letters, or spells them out as such.
+# Any sign parts words as well as another, and text that is left all ASCII is searched several times faster.
+_PUNCTUATION = regex.compile(r"(?V1)[\p{P}--\p{ASCII}]")
 
 
 def fold(text: str) -> str:
     """Without accents or variant forms, but with its capitals."""
-    return text if text.isascii() else _NOT_ASCII.sub(_folded, text)
+    return text if text.isascii() else _NOT_ASCII.sub(lambda run: _folded(run[0]), text)
 
 
-def _folded(run: re.Match[str]) -> str:
-    apart = normalize("NFKD", _NOT_A_LETTER.sub("'", run[0]))
-    return normalize("NFC", _VARIANT.sub(lambda variant: _PLAIN.get(variant[0], ""), apart))
+@lru_cache(maxsize=1024)  # Most runs are one quotation mark or one letter.
+def _folded(run: str) -> str:
+    apart = normalize("NFKD", _NOT_A_LETTER.sub("'", run))
+    plain = _VARIANT.sub(lambda variant: _PLAIN.get(variant[0], ""), apart)
+    return normalize("NFC", _PUNCTUATION.sub("'", plain))
 
 
 class Text:
@@ -62,7 +66,7 @@ class Term:
 
     def __init__(self, typed: str, *, ignore_capitals: bool = False) -> None:
         self.typed = typed
-        words = fold(typed).replace("`", "'").rstrip("* ").strip()
+        words = fold(typed).rstrip("* ").strip()
         pieces = list(_PIECE.finditer(words))
         self.is_empty = not pieces
         self._clue = Text(max((piece[0] for piece in pieces), key=len, default="")).bare

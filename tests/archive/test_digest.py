@@ -57,6 +57,13 @@ def test_top_says_what_it_leaves_out_and_a_topic_stands_alone(morning, page, for
     assert "There are no articles." in page(form, "--topic", "golf").text_content()
 
 
+@pytest.mark.parametrize("form", ["html", "markdown"])
+def test_only_top_shortens_the_list_of_a_storys_articles(store, page, form):
+    store(*(article(f"copy-{n}", source=str(n), summary=STORM) for n in range(9)))
+    assert (len(page(form).xpath("//a")), len(page(form, "--top", "1").xpath("//a"))) == (9, 6)
+    assert "And 3 more articles." in page(form, "--top", "1").text_content()
+
+
 @pytest.mark.parametrize("form", ["html", "markdown", "atom"])
 def test_no_full_text_is_given_even_as_a_summary(morning, command, form):
     text = command("export", "--format", form).out

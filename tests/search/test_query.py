@@ -55,6 +55,7 @@ def found(query, text):
 )
 def test_what_a_query_finds(query, hits, misses):
     assert [text for text in hits + misses if found(query, text)] == hits
+    assert [text for text in hits + misses if Query(query).matches(article("a", title=None, text=text))] == hits
 
 
 def test_only_the_terms_that_made_the_match_are_named():
