@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from itertools import chain
 
@@ -16,7 +17,7 @@ class Headline:
     """Without its text, and with its summary shortened."""
     outlet: str
     topics: Mapping[str, str | None]
-    """The names of the topics that it matches, each with the sentence that shows why."""
+    """The names of the topics that it matches, each with a sentence or the words that show why."""
     watched: tuple[str, ...]
 
     @property
@@ -47,6 +48,14 @@ class Coverage:
         return [headline for headline in self.headlines if headline is not self.lead]
 
     @property
+    def by_title(self) -> list[list[Headline]]:
+        """The articles that share each title, beginning with the lead."""
+        titled: dict[str, list[Headline]] = {}
+        for headline in (self.lead, *self.others):
+            titled.setdefault(headline.title, []).append(headline)
+        return list(titled.values())
+
+    @property
     def outlets(self) -> int:
         return len({headline.outlet for headline in self.headlines})
 
@@ -61,12 +70,16 @@ class News:
     watched: int = 0
 
     def most_covered(self, wanted: Callable[[Headline], object] = bool) -> list[Coverage]:
-        """The stories with only their wanted articles. Of those that have as many outlets, the newest comes first."""
+        """The stories, with only their wanted articles."""
         stories = (Coverage(kept) for story in self.stories if (kept := list(filter(wanted, story.headlines))))
-        return sorted(stories, key=lambda story: (story.outlets, story.headlines[-1].article.time), reverse=True)
+        return sorted(stories, key=_rank, reverse=True)
 
     def on_topic(self, name: str) -> list[Coverage]:
         return self.most_covered(lambda headline: name in headline.topics)
 
     def on_watch(self) -> list[Coverage]:
         return self.most_covered(lambda headline: headline.watched)
+
+
+def _rank(story: Coverage) -> tuple[int, bool, datetime]:
+    return story.outlets, bool(story.lead.article.title), story.headlines[-1].article.time

@@ -33,8 +33,9 @@ class Status(StrEnum):
 _STATUS_BY_CAUSE = {
     Cause.EMPTY: Status.EMPTY,
     Cause.OUT_OF_TIME: Status.TIMEOUT,
-    **dict.fromkeys((Cause.RATE_LIMITED, Cause.REFUSED, Cause.ROBOTS, Cause.WALL, Cause.PRIVATE), Status.BLOCKED),
-    Cause.PAYWALL: Status.BLOCKED,
+    **dict.fromkeys(
+        (Cause.RATE_LIMITED, Cause.REFUSED, Cause.ROBOTS, Cause.WALL, Cause.PAYWALL, Cause.PRIVATE), Status.BLOCKED
+    ),
 }
 
 

@@ -174,7 +174,7 @@ def test_a_later_pass_has_its_own_clock_and_folder(collect, later, tmp_path):
 def test_a_later_pass_is_as_careful_as_the_first(collect, later, tmp_path):
     program(tmp_path / "timeout", "exit 1")  # GitHub does not say whether the repository is private.
     collect(GITHUB_EVENT_NAME="push", GITHUB_REF="refs/heads/trial", DEFAULT_BRANCH="main", PRIVATE="null")
-    got = later(GITHUB_EVENT_PATH="the runner's")
+    got = later(GITHUB_EVENT_PATH="the runner's", JOB_DRY_RUN="false")
     assert got["JOB_DRY_RUN"] == "true"
     assert '"private": false' in Path(got["GITHUB_EVENT_PATH"]).read_text()
 

@@ -29,7 +29,7 @@ class Record(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Story:
+class StoredArticle:
     """An article's line and then its revisions, oldest first. The first is a revision if the article was pruned."""
 
     records: list[Record]
@@ -60,7 +60,7 @@ def records(place: Place, wanted: Filter, on_damage: Callable[[str, int], object
                 on_damage(path, number)
 
 
-def every_copy(lines: Iterable[Record], matches: Callable[[Article], bool]) -> Iterator[Story]:
+def every_copy(lines: Iterable[Record], matches: Callable[[Article], bool]) -> Iterator[StoredArticle]:
     """The stories whose latest version matches. A second copy of a revised article follows the first."""
     revised: dict[str, bool] = {}
     for story in _joined(lines):
@@ -71,7 +71,7 @@ def every_copy(lines: Iterable[Record], matches: Callable[[Article], bool]) -> I
             yield story
 
 
-def each_once(lines: Iterable[Record], matches: Callable[[Article], bool]) -> Iterator[Story]:
+def each_once(lines: Iterable[Record], matches: Callable[[Article], bool]) -> Iterator[StoredArticle]:
     """Each matching story once, though runs that raced may both have stored it."""
     given: set[str] = set()
     for story in every_copy(lines, matches):
@@ -80,7 +80,7 @@ def each_once(lines: Iterable[Record], matches: Callable[[Article], bool]) -> It
             yield story
 
 
-def _joined(lines: Iterable[Record]) -> Iterator[Story]:
+def _joined(lines: Iterable[Record]) -> Iterator[StoredArticle]:
     unclaimed: dict[str, list[Record]] = {}
 
     def claim(story_id: str) -> list[Record]:
@@ -88,13 +88,13 @@ def _joined(lines: Iterable[Record]) -> Iterator[Story]:
 
     for today, of_day in groupby(lines, key=lambda record: _needed_on(record.path)):
         for orphan in [key for key, later in unclaimed.items() if layout.day_of(later[0].path) < today]:
-            yield Story(claim(orphan))
+            yield StoredArticle(claim(orphan))
         for record in of_day:
             if isinstance(record.article, Revision):
                 unclaimed.setdefault(record.article.id, []).append(record)
             else:
-                yield Story([record, *claim(record.article.id)])
-    yield from (Story(claim(orphan)) for orphan in list(unclaimed))
+                yield StoredArticle([record, *claim(record.article.id)])
+    yield from (StoredArticle(claim(orphan)) for orphan in list(unclaimed))
 
 
 def _needed_on(path: str) -> date:

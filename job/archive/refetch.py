@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from job.archive.filter import Filter
-from job.archive.read import Story
+from job.archive.read import StoredArticle
 from job.errors import ConfigError, Notice
 from job.models import Entry, NoPage, Reason, Source
 from job.rules import queue
@@ -23,7 +23,7 @@ class Plan:
     notices: list[Notice] = field(default_factory=list)
 
 
-def plan(stories: Iterable[Story], wanted: Filter, sources: Iterable[Source], now: datetime) -> Plan:
+def plan(stories: Iterable[StoredArticle], wanted: Filter, sources: Iterable[Source], now: datetime) -> Plan:
     full_text = {source.id: source.full_text for source in sources}
     planned, matched = Plan(), Counter[str]()
     for story in stories:
@@ -55,7 +55,7 @@ def plan(stories: Iterable[Story], wanted: Filter, sources: Iterable[Source], no
     return planned
 
 
-def _revisit(story: Story, now: datetime) -> Revisit:
+def _revisit(story: StoredArticle, now: datetime) -> Revisit:
     """The entry has no text, since the stored one is what is in doubt."""
     latest = story.latest
     entry = Entry(

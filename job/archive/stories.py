@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from job.archive.read import Record
 from job.rules.grouping import group
 from job.rules.likeness import Gist
-from job.storage import layout
 
 
 def with_stories(articles: Iterable[Sequence[Record]]) -> Iterator[tuple[Record, str]]:
@@ -17,11 +16,8 @@ def with_stories(articles: Iterable[Sequence[Record]]) -> Iterator[tuple[Record,
         for versions in articles:
             ids.append(versions[-1].article.id)
             gists.append(Gist.of(versions[-1].article))
-            pickle.dump([(record.path, record.number, record.raw) for record in versions], spool)
+            pickle.dump(versions, spool)
         stories = {place: ids[places[0]] for places in group(gists) for place in places}
         spool.seek(0)
         for place in range(len(ids)):
-            for path, number, raw in pickle.load(spool):
-                (line,) = layout.lines_of(path, raw)
-                assert line.article  # It was read once already.
-                yield Record(path, number, raw, line.article), stories[place]
+            yield from ((record, stories[place]) for record in pickle.load(spool))

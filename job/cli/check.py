@@ -25,6 +25,7 @@ from job.processes.pool import ParserPool
 from job.report import preview
 from job.report.hints import HINTS
 from job.rules import queue, walk
+from job.search.query import Topic
 from job.state import SourceState, Waiting
 from job.storage.results import open_results
 
@@ -63,9 +64,14 @@ def _validate(settings: Settings) -> None:
     warnings += [Notice(f"{settings.sources}, {s.id}: {fault}") for s in sources if (fault := secrets.problem(s))]
     console.say("Settings:", *(f"  {name}={value}" for name, value in settings.shown().items()))
     console.say("", "Sources:", *(f"  {source.id}: {urls.as_typed(source.url)}" for source in sources), "")
-    if topics:
-        console.say("Topics:", *(f"  {topic.name}: {topic.query.typed}" for topic in topics), "")
+    console.say("Topics:", *(list(map(_topic_line, topics)) or [f"  There are none in {settings.topics}."]), "")
     console.say(*(f"Warning: {warning}" for warning in warnings), f"All valid; {len(sources):,} enabled.")
+
+
+def _topic_line(topic: Topic) -> str:
+    """NATO does not find "Nato", which is easily overlooked."""
+    strict = ", ".join(term.typed for term in topic.query.terms if term.needs_capitals)
+    return f"  {topic.name}: {topic.query.typed}" + (f" (only in capitals: {strict})" if strict else "")
 
 
 def _parser_mistakes(sources: list[Source]) -> Iterator[str]:

@@ -52,7 +52,7 @@ def demo() -> int:
             console.say("", f"Pass {number}, on a fresh runner: {about}", "")
             if code := _newspool(folder, number):
                 return code
-    console.say("", "The digest: newspool export --format html --top 4", "")
+    console.say("", "Making a digest with: newspool export --format html --top 4")
     with (folder / "digest.html").open("wb") as digest:
         if code := _newspool(folder, len(PASSES), "export", "--format", "html", "--top", "4", out=digest):
             return code

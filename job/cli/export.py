@@ -1,12 +1,16 @@
 """`newspool export`: stored articles on standard output, as records for a program or as a digest for a reader."""
 
 import csv
+import os
+import re
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import TextIO
+from zoneinfo import available_timezones
 
 from job import clock
 from job.archive import read
@@ -22,6 +26,7 @@ from job.errors import ConfigError, FatalError
 from job.models import Article
 from job.report import exports
 from job.report.headlines import Headlines
+from job.search.snippets import terms_beyond_title
 from job.storage.places import Place
 from job.text import count
 
@@ -32,12 +37,10 @@ def export(
     wanted: Filter, form: str, *, all_versions: bool = False, group: bool = False, top: int | None = None
 ) -> int:
     settings = configure()
+    if all_versions if form in DIGESTS else top:
+        console.warn(f"Warning: {'--versions all' if form in DIGESTS else '--top'} does nothing with --format {form}.")
     if form in DIGESTS:
-        if all_versions:
-            console.warn(f"Warning: --format {form} shows only the latest version of each article.")
         _export_digest(settings, wanted, form, top)
-    elif top:
-        raise ConfigError(f"--top is not for --format {form}", hint="It limits html, markdown and atom.")
     else:
         _export_records(settings, wanted, form, all_versions, group)
     return 0
@@ -46,24 +49,36 @@ def export(
 def _export_digest(settings: Settings, wanted: Filter, form: str, top: int | None) -> None:
     from job.report import digest  # Only these formats pay for the template library.
 
+    _check_zone()
     topics = wanted.topics or load_topics(settings, console.notify)
-    headlines = Headlines(source_names(settings, console.notify), topics)
-    with _exporting(settings, wanted) as (stories, out):
-        for story in stories:
-            headlines.add(story.latest)
+    headlines = Headlines(source_names(settings, console.notify), topics, reason=terms_beyond_title)
+    with _exporting(settings, wanted) as (found, out):
+        for stored in found:
+            headlines.add(stored.latest)
         if form == "atom":
-            title = f"News: {wanted.label}" if wanted.label else "News"
-            out.writelines(digest.feed(headlines.kept, title, f"{settings.results_remote} {title}", top, clock.now()))
+            parts = digest.feed(headlines.kept, wanted.label, settings.results_remote or "", top, clock.now())
         else:
-            out.writelines(digest.page(headlines.news(), form, top, clock.now()))
+            parts = digest.page(
+                headlines.news(), form, wanted.label, top, clock.now(), by_published=wanted.by_published
+            )
+        out.writelines(parts)
+
+
+def _check_zone() -> None:
+    """The C library takes a misspelt zone for UTC, under the wrong name. One with a digit spells out its offset."""
+    zone = os.environ.get("TZ", "").removeprefix(":")
+    if re.fullmatch(r"[^\d/][^\d]*", zone) and zone not in {"UTC", *available_timezones()}:
+        console.warn(f"Warning: TZ={zone} is no zone on this machine, so times are UTC. Write one like Europe/Berlin.")
+        os.environ["TZ"] = "UTC"
+        time.tzset()
 
 
 def _export_records(settings: Settings, wanted: Filter, form: str, all_versions: bool, group: bool) -> None:
     if form == "parquet":
         _check_for_parquet()
     columns = exports.columns(versions=all_versions, story=group)
-    with _exporting(settings, wanted) as (stories, out):
-        articles = (story.versions if all_versions else story.records[-1:] for story in stories)
+    with _exporting(settings, wanted) as (found, out):
+        articles = (stored.versions if all_versions else stored.records[-1:] for stored in found)
         records = with_stories(articles) if group else ((record, None) for each in articles for record in each)
         if form == "jsonl":
             out.writelines(exports.json_line(record.raw, story) for record, story in records)
@@ -89,7 +104,7 @@ def _check_for_parquet() -> None:
 
 
 @contextmanager
-def _exporting(settings: Settings, wanted: Filter) -> Iterator[tuple[Iterable[read.Story], TextIO]]:
+def _exporting(settings: Settings, wanted: Filter) -> Iterator[tuple[Iterable[read.StoredArticle], TextIO]]:
     try:
         with (
             open_place(settings) as place,
@@ -102,8 +117,8 @@ def _exporting(settings: Settings, wanted: Filter) -> Iterator[tuple[Iterable[re
         raise FatalError("The export is not complete", f"{error}.", hint="Make room for it, and in TMPDIR.") from None
 
 
-def _found(place: Place, wanted: Filter) -> Iterator[read.Story]:
-    """The matching stories. At their end, it says how many there were, and what may have been missed."""
+def _found(place: Place, wanted: Filter) -> Iterator[read.StoredArticle]:
+    """The matching articles. At their end, it says how many there were, and what may have been missed."""
     by_source, undated = Counter[str](), set[str]()
 
     def matches(article: Article) -> bool:
@@ -111,13 +126,13 @@ def _found(place: Place, wanted: Filter) -> Iterator[read.Story]:
             undated.add(article.id)
         return wanted.matches(article)
 
-    for story in read.each_once(read.records(place, wanted, _warn_of_damage), matches):
-        by_source[story.latest.source] += 1
-        yield story
+    for stored in read.each_once(read.records(place, wanted, _warn_of_damage), matches):
+        by_source[stored.latest.source] += 1
+        yield stored
     for name in sorted(wanted.sources - by_source.keys()):
         console.warn(f"Warning: nothing from {name!r} matches. Is that its id? `newspool check` lists them.")
     if wanted.tags and not by_source:
-        console.warn("Warning: nothing with that tag matches. An article has the tags that its source had at the time.")
+        console.warn("Warning: nothing with that tag matches. Repeat --tag for several. Articles keep their old tags.")
     if undated:
         console.warn(f"Warning: left out {count(len(undated), 'article')} of those days with no date of publication.")
     console.warn(f"Found {count(by_source.total(), 'article')}.")

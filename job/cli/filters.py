@@ -17,7 +17,7 @@ def add_flags(command: argparse.ArgumentParser, *, without_text: bool = False) -
     add("--until", type=_until, metavar="WHEN", help="at or before; a date includes that whole day (UTC)")
     add("--date", choices=("fetched", "published"), default="fetched", help="what those two go by; default: fetched")
     add("--source", action="append", default=[], metavar="ID", help="from this source; repeat it, or use commas")
-    add("--tag", action="append", default=[], help="with this tag of its source; repeat it, or use commas")
+    add("--tag", action="append", default=[], help="with this tag of its source; repeat it for any of several")
     add("--topic", action="append", default=[], metavar="NAME", help="on this topic; repeat it for any of several")
     add("--query", action="append", default=[], help="""with these words: '("wind farm*" OR turbine) NOT golf'""")
     add("--match", metavar="TEXT", help="with this anywhere in the title, summary or text, even inside a word")
@@ -29,14 +29,12 @@ def from_flags(flags: argparse.Namespace) -> Filter:
     if flags.since and flags.until and flags.since > flags.until:
         raise ConfigError("--since is later than --until")
     sources = frozenset(name for given in flags.source for name in re.split(r"[,\s]+", given))
-    # A tag may itself hold a comma.
-    tags = frozenset(tag.strip().casefold() for given in flags.tag for tag in (given, *given.split(",")))
     wanted = Filter(
         since=flags.since,
         until=flags.until,
         by_published=flags.date == "published" and bool(flags.since or flags.until),
         sources=sources - {""} or sources,  # An empty --source matches nothing, where no --source matches everything.
-        tags=tags,
+        tags=frozenset(tag.strip().casefold() for tag in flags.tag),
         match=flags.match,
     )
     return _with_search(wanted, flags) if flags.query or flags.topic else wanted

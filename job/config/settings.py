@@ -88,7 +88,7 @@ class Settings(BaseSettings):
     @field_validator("proxy")
     @classmethod
     def _http_proxy(cls, proxy: SecretStr | None) -> SecretStr | None:
-        if proxy and not urls.origin(urls.absolute(proxy.get_secret_value()) or "").startswith("http"):
+        if proxy and not urls.absolute(proxy.get_secret_value()):
             raise ValueError
         # An unescaped / ? or # in the password would make part of it the host.
         if proxy and not re.fullmatch(r"\w+://[^/?#]+/?", proxy.get_secret_value()):

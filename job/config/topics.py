@@ -1,7 +1,7 @@
 """What the user is looking for: the topics file, and the words of `JOB_WATCH`."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 
 from job.config.lists import read_text, toml_tables
 from job.config.settings import Settings
@@ -11,16 +11,17 @@ from job.search.terms import Term
 from job.text import first_few, one_line
 
 Warn = Callable[[Notice], object]
+_OPERATOR = re.compile(r"\s(AND|OR|NOT)\s")
 _EXAMPLE = (
     """An entry has three lines: [[topic]], then name = "Wind", then query = '"wind farm*" NOT golf'. """
-    "If the query holds an apostrophe, put three at each end of it."
+    "The quotes must be straight, not curly. If the query holds an apostrophe, put three at each end of it."
 )
 
 
 def load_topics(settings: Settings, warn: Warn) -> list[Topic]:
     topics: dict[str, Topic] = {}
     complaints = []
-    for number, table in enumerate(_tables(settings), 1):
+    for number, table in enumerate(_tables(settings, warn), 1):
         name = one_line(str(table.get("name", "")))
         place = f"{settings.topics}, topic {repr(name) if name else number}"
         try:
@@ -34,14 +35,16 @@ def load_topics(settings: Settings, warn: Warn) -> list[Topic]:
     return list(topics.values())
 
 
-def named_topics(settings: Settings, names: Iterable[str], warn: Warn) -> list[Topic]:
+def named_topics(settings: Settings, names: Sequence[str], warn: Warn) -> list[Topic]:
     known = {topic.name.casefold(): topic for topic in load_topics(settings, warn)}
-    try:
-        return list(dict.fromkeys(known[one_line(name).casefold()] for name in names))
-    except KeyError as error:
-        listed = first_few([topic.name for topic in known.values()], 20)
-        hint = f"{settings.topics} has {listed}." if known else f"Define it in {settings.topics}, or set JOB_TOPICS."
-        raise ConfigError(f"There is no topic {error}", hint=hint) from None
+    for name in names:
+        if one_line(name).casefold() not in known:
+            listed = first_few([topic.name for topic in known.values()], 20)
+            hint = (
+                f"{settings.topics} has {listed}." if known else f"Define it in {settings.topics}, or set JOB_TOPICS."
+            )
+            raise ConfigError(f"There is no topic {name!r}", hint=hint)
+    return list(dict.fromkeys(known[one_line(name).casefold()] for name in names))
 
 
 def read_query(typed: str, place: str, warn: Warn) -> Query:
@@ -51,22 +54,30 @@ def read_query(typed: str, place: str, warn: Warn) -> Query:
     except QueryError as error:
         raise ValueError(f"the query {one_line(typed)!r} cannot be read: {error}") from None
     if query.doubtful:
-        hint = 'The operators are AND, OR and NOT, in capitals. If it is meant as text, put it in "double quotes".'
+        hint = (
+            'Only AND, OR and NOT in capitals, brackets and a final * are syntax. Put other signs in "double quotes".'
+        )
         warn(Notice(f"{place}: {query.doubtful[0]!r} is searched for as text", hint))
+    elif "\n" in typed.strip() and not _OPERATOR.search(typed):
+        warn(Notice(f"{place}: an article must match all of its lines", "Put OR between them if one is enough."))
     return query
 
 
 def watched_terms(settings: Settings, warn: Warn) -> list[Term]:
     for word in settings.watch:
-        if re.search(r"\S (AND|OR|NOT) \S", word):
+        if _OPERATOR.search(word) or re.search("[;，、]", word):
             hint = "It takes words and phrases, with commas between. For AND, OR and NOT, define a topic."
             warn(Notice(f"JOB_WATCH looks for {word!r} as one phrase", hint))
     return [Term(word, ignore_capitals=True) for word in dict.fromkeys(settings.watch)]
 
 
-def _tables(settings: Settings) -> list[dict[str, object]]:
+def _tables(settings: Settings, warn: Warn) -> list[dict[str, object]]:
     path = settings.topics
     try:
+        data = path.read_bytes()
+        if "\N{REPLACEMENT CHARACTER}" in data.decode(errors="replace") and b"\0" not in data:
+            hint = "A word that was read wrongly would never match. Save it as UTF-8."
+            warn(Notice(f"{path} is not Unicode, so its encoding was guessed", hint))
         return toml_tables(read_text(path), "topic")
     except OSError as error:
         if isinstance(error, FileNotFoundError) and "topics" not in settings.model_fields_set:

@@ -18,6 +18,7 @@ from job.processes.pool import ParserPool
 from job.report import cost, record
 from job.report.headlines import Headlines
 from job.rules import cap, health, history, order
+from job.search.snippets import matching_sentence
 from job.state import Revisit, SourceState
 from job.storage import notices
 from job.storage.results import Results, open_results
@@ -40,7 +41,8 @@ def run_pass(
     """Restore, crawl, finish and push. `run` is filled in for the report, and collects any stage's error."""
     settings, warn = run.settings, run.warnings.append
     names = {source.id: source.name for source in sources}
-    headlines = Headlines(names, load_topics(settings, warn), watched_terms(settings, warn), MOST_HEADLINES)
+    topics, watch = load_topics(settings, warn), watched_terms(settings, warn)
+    headlines = Headlines(names, topics, watch, most=MOST_HEADLINES, reason=matching_sentence)
     with open_results(
         settings.data_dir, settings.remote, run.id, run.started_at, deadline, dry_run=settings.dry_run
     ) as results:
@@ -80,7 +82,6 @@ class _Pass:
         self._headlines = headlines
         self._shared = shared = Shared(settings, results, parsers, deadline, self._headlines.add)
         self._tasks = {s.id: SourceTask(s, before[s.id], shared) for s in sources}
-        run.refetching = refetch is not None
         for source_id, wanted in (refetch or {}).items():
             if source_id in self._tasks:
                 self._tasks[source_id].refetch(wanted)

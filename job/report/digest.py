@@ -20,15 +20,17 @@ CONTENTS_FROM = 50  # A page with fewer stories needs no table of contents.
 
 class Section(NamedTuple):
     title: str
+    topic: str | None
     articles: int
     stories: Sequence[Coverage]
     left_out: int
     """Stories that `top` leaves no room for."""
 
 
-def page(news: News, form: str, top: int | None, now: datetime) -> Iterator[str]:
-    """Times are given in the local zone."""
-    times = [headline.article.time for story in news.stories for headline in story.headlines]
+def page(news: News, form: str, label: str, top: int | None, now: datetime, *, by_published: bool) -> Iterator[str]:
+    """`label` names what the articles were chosen for. The heading's days go by the same date as that choice."""
+    articles = [headline.article for story in news.stories for headline in story.headlines]
+    times = [article.time if by_published else article.fetched_at for article in articles]
     first, last = (pick(times, default=now).astimezone() for pick in (min, max))
     sections = list(_sections(news, top))
     return _render(
@@ -42,23 +44,27 @@ def page(news: News, form: str, top: int | None, now: datetime) -> Iterator[str]
         sections=sections,
         has_contents=len(sections) > 1 and sum(len(section.stories) for section in sections) >= CONTENTS_FROM,
         most_others=top and MOST_OTHERS,
-        quiet=[name for name, articles in news.topics.items() if not articles],
+        quiet=[name for name, articles in news.topics.items() if not articles and not label],
+        label=label,
     )
 
 
-def feed(headlines: Sequence[Headline], title: str, identity: str, top: int | None, now: datetime) -> Iterator[str]:
+def feed(headlines: Sequence[Headline], label: str, archive: str, top: int | None, now: datetime) -> Iterator[str]:
+    """Its id follows from the archive's address and the label, so it stays the same from day to day."""
+    title = f"News: {label}" if label else "News"
+    identity = f"{archive} {title}"
     newest = sorted(headlines, key=lambda headline: headline.article.time, reverse=True)[:top]
     updated = max((_updated(headline.article) for headline in newest), default=now)
     return _render("feed.xml", title=title, identity=identity, updated=updated, headlines=newest, version=__version__)
 
 
 def _sections(news: News, top: int | None) -> Iterator[Section]:
-    by_title = [(name, news.on_topic(name)) for name in news.topics]
+    by_topic = [(name, name, news.on_topic(name)) for name in news.topics]
     rest = news.most_covered(lambda headline: not headline.topics)
-    for title, stories in (*by_title, ("Other news" if news.topics else "Top stories", rest)):
+    for title, topic, stories in (*by_topic, ("Other news" if news.topics else "Top stories", None, rest)):
         if stories:
             articles = sum(len(story.headlines) for story in stories)
-            yield Section(title, articles, stories[:top], len(stories) - len(stories[:top]))
+            yield Section(title, topic, articles, stories[:top], len(stories) - len(stories[:top]))
 
 
 def _days(first: date, last: date) -> str:

@@ -2,16 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from urllib.parse import urlsplit
 
+from job import urls
 from job.models import Article
 from job.news import Coverage, Headline, News
 from job.rules.grouping import group
 from job.rules.likeness import Gist
 from job.search.query import Topic
-from job.search.snippets import matching_sentence
 from job.search.terms import Term, Text
 from job.text import shorten
 
@@ -21,10 +20,17 @@ ALWAYS_KEPT = 100  # Of each topic and watched word, however many articles came 
 
 class Headlines:
     def __init__(
-        self, names: Mapping[str, str], topics: Sequence[Topic], watch: Iterable[Term] = (), most: float = math.inf
+        self,
+        names: Mapping[str, str],
+        topics: Sequence[Topic],
+        watch: Sequence[Term] = (),
+        *,
+        most: float = math.inf,
+        reason: Callable[[Article, Sequence[Term]], str | None],
     ) -> None:
         """`names` has the outlets by source id. Articles past `most` are counted, but few are kept."""
-        self._names, self._topics, self._watch, self._most = names, topics, list(watch), most
+        self._names, self._topics, self._watch = names, topics, watch
+        self._most, self._reason = most, reason
         self._gists: list[Gist] = []
         self._by_topic, self._by_word = Counter({topic.name: 0 for topic in topics}), Counter[str]()
         self._matched = self._watched = 0
@@ -42,8 +48,8 @@ class Headlines:
         counts = [*(self._by_topic[name] for name in found), *(self._by_word[word] for word in watched)]
         if self.articles <= self._most or any(count <= ALWAYS_KEPT for count in counts):
             shown = replace(article, text=None, summary=article.summary and shorten(article.summary, SUMMARY_CHARS))
-            sentences = {name: matching_sentence(article, terms) for name, terms in found.items()}
-            self.kept.append(Headline(shown, self._outlet(article), sentences, watched))
+            reasons = {name: self._reason(article, terms) for name, terms in found.items()}
+            self.kept.append(Headline(shown, self._outlet(article), reasons, watched))
             self._gists.append(Gist.of(article))
 
     def news(self) -> News:
@@ -52,4 +58,5 @@ class Headlines:
 
     def _outlet(self, article: Article) -> str:
         """Its source's name, or else its site, since an id is often made from an address and reads badly."""
-        return self._names.get(article.source) or urlsplit(article.url).netloc.removeprefix("www.") or article.source
+        url = urls.absolute(article.url)
+        return self._names.get(article.source) or (urls.host(url) if url else article.source)

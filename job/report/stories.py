@@ -1,81 +1,77 @@
 """The news in the summary: each topic's articles, the watched words, and the most covered stories."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from job.news import Coverage, News
+from job.news import Coverage, Headline, News
 from job.report.markdown import escape, folded, link
 from job.text import count, first_few
 
-SHOWN_OF_A_TOPIC, FOLDED_OF_A_TOPIC = 5, 45
-MOST_WATCHED, MOST_COVERED, MOST_OUTLETS = 20, 10, 8
-MOST_TOPIC_BYTES = 200_000
-MOST_IN_A_TERMINAL = 5
+STORIES_OF_A_TOPIC, STORIES_WATCHED, STORIES_MOST_COVERED = 5, 20, 10
+HEADLINES_OF_A_STORY, HEADLINES_FOLDED, HEADLINES_IN_A_TERMINAL = 4, 80, 5
+MOST_OUTLETS = 8
+MOST_TOPIC_BYTES, MOST_WATCHED_BYTES = 200_000, 50_000
 
 
 def topics(news: News) -> Iterator[str]:
     matching = {name: articles for name, articles in news.topics.items() if articles}
     for name, articles in matching.items():
-        yield _topic(news, name, articles, MOST_TOPIC_BYTES // len(matching))
+        yield f"### {escape(name, 100)}: {count(articles, 'new article')}"
+        yield from _matches(news.on_topic(name), articles, name, STORIES_OF_A_TOPIC, MOST_TOPIC_BYTES // len(matching))
     if quiet := [name for name in news.topics if name not in matching]:
         yield f"No new articles on {escape(first_few(quiet, 12))}."
 
 
 def headlines(news: News) -> Iterator[str]:
-    if stories := news.on_watch()[:MOST_WATCHED]:
+    if news.watched:
         yield f"### Watched words: {count(news.watched, 'article')}"
-        yield "\n".join(_line(story) + _watched_words(story) for story in stories)
-        yield _not_shown(news.watched, stories)
-    if stories := news.most_covered()[:MOST_COVERED]:
+        yield from _matches(news.on_watch(), news.watched, None, STORIES_WATCHED, MOST_WATCHED_BYTES)
+    if stories := news.most_covered()[:STORIES_MOST_COVERED]:
         yield "### Most covered stories" if stories[0].outlets > 1 else "### Newest headlines"
-        yield "\n".join(map(_line, stories))
+        yield "\n".join(_item([story.lead, *story.others]) for story in stories)
 
 
 def as_text(news: News) -> Iterator[str]:
-    def lines(title: str, articles: int, stories: list[Coverage]) -> Iterator[str]:
+    sections = [(f"Topic {name}", articles, news.on_topic(name)) for name, articles in news.topics.items()]
+    for title, articles, stories in sections + [("Watched words", news.watched, news.on_watch())] * bool(news.watched):
         yield from ("", f"{title}: {count(articles, 'article')}.")
-        for story in stories[:MOST_IN_A_TERMINAL]:
-            yield f"  {story.lead.title} {story.lead.article.url}"
-
-    for name, articles in news.topics.items():
-        yield from lines(f"Topic {name}", articles, news.on_topic(name))
-    if news.watched:
-        yield from lines("Watched words", news.watched, news.on_watch())
+        leads_first = [*(story.lead for story in stories), *(same[0] for s in stories for same in s.by_title[1:])]
+        yield from (f"  {one.title} {one.article.url}" for one in leads_first[:HEADLINES_IN_A_TERMINAL])
 
 
-def _topic(news: News, name: str, articles: int, room: int) -> str:
-    stories, lines = [], []
-    for story in news.on_topic(name)[: SHOWN_OF_A_TOPIC + FOLDED_OF_A_TOPIC]:
-        sentence = story.lead.topics[name]
-        line = _line(story) + (f"\n  > {escape(sentence)}" if sentence else "")
-        if (room := room - len(line.encode())) >= 0:
-            stories.append(story)
-            lines.append(line)
-    shown, rest = lines[:SHOWN_OF_A_TOPIC], lines[SHOWN_OF_A_TOPIC:]
-    blocks = (
-        f"### {escape(name, 100)}: {count(articles, 'new article')}",
-        "\n".join(shown),
-        folded(count(len(rest), "more story", "more stories"), "\n".join(rest)) if rest else "",
-        _not_shown(articles, stories),
-    )
-    return "\n\n".join(filter(None, blocks))
+def _matches(stories: Sequence[Coverage], articles: int, topic: str | None, most: int, room: int) -> Iterator[str]:
+    """Each different headline gets a line, so that a wrong link between two articles hides neither."""
+    lines = [
+        (place >= most or rank >= HEADLINES_OF_A_STORY, rank > 0, same, story.lead)
+        for place, story in enumerate(stories)
+        for rank, same in enumerate(story.by_title)
+    ]
+    shown: list[str] = []
+    rest: list[str] = []
+    for is_folded, follows, same, lead in sorted(lines, key=lambda line: line[0]):
+        is_nested = follows and not is_folded
+        item = _item(same) + _reason(same[0], topic, said_by=lead if is_nested else None)
+        room -= len(item.encode())
+        if room < 0 or len(rest) == HEADLINES_FOLDED:
+            break
+        (rest if is_folded else shown).append("  " + item.replace("\n", "\n  ") if is_nested else item)
+        articles -= len(same)
+    yield "\n".join(shown)
+    yield folded(count(len(rest), "more headline"), "\n".join(rest)) if rest else ""
+    yield f"`newspool export` finds the other {articles:,}." if articles else ""
 
 
-def _line(story: Coverage) -> str:
-    """Each other outlet links to its own article."""
-    lead = story.lead
-    others = {headline.outlet: headline for headline in reversed(story.others) if headline.outlet != lead.outlet}
-    outlets = [escape(lead.outlet, 60), *(link(name, others[name].article.url, 60) for name in reversed(others))]
-    more = len(story.headlines) - story.outlets
-    return f"- {link(lead.title, lead.article.url)} · {first_few(outlets, MOST_OUTLETS)}" + (
-        f" · {count(len(story.headlines), 'article')}" if more else ""
-    )
+def _item(headlines: Sequence[Headline]) -> str:
+    """The first one's headline, and then the outlets. Each later one links to its own article."""
+    first, outlets = headlines[0], {headlines[0].outlet: escape(headlines[0].outlet, 60)}
+    for other in headlines:
+        outlets.setdefault(other.outlet, link(other.outlet, other.article.url, 60))
+    more = f" · {len(headlines):,} articles" if len(headlines) > len(outlets) else ""
+    return f"- {link(first.title, first.article.url)} · {first_few(list(outlets.values()), MOST_OUTLETS)}{more}"
 
 
-def _watched_words(story: Coverage) -> str:
-    words = list(dict.fromkeys(word for headline in story.headlines for word in headline.watched))
-    return "".join(f" · **{escape(word)}**" for word in words[:5])
-
-
-def _not_shown(articles: int, stories: list[Coverage]) -> str:
-    rest = articles - sum(len(story.headlines) for story in stories)
-    return f"`newspool export` finds the other {rest:,}." if rest else ""
+def _reason(headline: Headline, topic: str | None, said_by: Headline | None) -> str:
+    """Its watched words, or the sentence on its topic unless the line above has the same."""
+    if topic is None:
+        return "".join(f" · **{escape(word)}**" for word in headline.watched[:5])
+    sentence = headline.topics[topic]
+    return f"\n  > {escape(sentence)}" if sentence and not (said_by and said_by.topics[topic] == sentence) else ""

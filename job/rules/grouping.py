@@ -15,14 +15,14 @@ KEY_TERMS, RECENT, CANDIDATES = 16, 12, 4
 BATCH = 5_000
 
 
-class _Story:
+class _Cluster:
     __slots__ = ("first", "last", "members", "sources", "total")
 
     def __init__(self, number: int, gist: Gist, vector: Vector) -> None:
         self.members, self.sources, self.total = [number], {gist.source: 1.0}, vector
         self.first = self.last = gist.time
 
-    def likeness(self, other: "_Story") -> float:
+    def likeness(self, other: "_Cluster") -> float:
         """The mean over all pairs of their articles, which is the dot product of their sums."""
         if max(self.last, other.last) - min(self.first, other.first) > LONGEST_STORY:
             return 0
@@ -30,7 +30,7 @@ class _Story:
         same_source = dot(self.sources, other.sources) / pairs
         return dot(self.total, other.total) / pairs * (1 - SAME_SOURCE_DISCOUNT * same_source)
 
-    def absorb(self, other: "_Story") -> None:
+    def absorb(self, other: "_Cluster") -> None:
         self.members += other.members
         self.first, self.last = min(self.first, other.first), max(self.last, other.last)
         for ours, theirs in ((self.total, other.total), (self.sources, other.sources)):
@@ -40,13 +40,13 @@ class _Story:
 def group(gists: Sequence[Gist]) -> Iterator[list[int]]:
     """Each story as its articles' places in `gists`, earliest first. Only two days' vectors are held at a time."""
     in_order = sorted(range(len(gists)), key=lambda place: gists[place].time)
-    vocabulary, stories = Vocabulary(gists), dict[int, _Story]()
+    vocabulary, stories = Vocabulary(gists), dict[int, _Cluster]()
     recent: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=RECENT))
     for start in range(0, len(gists), BATCH):
         batch, links = [gists[place] for place in in_order[start : start + BATCH]], []
         for number, gist in enumerate(batch, start):
             vector = vocabulary.vector(gist)
-            stories[number] = story = _Story(number, gist, vector)
+            stories[number] = story = _Cluster(number, gist, vector)
             sharing = [recent[term] for term in sorted(vector, key=vector.__getitem__)[-KEY_TERMS:]]
             votes = Counter(chain.from_iterable(sharing))
             for other in sorted(votes, key=votes.__getitem__)[-CANDIDATES:]:
@@ -63,7 +63,7 @@ def group(gists: Sequence[Gist]) -> Iterator[list[int]]:
                     del stories[number]
 
 
-def _join(stories: dict[int, _Story], one: int, other: int) -> None:
+def _join(stories: dict[int, _Cluster], one: int, other: int) -> None:
     smaller, larger = sorted((stories[one], stories[other]), key=lambda story: len(story.members))
     if smaller is not larger and smaller.likeness(larger) >= LEAST_LIKENESS:
         larger.absorb(smaller)

@@ -15,7 +15,9 @@ Vector = dict[str, float]
 LEAD_CHARS = 500
 TITLE_WEIGHT = 2
 STEM_LETTERS = 5
-STOCK_LEAD_HEADLINES = 3  # A lead that one source puts under this many headlines describes the site.
+STOCK_HEADLINES = 3  # A sentence that one source puts under this many headlines is about the site.
+# A whole title that several articles share is one more term, if it has enough words not to be "Live updates".
+SAME_TITLE_WORDS, SAME_TITLE_WEIGHT = 3, 4
 # A few articles cannot tell "the" from "flood". So each term is also counted in this many imaginary articles, where
 # short words are common and long ones rare.
 IMAGINARY_ARTICLES = 100
@@ -24,6 +26,7 @@ _LEAST_SHARE = 0.015
 # A bare headline is scaled as if it had this many rare words, so that one or two in common do not make a story.
 LEAST_WORDS = 12
 
+_SENTENCE_END = re.compile(r"[.!?] |[。\n]")
 _PAIRED = f"{UNSPACED}\uac00-\ud7a3"  # With Korean, whose words carry their particles.
 _STEM = re.compile(rf"([\w\u0900-\u0dff]{{1,{STEM_LETTERS}}})[\w\u0900-\u0dff]*")  # \w lacks the Indic vowel signs.
 _PAIRED_RUN = re.compile(f"[{_PAIRED}]+")
@@ -38,32 +41,38 @@ class Gist(NamedTuple):
     source: str
     language: str | None
     title: str
+    """Its terms with spaces between, since one string takes a tenth of the memory of a list."""
     lead: str
-    """Both are terms with spaces between, since one string takes a tenth of the memory of a list."""
+    """Likewise, with a line for each sentence."""
 
     @classmethod
     def of(cls, article: Article) -> "Gist":
         summary, text = article.summary or "", (article.text or "")[:LEAD_CHARS]
         # Papers put their own summary over an agency's text, so the text gets most of the room.
-        lead = f"{summary[: max(LEAD_CHARS // 3, LEAD_CHARS - len(text))]} {text}"[:LEAD_CHARS]
+        lead = f"{summary[: max(LEAD_CHARS // 3, LEAD_CHARS - len(text))]}\n{text}"[:LEAD_CHARS]
         title = dict.fromkeys(_terms((article.title or "")[:LEAD_CHARS]))
-        return cls(article.time, article.source, article.language, " ".join(title), " ".join(_terms(lead)))
+        sentences = (" ".join(_terms(sentence)) for sentence in _SENTENCE_END.split(lead))
+        return cls(article.time, article.source, article.language, " ".join(title), "\n".join(sentences))
 
 
 class Vocabulary:
     """How rare each term is. It is counted by language, or a rare language's commonest words would pass for rare."""
 
     def __init__(self, gists: Sequence[Gist]) -> None:
-        headlines = Counter((source, lead) for source, lead, _ in {(g.source, g.lead, g.title) for g in gists})
-        self._stock_leads = {key for key, count in headlines.items() if count >= STOCK_LEAD_HEADLINES}
+        different = {(gist.source, gist.title, gist.lead) for gist in gists}
+        uses = Counter(hash((source, line)) for source, _, lead in different for line in set(lead.split("\n")) if line)
+        self._stock = {sentence for sentence, count in uses.items() if count >= STOCK_HEADLINES}
+        titles = Counter(gist.title for gist in gists if len(gist.title.split()) >= SAME_TITLE_WORDS)
+        self._same_titles = {title for title, count in titles.items() if count > 1}
         articles, having = Counter[str | None](), defaultdict[str | None, Counter[str]](Counter)
-        counted, seen, self._shared = set[tuple[str | None, str]](), set[str](), set[str]()
+        counted, seen, self._shared = set[tuple[str | None, str]](), set[str](), set(self._same_titles)
         for gist in gists:
-            terms = {*gist.title.split(), *self._lead(gist).split()}
+            lead = self._lead(gist)
+            terms = {*gist.title.split(), *lead.split()}
             self._shared |= terms & seen
             seen |= terms
             # Copies count once, or a report that every paper runs would be made of common words.
-            if (copy := (gist.language, self._lead(gist) or gist.title)) not in counted:
+            if (copy := (gist.language, lead.strip() or gist.title)) not in counted:
                 counted.add(copy)
                 articles[gist.language] += 1
                 having[gist.language].update(terms)
@@ -72,13 +81,15 @@ class Vocabulary:
     def vector(self, gist: Gist) -> Vector:
         """At most 1 long. A term that no other article has counts towards its length, and is then left out."""
         counts = Counter(gist.title.split() * TITLE_WEIGHT + self._lead(gist).split())
+        if gist.title in self._same_titles:
+            counts[gist.title] = SAME_TITLE_WEIGHT
         rarity, shared = self._rarities[gist.language], self._shared
         weights = [sqrt(count) * rarity.get(term, 1) for term, count in counts.items()]
         length = max(hypot(*weights), sqrt(LEAST_WORDS))
         return {term: weight / length for term, weight in zip(counts, weights, strict=True) if term in shared}
 
     def _lead(self, gist: Gist) -> str:
-        return "" if (gist.source, gist.lead) in self._stock_leads else gist.lead
+        return " ".join([line for line in gist.lead.split("\n") if hash((gist.source, line)) not in self._stock])
 
 
 def dot(one: Vector, other: Vector) -> float:

@@ -14,6 +14,7 @@ from job.text import UNSPACED
 _INLINE = rf"[{UNSPACED}\p{{Han}}\p{{Hangul}}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_INLINE}]"
 _GAP = r"[^\p{L}\p{N}\p{M}\n]"
+_LONGEST_GAP = 8  # Without a limit, a page of signs would take quadratic time.
 _PIECE = regex.compile(rf"(?V1){_LETTER}+|{_INLINE}+|[\p{{S}}#&@%--`]|^\.(?=\p{{L}})")
 _IS_LETTER = regex.compile(f"(?V1){_LETTER}")
 
@@ -70,8 +71,10 @@ class Term:
         pieces = list(_PIECE.finditer(words))
         self.is_empty = not pieces
         self._clue = Text(max((piece[0] for piece in pieces), key=len, default="")).bare
-        spelt = [_spelling(piece[0], not ignore_capitals and _in_capitals(piece)) for piece in pieces]
-        gaps = [_gap(left, right) for left, right in pairwise(pieces)]
+        capitals = [not ignore_capitals and _in_capitals(piece) for piece in pieces]
+        self.needs_capitals = any(capitals)
+        spelt = [_spelling(piece[0], upper) for piece, upper in zip(pieces, capitals, strict=True)]
+        gaps = [_gap(*pair, all(upper)) for pair, upper in zip(pairwise(pieces), pairwise(capitals), strict=True)]
         pattern = "".join(map("".join, zip(spelt, [*gaps, ""], strict=False))) or regex.escape(fold(typed))
         if pieces and _IS_LETTER.match(pieces[0][0]):
             pattern = f"(?<!{_LETTER}){pattern}"
@@ -85,10 +88,10 @@ class Term:
 
 
 def _in_capitals(piece: regex.Match[str]) -> bool:
-    """Such as WHO, or the B of "Plan B", but not the L of L'Oréal."""
+    """Such as WHO, the U of U.S., or X on its own, but not the L of L'Oréal or the A of "A Star Is Born"."""
     before, after = piece.string[: piece.start()], piece.string[piece.end() :]
     word = before.rpartition(" ")[2] + piece[0] + after.partition(" ")[0]
-    return (piece[0] if len(piece[0]) > 1 else word).isupper()
+    return next((text for text in (piece[0], word) if len(text) > 1), piece.string).isupper()
 
 
 def _spelling(piece: str, in_capitals: bool) -> str:
@@ -99,8 +102,11 @@ def _spelling(piece: str, in_capitals: bool) -> str:
     return spelt if in_capitals else f"(?i:{spelt})"
 
 
-def _gap(left: regex.Match[str], right: regex.Match[str]) -> str:
-    """Words that were typed apart stay apart, and so do numbers. Any other gap may be closed, as in email."""
+def _gap(left: regex.Match[str], right: regex.Match[str], in_capitals: bool) -> str:
+    """What may stand between two pieces. The text may lack what `_spelling` lets it add, or a space beside a sign."""
     typed, neighbours = left.string[left.end() : right.start()], left[0][-1] + right[0][0]
-    apart = neighbours.isdigit() or (" " in typed and all(map(_IS_LETTER.match, neighbours)))
-    return _GAP + ("+" if apart else "*")
+    if not typed:
+        return "[ -]?"
+    is_joint = (typed == "-" or (typed == "." and in_capitals)) and not neighbours.isdigit()
+    may_close = is_joint or not all(map(_IS_LETTER.match, neighbours))
+    return f"{_GAP}{{{int(not may_close)},{_LONGEST_GAP}}}"

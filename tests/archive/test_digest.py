@@ -47,6 +47,14 @@ def test_a_digest_goes_by_topic_and_then_by_story(morning, page, form):
     said = digest.text_content()
     for part in ("Saturday 31 January 2026", "The Argus", "The Beacon", "paper.example", "2 outlets", "on Golf", STORM):
         assert part in said
+    assert "The Beacon · 31 Jan 09:30 · Mentions turbine" in said
+
+
+@pytest.mark.parametrize("form", ["html", "markdown"])
+def test_a_narrowed_digest_says_so_and_calls_no_topic_quiet(morning, page, form):
+    said = page(form, "--query", "sleeper").text_content()
+    assert "Only: sleeper" in said
+    assert "Nothing on" not in said
 
 
 @pytest.mark.parametrize("form", ["html", "markdown"])
@@ -71,19 +79,21 @@ def test_no_full_text_is_given_even_as_a_summary(morning, command, form):
     assert text.count("The sleeper train") == 2
 
 
-def test_times_are_in_the_local_zone(morning, page, monkeypatch):
+@pytest.mark.parametrize(("zone", "hour", "name"), [("JST-9", "18", "JST"), ("Europe/Berln", "09", "UTC")])
+def test_times_are_in_the_local_zone(morning, page, monkeypatch, zone, hour, name):
     with monkeypatch.context() as patch:
-        patch.setenv("TZ", "JST-9")
+        patch.setenv("TZ", zone)
         time.tzset()
         said = page("html").text_content()
     time.tzset()
-    assert "31 Jan 18:30" in said
-    assert "Times are JST." in said
+    assert f"31 Jan {hour}:30" in said
+    assert f"Times are {name}." in said
 
 
 def test_a_bare_date_gets_no_time_and_an_old_one_its_year(store, page):
     store(article("a", published=NOW.replace(year=2020, hour=0, minute=0)), article("b"))
     assert page("html").xpath("//span[@dir='ltr']/text()") == ["31 Jan 09:30", "31 Jan 2020"]
+    assert page("html").findtext(".//title") == "News digest, Saturday 31 January 2026"
 
 
 def test_a_headline_runs_the_way_of_most_of_its_letters(store, page):

@@ -31,8 +31,9 @@ def records(command):
         (["--topic", "Wind"], ["wind"]),
         (["--topic", "Wind", "--topic", "Sun"], ["wind", "sun"]),
         (["--tag", "uk"], ["wind-golf", "wind"]),
-        (["--tag", "sport, Hot", "--query", "sun"], ["sun"]),
+        (["--tag", "sport", "--tag", "Hot", "--query", "sun"], ["sun"]),
         (["--tag", ""], []),
+        (["--tag", "hot, dry"], []),
     ],
 )
 def test_filters(store, topics, records, flags, expected):
@@ -86,5 +87,6 @@ def test_parquet_without_its_library_says_how_to_get_it(command, monkeypatch):
     assert "[parquet]" in command("export", "--format", "parquet", expect=2).err
 
 
-def test_top_is_refused_where_it_would_do_nothing(command):
-    assert "--top is not for --format csv" in command("export", "--top", "5", expect=2).err
+def test_a_flag_that_does_nothing_is_pointed_out(store, command):
+    store(article("a"))
+    assert "--top does nothing with --format csv" in command("export", "--top", "5").err

@@ -18,7 +18,9 @@ def listing(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_the_file_is_read_as_people_save_it(listing, encoding):
-    (topic,) = load_topics(listing(WIND.replace("\n", "\r\n").replace(" = ", "\xa0= "), encoding), pytest.fail)
+    warnings = []
+    (topic,) = load_topics(listing(WIND.replace("\n", "\r\n").replace(" = ", "\xa0= "), encoding), warnings.append)
+    assert ["was guessed" in warning.title for warning in warnings] == [True] * (encoding == "cp1252")
     assert (topic.name, topic.query.typed) == ("Wind", '"wind farm*" OR Ørsted')
 
 
@@ -56,8 +58,10 @@ def test_topics_are_chosen_by_name_in_any_case(listing):
 def test_operators_that_would_do_nothing_are_not_taken_in_silence(listing):
     warnings = []
     load_topics(listing(WIND.replace("OR", "or")), warnings.append)
+    load_topics(listing('[[topic]]\nname = "Clients"\nquery = """\nNivea\nIkea\n"""'), warnings.append)
     watched_terms(Settings(watch="Apple AND antitrust, rock and roll"), warnings.append)
     assert [warning.title.rpartition("/")[2] for warning in warnings] == [
         "topics.toml, topic 'Wind': 'or' is searched for as text",
+        "topics.toml, topic 'Clients': an article must match all of its lines",
         "JOB_WATCH looks for 'Apple AND antitrust' as one phrase",
     ]

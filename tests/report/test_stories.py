@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from datetime import timedelta
 
@@ -8,6 +9,7 @@ from job.report.headlines import ALWAYS_KEPT, Headlines
 from job.report.record import outputs
 from job.report.summary import as_markdown, as_text
 from job.search.query import Query, Topic
+from job.search.snippets import matching_sentence
 from job.simulated.agency import REPORTS
 from tests.report.made_up import NOW, outcome, run
 from tests.storage.stock import article
@@ -17,7 +19,13 @@ STORM = REPORTS[0].lead
 
 def news(*articles, watch="", most=5_000, **topics):
     terms = watched_terms(Settings(watch=watch), print)
-    headlines = Headlines({"a": "The Argus"}, [Topic(name, Query(q)) for name, q in topics.items()], terms, most)
+    headlines = Headlines(
+        {"a": "The Argus"},
+        [Topic(name, Query(q)) for name, q in topics.items()],
+        terms,
+        most=most,
+        reason=matching_sentence,
+    )
     for number, each in enumerate(articles):
         headlines.add(replace(each, fetched_at=NOW + timedelta(minutes=number)))
     return headlines.news()
@@ -64,11 +72,26 @@ def test_watched_words_match_whole_words_in_any_case_and_script():
     ]
 
 
+def test_a_story_hides_none_of_its_different_headlines():
+    titles = ["Storm hits", "Storm hits", "Pylons fall", "Lights out", "Dark night", "Shelters open"]
+    articles = [article(f"n{n}", title=title, source=str(n), text=STORM) for n, title in enumerate(titles)]
+    for markdown in (summary(*articles, Grid="engineers"), summary(*articles, watch="engineers")):
+        shown, folded = markdown.split("<summary>1 more headline</summary>")
+        assert re.findall(r"(?m)^( *)- \[(.*?)\]", shown) == [("", "Storm hits"), *(("  ", t) for t in titles[2:5])]
+        assert folded.startswith("\n\n- [Shelters open]")
+        assert shown.count("Engineers expect") <= 1
+
+
+def test_a_watched_abbreviation_is_not_the_word_of_its_letters():
+    found = news(*(article(t, title=t, text=None) for t in ["Tell us", "U.S. votes"]), watch="U.S.")
+    assert [story.lead.title for story in found.on_watch()] == ["U.S. votes"]
+
+
 def test_a_huge_pass_counts_every_match_and_still_shows_a_late_one():
     articles = [article(f"wind-{n}") for n in range(ALWAYS_KEPT + 50)]
     found = news(*articles, article("sun"), most=10, Wind="wind", Sun="sun")
     assert (found.topics, len(found.on_topic("Sun"))) == ({"Wind": ALWAYS_KEPT + 50, "Sun": 1}, 1)
-    assert "finds the other 100." in as_markdown(run(outcome("a"), news=found))
+    assert "finds the other 65." in as_markdown(run(outcome("a"), news=found))
 
 
 def test_any_number_of_topics_fits_githubs_limit():

@@ -68,8 +68,13 @@ def test_a_report_that_every_paper_runs_is_one_story():
     assert groups(*(gist(f"Storm {n}", STORM) for n in range(100))) == [list(range(100))]
 
 
-def test_a_sites_own_description_makes_no_story():
-    assert groups(*(gist(title, STORM, source="a") for title in ("Mill sold", "Cup won", "Tax cut"))) == [[0], [1], [2]]
+def test_an_opening_that_a_site_gives_all_its_articles_makes_no_story():
+    titles = ("Mill sold", "Cup won", "Tax cut")
+    assert groups(*(gist(title, f"{STORM} {title} today.", source="a") for title in titles)) == [[0], [1], [2]]
+
+
+def test_the_same_bare_headline_is_one_story_however_short_its_words():
+    assert groups(*(gist("US and EU end tax row", source=name) for name in "abc")) == [[0, 1, 2]]
 
 
 def test_stories_reach_across_batches(monkeypatch):

@@ -20,6 +20,8 @@ for name in "${!action[@]}"; do
     export "$name=${action[$name]}"
   fi
 done
+# No `env` undoes the guard against writing from another branch.
+[[ ${action[JOB_DRY_RUN]} != true ]] || export JOB_DRY_RUN=true
 # A folder of its own, so that a later pass touches neither the checkout nor the action's `articles_dir`.
 export JOB_DATA_DIR=${JOB_DATA_DIR:-$here/../data-$$}
 # The runner's own event may not say whether the repository is private.
