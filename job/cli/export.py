@@ -37,8 +37,9 @@ def export(
     wanted: Filter, form: str, *, all_versions: bool = False, group: bool = False, top: int | None = None
 ) -> int:
     settings = configure()
-    if all_versions if form in DIGESTS else top:
-        console.warn(f"Warning: {'--versions all' if form in DIGESTS else '--top'} does nothing with --format {form}.")
+    needless, is_given = ("--versions all", all_versions) if form in DIGESTS else ("--top", bool(top))
+    if is_given:
+        console.warn(f"Warning: {needless} does nothing with --format {form}.")
     if form in DIGESTS:
         _export_digest(settings, wanted, form, top)
     else:

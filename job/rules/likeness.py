@@ -41,7 +41,7 @@ class Gist(NamedTuple):
     source: str
     language: str | None
     title: str
-    """Its terms with spaces between, since one string takes a tenth of the memory of a list."""
+    """Its terms with spaces between, since one string takes far less memory than a list."""
     lead: str
     """Likewise, with a line for each sentence."""
 
@@ -59,11 +59,7 @@ class Vocabulary:
     """How rare each term is. It is counted by language, or a rare language's commonest words would pass for rare."""
 
     def __init__(self, gists: Sequence[Gist]) -> None:
-        different = {(gist.source, gist.title, gist.lead) for gist in gists}
-        uses = Counter(hash((source, line)) for source, _, lead in different for line in set(lead.split("\n")) if line)
-        self._stock = {sentence for sentence, count in uses.items() if count >= STOCK_HEADLINES}
-        titles = Counter(gist.title for gist in gists if len(gist.title.split()) >= SAME_TITLE_WORDS)
-        self._same_titles = {title for title, count in titles.items() if count > 1}
+        self._stock, self._same_titles = _stock_sentences(gists), _repeated_titles(gists)
         articles, having = Counter[str | None](), defaultdict[str | None, Counter[str]](Counter)
         counted, seen, self._shared = set[tuple[str | None, str]](), set[str](), set(self._same_titles)
         for gist in gists:
@@ -94,6 +90,18 @@ class Vocabulary:
 
 def dot(one: Vector, other: Vector) -> float:
     return sum([one[term] * other[term] for term in one.keys() & other.keys()])
+
+
+def _stock_sentences(gists: Sequence[Gist]) -> set[int]:
+    """As hashes of the source and the sentence, since a month has too many sentences to hold."""
+    different = {(gist.source, gist.title, gist.lead) for gist in gists}
+    uses = Counter(hash((source, line)) for source, _, lead in different for line in set(lead.split("\n")) if line)
+    return {sentence for sentence, count in uses.items() if count >= STOCK_HEADLINES}
+
+
+def _repeated_titles(gists: Sequence[Gist]) -> set[str]:
+    titles = Counter(gist.title for gist in gists if len(gist.title.split()) >= SAME_TITLE_WORDS)
+    return {title for title, count in titles.items() if count > 1}
 
 
 def _terms(text: str) -> list[str]:

@@ -1,8 +1,8 @@
 """One word or phrase, and the form of text in which it is looked for."""
 
 import re
-from functools import lru_cache
-from itertools import pairwise
+from collections.abc import Iterator
+from functools import cache, lru_cache
 from unicodedata import normalize
 
 import regex
@@ -18,11 +18,11 @@ _LONGEST_GAP = 8  # Without a limit, a page of signs would take quadratic time.
 _PIECE = regex.compile(rf"(?V1){_LETTER}+|{_INLINE}+|[\p{{S}}#&@%--`]|^\.(?=\p{{L}})")
 _IS_LETTER = regex.compile(f"(?V1){_LETTER}")
 
-_NOT_ASCII = re.compile(r"[^\0-\x7f][^A-Za-z]*")
+_ASCII = bytes(range(128))
 # Accents, Hebrew and Arabic vowel marks, and invisible marks. Japanese and Indic marks make another letter, and stay.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\xad\u200d-\u200f\ufe0e\ufe0f"
 _PLAIN = {
-    **dict(zip("øØłŁđĐðÐħĦı", "oOlLdDdDhHi", strict=True)),
+    **dict(zip("øØłŁđĐðÐħĦıς", "oOlLdDdDhHiσ", strict=True)),
     "ß": "ss",
     "ẞ": "SS",
     "æ": "ae",
@@ -39,14 +39,23 @@ _PUNCTUATION = regex.compile(r"(?V1)[\p{P}--\p{ASCII}]")
 
 def fold(text: str) -> str:
     """Without accents or variant forms, but with its capitals."""
-    return text if text.isascii() else _NOT_ASCII.sub(lambda run: _folded(run[0]), text)
+    if text.isascii():
+        return text
+    beyond_ascii = text.encode(errors="ignore").translate(None, _ASCII).decode()
+    if len(beyond_ascii) > min(len(text) // 4, 1_000):
+        return _folded(text)
+    for character in set(beyond_ascii):  # In a Latin script there are only a few, and this is much quicker.
+        text = text.replace(character, _folded_character(character))
+    return normalize("NFC", text)
 
 
-@lru_cache(maxsize=1024)  # Most runs are one quotation mark or one letter.
-def _folded(run: str) -> str:
-    apart = normalize("NFKD", _NOT_A_LETTER.sub("'", run))
+def _folded(text: str) -> str:
+    apart = normalize("NFKD", _NOT_A_LETTER.sub("'", text))
     plain = _VARIANT.sub(lambda variant: _PLAIN.get(variant[0], ""), apart)
     return normalize("NFC", _PUNCTUATION.sub("'", plain))
+
+
+_folded_character = cache(_folded)
 
 
 class Text:
@@ -73,14 +82,16 @@ class Term:
         self._clue = Text(max((piece[0] for piece in pieces), key=len, default="")).bare
         capitals = [not ignore_capitals and _in_capitals(piece) for piece in pieces]
         self.needs_capitals = any(capitals)
-        spelt = [_spelling(piece[0], upper) for piece, upper in zip(pieces, capitals, strict=True)]
-        gaps = [_gap(*pair, all(upper)) for pair, upper in zip(pairwise(pieces), pairwise(capitals), strict=True)]
-        pattern = "".join(map("".join, zip(spelt, [*gaps, ""], strict=False))) or regex.escape(fold(typed))
+        parts = []
+        for place, piece in enumerate(pieces):
+            if place:
+                parts.append(_gap(pieces[place - 1], piece, capitals[place - 1] and capitals[place]))
+            parts += _spelling(piece[0], capitals[place])
         if pieces and _IS_LETTER.match(pieces[0][0]):
-            pattern = f"(?<!{_LETTER}){pattern}"
+            parts.insert(1, f"(?<!{_LETTER}.)")  # After the first letter, so that the engine can skip ahead to that.
         if pieces and _IS_LETTER.match(pieces[-1][0]) and not typed.rstrip().endswith("*"):
-            pattern += f"(?!{_LETTER})"
-        self._pattern = regex.compile(f"(?V1-f){pattern}")
+            parts.append(f"(?!{_LETTER})")
+        self._pattern = regex.compile("(?V1)" + ("".join(parts) or regex.escape(fold(typed))))
 
     def find(self, text: Text) -> regex.Match[str] | None:
         """The match is in `text.folded`. Most texts lack even the term's letters, which is far quicker to see."""
@@ -94,12 +105,13 @@ def _in_capitals(piece: regex.Match[str]) -> bool:
     return next((text for text in (piece[0], word) if len(text) > 1), piece.string).isupper()
 
 
-def _spelling(piece: str, in_capitals: bool) -> str:
+def _spelling(piece: str, in_capitals: bool) -> Iterator[str]:
     """The text may have a hyphen within the word, as in e-mail, or dots between capitals, as in U.S."""
-    joint = "[-.]?" if in_capitals else "-?"
-    rest = (("" if (left + right).isdigit() else joint) + regex.escape(right) for left, right in pairwise(piece))
-    spelt = regex.escape(piece[0]) + "".join(rest)
-    return spelt if in_capitals else f"(?i:{spelt})"
+    for place, letter in enumerate(piece):
+        if place and not piece[place - 1 : place + 1].isdigit():
+            yield "[-.]?" if in_capitals else "-?"
+        cases = {letter} if in_capitals else {letter, letter.lower(), letter.upper()}
+        yield f"[{regex.escape(''.join(sorted(cases)))}]"
 
 
 def _gap(left: regex.Match[str], right: regex.Match[str], in_capitals: bool) -> str:

@@ -31,7 +31,7 @@ def searching(folder, seed):
     }
     show("Query", "Articles", "Time", "Memory")
     for name, flags in queries.items():
-        lines, seconds, peak_mb = export(settings, "--format", "jsonl", *flags)
+        lines, seconds, peak_mb = min(export(settings, "--format", "jsonl", *flags) for _ in range(3))
         show(name, f"{lines:,}", f"{seconds:.1f} s", f"{peak_mb:.0f} MB")
 
 

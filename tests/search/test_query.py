@@ -113,6 +113,7 @@ def test_any_query_is_refused_or_finds_only_terms_that_the_text_has(typed, text)
 @given(st.text(st.characters(exclude_categories=["Cs", "Cc", "Zl", "Zp"], exclude_characters="*"), min_size=1))
 def test_a_term_finds_itself(typed):
     assert Term(typed).find(Text(f"Before. {typed} After."))
+    assert Term(typed).find(Text(f"{'A long Latin text is folded another way. ' * 20} {typed} After."))
 
 
 @pytest.mark.parametrize(
