@@ -1,5 +1,6 @@
 """What can go wrong. A `SourceError` costs one source or page; a `FatalError` ends the command."""
 
+from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -62,6 +63,9 @@ class Notice(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.title}. {self.detail}".strip()
+
+
+Warn = Callable[[Notice], object]
 
 
 class FatalError(Exception):

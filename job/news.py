@@ -82,4 +82,5 @@ class News:
 
 
 def _rank(story: Coverage) -> tuple[int, bool, datetime]:
-    return story.outlets, bool(story.lead.article.title), story.headlines[-1].article.time
+    has_title = any(headline.article.title for headline in story.headlines)
+    return story.outlets, has_title, story.headlines[-1].article.time

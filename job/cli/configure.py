@@ -1,14 +1,12 @@
 """What every command does first."""
 
-from collections.abc import Callable
-
 from job.cli import actions, console
 from job.config import secrets
 from job.config.settings import Settings, load_settings, unknown_names
-from job.errors import Notice
+from job.errors import Warn
 
 
-def configure(warn: Callable[[Notice], object] = console.notify) -> Settings:
+def configure(warn: Warn = console.notify) -> Settings:
     for warning in unknown_names():
         warn(warning)
     settings = load_settings(public=actions.is_public(), repository_url=actions.repository_url())

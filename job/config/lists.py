@@ -33,10 +33,10 @@ def shared_names(path: Path) -> frozenset[str]:
 def read_list(path: Path) -> list[Row]:
     formats = {".toml": _toml, ".txt": _txt, ".csv": _csv, ".tsv": _csv, ".opml": _opml, ".xml": _opml}
     try:
-        text = read_text(path)
+        data = path.read_bytes()
         if path.suffix.lower() not in formats:
             raise ValueError("its name must end in .toml, .txt, .csv or .opml; save a spreadsheet as CSV")
-        return list(formats[path.suffix.lower()](text))
+        return list(formats[path.suffix.lower()](as_text(data)))
     except OSError as error:
         raise ConfigError(
             "The source list cannot be read", f"{path}: {error.strerror}.", hint="Check JOB_SOURCES."
@@ -45,8 +45,8 @@ def read_list(path: Path) -> list[Row]:
         raise ConfigError("The source list is not valid", f"{path}: {error}.") from None
 
 
-def read_text(path: Path) -> str:
-    return re.sub(r"\r+\n?", "\n", _decode(path.read_bytes()))
+def as_text(data: bytes) -> str:
+    return re.sub(r"\r+\n?", "\n", _decode(data))
 
 
 def toml_tables(text: str, name: str) -> list[dict[str, object]]:

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +26,7 @@ from job.config.expressions import checked_expression
 from job.config.labels import Language, Tags, distinct_tags
 from job.config.lists import read_list, shared_names
 from job.config.settings import Settings
-from job.errors import ConfigError, Notice
+from job.errors import ConfigError, Notice, Warn
 from job.models import Source
 
 
@@ -112,6 +112,10 @@ class SourceEntry(BaseModel):
         parsers.locate(given, info.context["folder"])
         return given
 
+    @property
+    def source_id(self) -> str:
+        return self.id or default_id(self.url)
+
     def resolve(self, settings: Settings, public: bool) -> Source:
         full_text = settings.full_text if self.full_text is None else self.full_text
         unset = [name for name, value in secrets.values([self.url, *self.headers.values()]).items() if not value]
@@ -119,7 +123,7 @@ class SourceEntry(BaseModel):
         parser_digest = parsers.digest(parser) if parser else ""
         written = self.model_dump(exclude_unset=True) | ({"parser": parser_digest} if self.parser else {})
         return Source(
-            id=self.id or default_id(self.url),
+            id=self.source_id,
             url=self.url,
             name=self.name,
             links=self.links,
@@ -207,14 +211,14 @@ def _validated(keys: dict[str, object], path: Path) -> tuple[SourceEntry, dict[s
     return SourceEntry.model_validate(kept, context=context), dropped
 
 
-def source_names(settings: Settings, warn: Callable[[Notice], object]) -> dict[str, str]:
+def source_names(settings: Settings, warn: Warn) -> dict[str, str]:
     """By id, disabled sources too. Stored articles can be read without the list, so its faults are only warned of."""
     names: dict[str, str] = {}
     try:
         for _, keys in read_list(settings.sources):
             with suppress(ValidationError):
                 entry = SourceEntry.model_validate({key: keys[key] for key in keys.keys() & {"url", "id", "name"}})
-                names.setdefault(entry.id or default_id(entry.url), entry.name)
+                names.setdefault(entry.source_id, entry.name)
     except ConfigError as error:
         warn(Notice("Outlets are named by their sites", str(error)))
     return names

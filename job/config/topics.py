@@ -1,16 +1,15 @@
 """What the user is looking for: the topics file, and the words of `JOB_WATCH`."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from job.config.lists import read_text, toml_tables
+from job.config.lists import as_text, toml_tables
 from job.config.settings import Settings
-from job.errors import ConfigError, Notice
+from job.errors import ConfigError, Notice, Warn
 from job.search.query import Query, QueryError, Topic
 from job.search.terms import Term
 from job.text import first_few, one_line
 
-Warn = Callable[[Notice], object]
 _OPERATOR = re.compile(r"\s(AND|OR|NOT)\s")
 _EXAMPLE = (
     """An entry has three lines: [[topic]], then name = "Wind", then query = '"wind farm*" NOT golf'. """
@@ -78,7 +77,7 @@ def _tables(settings: Settings, warn: Warn) -> list[dict[str, object]]:
         if "\N{REPLACEMENT CHARACTER}" in data.decode(errors="replace") and b"\0" not in data:
             hint = "A word that was read wrongly would never match. Save it as UTF-8."
             warn(Notice(f"{path} is not Unicode, so its encoding was guessed", hint))
-        return toml_tables(read_text(path), "topic")
+        return toml_tables(as_text(data), "topic")
     except OSError as error:
         if isinstance(error, FileNotFoundError) and "topics" not in settings.model_fields_set:
             return []

@@ -58,5 +58,7 @@ class Headlines:
 
     def _outlet(self, article: Article) -> str:
         """Its source's name, or else its site, since an id is often made from an address and reads badly."""
+        if name := self._names.get(article.source):
+            return name
         url = urls.absolute(article.url)
-        return self._names.get(article.source) or (urls.host(url) if url else article.source)
+        return urls.host(url) if url else article.source

@@ -32,7 +32,9 @@ def headlines(news: News) -> Iterator[str]:
 
 def as_text(news: News) -> Iterator[str]:
     sections = [(f"Topic {name}", articles, news.on_topic(name)) for name, articles in news.topics.items()]
-    for title, articles, stories in sections + [("Watched words", news.watched, news.on_watch())] * bool(news.watched):
+    if news.watched:
+        sections.append(("Watched words", news.watched, news.on_watch()))
+    for title, articles, stories in sections:
         yield from ("", f"{title}: {count(articles, 'article')}.")
         leads_first = [*(story.lead for story in stories), *(same[0] for s in stories for same in s.by_title[1:])]
         yield from (f"  {one.title} {one.article.url}" for one in leads_first[:HEADLINES_IN_A_TERMINAL])
