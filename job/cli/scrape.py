@@ -28,7 +28,10 @@ def scrape(started_at: datetime, parsers: ParserPool, deadline: Deadline, refetc
         _configure(run, deadline)
         sources = load_sources(run.settings, run.warnings, public=run.public)
         chosen = choose(run, refetch, sources, deadline) if refetch else None
-        run_pass(run, sources, parsers, deadline, progress, chosen)
+        headlines = run_pass(run, sources, parsers, deadline, progress, chosen)
+        # Grouping comes once the results are safe, and takes the memory that the parsers give back.
+        parsers.close()
+        run.news = headlines.news()
     parsers.close()  # A process's CPU time is counted only once it has ended.
     run.cpu_s, run.cores = sum(os.times()[:4]), usable_cores()
     run.wall_s = (clock.now() - run.started_at).total_seconds()

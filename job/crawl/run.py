@@ -37,7 +37,7 @@ def run_pass(
     deadline: Deadline,
     progress: ShowProgress,
     refetch: Refetch | None = None,
-) -> None:
+) -> Headlines:
     """Restore, crawl, finish and push. `run` is filled in for the report, and collects any stage's error."""
     settings, warn = run.settings, run.warnings.append
     names = {source.id: source.name for source in sources}
@@ -59,7 +59,7 @@ def run_pass(
             this_pass.gather_articles()
         with run.collecting_errors():
             this_pass.push()
-    run.news = headlines.news()  # Last, so that no time is spent on it while the results are not yet safe.
+    return headlines
 
 
 class _Pass:
