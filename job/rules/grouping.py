@@ -3,14 +3,15 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from itertools import chain
+from itertools import chain, islice
 
 from job.rules.likeness import Gist, Vector, Vocabulary, dot
 
 LEAST_LIKENESS = 0.23
 LONGEST_STORY = timedelta(hours=48)
 SAME_SOURCE_DISCOUNT = 0.5  # One source's articles share its style and its stock phrases.
-# These keep the work linear. An article is compared only with the few recent ones that share most of its key terms.
+# These keep the work linear. An article is compared only with the few recent ones that share most of its key terms,
+# and with the latest one that has its title.
 KEY_TERMS, RECENT, CANDIDATES = 16, 12, 4
 BATCH = 5_000
 
@@ -49,7 +50,8 @@ def group(gists: Sequence[Gist]) -> Iterator[list[int]]:
             stories[number] = story = _Cluster(number, gist, vector)
             sharing = [recent[term] for term in sorted(vector, key=vector.__getitem__)[-KEY_TERMS:]]
             votes = Counter(chain.from_iterable(sharing))
-            for other in sorted(votes, key=votes.__getitem__)[-CANDIDATES:]:
+            same_title = islice(reversed(recent.get(gist.title, ())), 1)
+            for other in {*sorted(votes, key=votes.__getitem__)[-CANDIDATES:], *same_title}:
                 if other in stories and (likeness := story.likeness(stories[other])) >= LEAST_LIKENESS:
                     links.append((likeness, number, other))
             for numbers in sharing:

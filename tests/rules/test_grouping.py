@@ -77,6 +77,14 @@ def test_the_same_bare_headline_is_one_story_however_short_its_words():
     assert groups(*(gist("US and EU end tax row", source=name) for name in "abc")) == [[0, 1, 2]]
 
 
+def test_the_same_headline_is_found_among_many_articles_that_share_a_few_words():
+    draw, stock = random.Random(1), [f"w{n:04}" for n in range(60)]
+    titles = [" ".join(draw.sample(stock, 8)) for _ in range(100)]
+    gists = [gist(title, " ".join(draw.sample(stock, 30)), source=name) for name in "ab" for title in titles]
+    story_of = {place: story[0] for story in groups(*gists) for place in story}
+    assert [n for n in range(100) if story_of[n] != story_of[n + 100]] == []
+
+
 def test_stories_reach_across_batches(monkeypatch):
     draw = random.Random(1)
     leads = [words(draw, 80) for _ in range(60)]
