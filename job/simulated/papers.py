@@ -55,9 +55,13 @@ class Paper:
     stories: list[Story] = field(default_factory=list)
 
     @property
+    def town(self) -> str:
+        return _PLACES[self.number % 10]
+
+    @property
     def name(self) -> str:
         edition = f" {self.number // 100 + 1}" if self.number >= 100 else ""
-        return f"{_PLACES[self.number % 10]} {_MASTHEADS[self.number // 10 % 10]}{edition}"
+        return f"{self.town} {_MASTHEADS[self.number // 10 % 10]}{edition}"
 
     @property
     def id(self) -> str:
@@ -65,7 +69,8 @@ class Paper:
 
     def publish(self, count: int) -> list[Story]:
         for minutes_ago in range(count, 0, -1):
-            self.add_story(_sentence(random.Random(self._next_serial)), minutes_ago)
+            # Without the town, papers would often run one headline by chance, and that makes a story.
+            self.add_story(f"{self.town}: {_sentence(random.Random(self._next_serial))}", minutes_ago)
         return self.stories[len(self.stories) - count :]
 
     def add_story(self, title: str, minutes_ago: int, lead: str = "") -> None:

@@ -20,3 +20,4 @@ def test_the_demo_makes_two_passes_and_a_digest_and_ignores_the_users_settings(m
     (digest,) = (lxml.html.parse(path) for path in tmp_path.glob("*/digest.html"))
     assert digest.xpath("//h2/text()") == ["Clean energy", "Other news"]
     assert digest.xpath("//b/text()") == [f"{outlets} outlets" for outlets in (5, 3, 6, 4, 3, 2)]
+    assert "### Clean energy: 9 new articles" in next(tmp_path.glob("*/summary-2.md")).read_text(encoding="utf-8")
