@@ -27,7 +27,7 @@ class Source:
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     json: str | None = None
     parser: Path | None = None
-    parser_digest: str = ""
+    parser_hash: str = ""
     """Of the file's content, so that editing the file counts as editing the source."""
     pages: int = 1
     full_text: bool

@@ -11,7 +11,7 @@ from typing import Literal
 from job.config.settings import Settings
 from job.errors import Cause, FatalError, InternalError, Notice, SourceError
 from job.models import Article, Source
-from job.news import News
+from job.news.events import News
 from job.state import FailureStreak, History, Rhythm
 
 

@@ -1,5 +1,6 @@
-"""Plain text: cleaning what was scraped, and wording numbers."""
+"""Plain text: cleaning and hashing what was scraped, and wording numbers."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -37,6 +38,10 @@ def words(text: str) -> list[str]:
 def tokens(text: str) -> list[str]:
     """Like `words`, but a script without spaces gives single characters."""
     return _TOKEN.findall(text.casefold())
+
+
+def hashed(text: str, chars: int = 16) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:chars]
 
 
 def direction(text: str) -> str:

@@ -1,6 +1,5 @@
 """Addresses: their normal form, their host and site, and the id that is made from them."""
 
-import hashlib
 import re
 from collections.abc import Callable
 from functools import cache
@@ -8,6 +7,8 @@ from typing import Any
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from yarl import URL
+
+from job.text import hashed
 
 MAX_URL_CHARS = 4096
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -123,11 +124,7 @@ def identity(url: str) -> str:
     """The id of the story at a clean address. Scheme, `www.`, quoting, a last slash and query order do not matter."""
     parts = urlsplit(url)
     path, *query = (unquote(part, "latin-1") for part in (parts.path.rstrip("/"), *parts.query.split("&")))
-    return digest("\n".join((host(url), path, *sorted(query))))
-
-
-def digest(text: str, chars: int = 16) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:chars]
+    return hashed("\n".join((host(url), path, *sorted(query))))
 
 
 def host(url: str) -> str:

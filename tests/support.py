@@ -11,9 +11,9 @@ from job import clock
 from job.cli import actions
 from job.config.settings import Settings
 from job.config.sources import load_sources, source_at
-from job.crawl.run import run_pass
 from job.deadline import Deadline
 from job.outcomes import Run
+from job.run.stages import run_pass
 from job.simulated.web import Site
 
 QUICK = {"allow_private_hosts": True, "host_delay_s": 0, "request_timeout_s": 10}

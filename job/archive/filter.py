@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from job.models import Article
 
 if TYPE_CHECKING:  # Every command loads this module, and few of them search.
-    from job.search.query import Query, Topic
+    from job.news.query import Query, Topic
 
 MOST_DAYS_POSTDATED = 7  # A magazine may date an article for the day of its issue.
 

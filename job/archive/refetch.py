@@ -7,10 +7,10 @@ from datetime import datetime
 
 from job.archive.filter import Filter
 from job.archive.read import StoredArticle
+from job.articles import queue
+from job.articles.marks import Mark
 from job.errors import ConfigError, Notice
 from job.models import Entry, NoPage, Reason, Source
-from job.rules import queue
-from job.rules.marks import Mark
 from job.state import Revisit, Stored
 from job.storage import layout
 from job.text import count, first_few

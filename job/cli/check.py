@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from job import clock, urls
+from job.articles import queue
+from job.articles.shared import Shared
 from job.cli import console
 from job.cli.configure import configure
 from job.config import parsers as parser_files
@@ -15,17 +17,16 @@ from job.config import secrets
 from job.config.settings import Settings
 from job.config.sources import load_sources, source_at
 from job.config.topics import load_topics, watched_terms
-from job.crawl.shared import Shared
-from job.crawl.task import SourceTask
 from job.deadline import Deadline
 from job.errors import ConfigError, FatalError, Notice, SourceError
+from job.listings import walk
 from job.models import Article, Source
+from job.news.query import Topic
 from job.outcomes import Health
 from job.processes.pool import ParserPool
 from job.report import preview
 from job.report.hints import HINTS
-from job.rules import queue, walk
-from job.search.query import Topic
+from job.run.task import SourceTask
 from job.state import SourceState, Waiting
 from job.storage.results import open_results
 

@@ -14,9 +14,9 @@ from zoneinfo import available_timezones
 
 from job import clock
 from job.archive import read
+from job.archive.events import with_events
 from job.archive.filter import Filter
 from job.archive.opening import open_place
-from job.archive.stories import with_stories
 from job.cli import console
 from job.cli.configure import configure
 from job.config.settings import Settings
@@ -24,9 +24,9 @@ from job.config.sources import source_names
 from job.config.topics import load_topics
 from job.errors import ConfigError, FatalError
 from job.models import Article
+from job.news.headlines import Headlines
+from job.news.snippets import terms_beyond_title
 from job.report import exports
-from job.report.headlines import Headlines
-from job.search.snippets import terms_beyond_title
 from job.storage.places import Place
 from job.text import count
 
@@ -77,14 +77,14 @@ def _check_zone() -> None:
 def _export_records(settings: Settings, wanted: Filter, form: str, all_versions: bool, group: bool) -> None:
     if form == "parquet":
         _check_for_parquet()
-    columns = exports.columns(versions=all_versions, story=group)
+    columns = exports.columns(versions=all_versions, event=group)
     with _exporting(settings, wanted) as (found, out):
         articles = (stored.versions if all_versions else stored.records[-1:] for stored in found)
-        records = with_stories(articles) if group else ((record, None) for each in articles for record in each)
+        records = with_events(articles) if group else ((record, None) for each in articles for record in each)
         if form == "jsonl":
-            out.writelines(exports.json_line(record.raw, story) for record, story in records)
+            out.writelines(exports.json_line(record.raw, event) for record, event in records)
             return
-        rows = (exports.values(record.article, story, columns) for record, story in records)
+        rows = (exports.values(record.article, event, columns) for record, event in records)
         if form == "parquet":
             from job.report import parquet
 

@@ -7,11 +7,11 @@ from job.archive import read
 from job.archive.filter import Filter
 from job.archive.opening import open_place
 from job.archive.refetch import plan
-from job.crawl.run import Refetch
 from job.deadline import Deadline
 from job.errors import FatalError, Notice
 from job.models import Source
 from job.outcomes import Run
+from job.run.stages import Refetch
 from job.text import count, first_few
 
 

@@ -11,7 +11,6 @@ from job.cli.configure import configure
 from job.cli.refetch import choose
 from job.config.settings import Settings
 from job.config.sources import load_sources
-from job.crawl.run import run_pass
 from job.deadline import Deadline
 from job.errors import FatalError
 from job.outcomes import Run
@@ -19,6 +18,7 @@ from job.processes.cores import usable_cores
 from job.processes.pool import ParserPool
 from job.report import record, summary
 from job.report.findings import findings
+from job.run.stages import run_pass
 
 
 def scrape(started_at: datetime, parsers: ParserPool, deadline: Deadline, refetch: Filter | None = None) -> int:

@@ -23,7 +23,7 @@ def exists(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 - `Path.is_file` raises for a name that is too long.
 
 
-def digest(path: Path) -> str:
+def content_hash(path: Path) -> str:
     """It changes when the file is edited. A file that cannot be read costs only its source, and so is no error here."""
     try:
         return hashlib.sha256(_read(path)).hexdigest()[:8]

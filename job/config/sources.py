@@ -28,6 +28,7 @@ from job.config.lists import read_list, shared_names
 from job.config.settings import Settings
 from job.errors import ConfigError, Notice, Warn
 from job.models import Source
+from job.text import hashed
 
 
 def _selector(selector: str) -> str:
@@ -120,8 +121,8 @@ class SourceEntry(BaseModel):
         full_text = settings.full_text if self.full_text is None else self.full_text
         unset = [name for name, value in secrets.values([self.url, *self.headers.values()]).items() if not value]
         parser = self.parser and parsers.locate(self.parser, settings.sources.parent)
-        parser_digest = parsers.digest(parser) if parser else ""
-        written = self.model_dump(exclude_unset=True) | ({"parser": parser_digest} if self.parser else {})
+        parser_hash = parsers.content_hash(parser) if parser else ""
+        written = self.model_dump(exclude_unset=True) | ({"parser": parser_hash} if self.parser else {})
         return Source(
             id=self.source_id,
             url=self.url,
@@ -136,7 +137,7 @@ class SourceEntry(BaseModel):
             headers=tuple(self.headers.items()),
             json=self.expression,
             parser=parser,
-            parser_digest=parser_digest,
+            parser_hash=parser_hash,
             pages=self.pages,
             always_fetch=self.always_fetch,
             full_text=full_text,
@@ -148,14 +149,14 @@ class SourceEntry(BaseModel):
             track_edits=settings.track_edits if self.track_edits is None else self.track_edits,
             written=tuple(self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude={"headers"}).items()),
             # Setting a missing secret counts as an edit, which ends the source's back-off.
-            fingerprint=urls.digest(repr(sorted(written.items()) + unset), 8),
+            fingerprint=hashed(repr(sorted(written.items()) + unset), 8),
         )
 
 
 def default_id(url: str) -> str:
     """Readable, and with a hash so that it never depends on what else is in the list."""
     slug = "-".join(re.findall(r"[a-z0-9]+", url.partition("://")[2].lower().removeprefix("www.")))
-    return f"{slug[:40].rstrip('-')}-{urls.digest(url, 6)}"
+    return f"{slug[:40].rstrip('-')}-{hashed(url, 6)}"
 
 
 def load_sources(settings: Settings, warnings: list[Notice], *, public: bool = False) -> list[Source]:

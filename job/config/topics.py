@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from job.config.lists import as_text, toml_tables
 from job.config.settings import Settings
 from job.errors import ConfigError, Notice, Warn
-from job.search.query import Query, QueryError, Topic
-from job.search.terms import Term
+from job.news.query import Query, QueryError, Topic
+from job.news.terms import Term
 from job.text import first_few, one_line
 
 _OPERATOR = re.compile(r"\s(AND|OR|NOT)\s")

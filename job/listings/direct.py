@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from job.errors import Cause, SourceError
+from job.listings import caching
 from job.listings.reader import ListingReader, ListingResult
 from job.listings.sitemap_index import read_index
 from job.models import Document, Listing, ListingKind
-from job.rules import caching
 from job.state import ListingCache
 
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from job.deadline import Deadline
 from job.errors import SourceError
+from job.listings import caching, candidates, walk
 from job.listings.direct import complete, read_known
 from job.listings.paged import read_later_pages
 from job.listings.reader import ListingReader, ListingResult
 from job.models import Document, Listing, ListingKind
-from job.rules import caching, discovery, walk
 from job.state import NEVER, ListingCache, SourceState
 
 
@@ -53,14 +53,14 @@ async def _best_for_page(
     """The first of the site's feeds and sitemaps that works, or else the page's own links."""
     sitemaps = (await reader.session.rules(document.url)).sitemaps(document.url)
     outage = None
-    for url in discovery.candidates(page, document.url, sitemaps):
+    for url in candidates.for_page(page, document.url, sitemaps):
         try:
             result = await read_known(reader, replace(cache, url=url), in_full=True)
         except SourceError as error:
             if error.cause.transient:
                 outage = SourceError(error.cause, f"{url}: {error}")
             continue
-        if not page.entries or (result.listing and not discovery.is_frozen(result.listing, page, reader.now)):
+        if not page.entries or (result.listing and not candidates.is_frozen(result.listing, page, reader.now)):
             return result
     if outage and not page.entries:
         raise outage

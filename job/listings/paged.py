@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 
+from job.articles import addresses, queue
 from job.deadline import Deadline
 from job.errors import Cause, SourceError
+from job.listings import caching
 from job.listings.reader import ListingReader, ListingResult
+from job.listings.walk import Walk, after, is_numbered
 from job.models import Entry
-from job.rules import addresses, caching, queue
-from job.rules.walk import Walk, after, is_numbered
 from job.state import Cursor, SourceState
 
 MOST_GAPS = 5

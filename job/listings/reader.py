@@ -5,9 +5,9 @@ from datetime import datetime
 from functools import partial
 
 from job.errors import Cause, SourceError
+from job.listings import walk
 from job.models import Document, Listing, ListingKind, Source
 from job.processes.pool import ParserPool
-from job.rules import walk
 from job.state import Cursor, ListingCache
 from job.web.client import SourceSession
 from job.web.refresh import follow_refreshes

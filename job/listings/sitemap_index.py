@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from job.articles import queue
 from job.errors import Cause, SourceError
+from job.listings import caching, sitemaps
 from job.listings.reader import ListingReader, ListingResult
 from job.models import Entry, Listing
-from job.rules import caching, queue, sitemaps
 from job.state import ListingCache
 
 MOST_SITEMAPS = 20

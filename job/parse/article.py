@@ -6,14 +6,13 @@ from datetime import datetime
 from lxml.html import HtmlElement
 
 from job import urls
+from job.articles.marks import simhash
 from job.errors import Cause, SourceError
 from job.models import Article, Entry, Evidence, Page, Source
-from job.parse import notices, removal, walls
+from job.parse import evidence, links, notices, removal, walls
 from job.parse.body import detected_text, fuller, selected_text
 from job.parse.markup import base_of, unreadable_as
 from job.parse.metadata import Metadata, completed, read_metadata
-from job.rules import evidence, links
-from job.rules.marks import simhash
 from job.text import words
 
 NOT_SHOWN = "the page does not show the listed headline, so it may be an error page"

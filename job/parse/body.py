@@ -5,10 +5,10 @@ from lxml.html import HtmlElement
 
 from job.models import Entry
 from job.parse import fields
+from job.parse.evidence import is_headline, share_in, speaks_of
 from job.parse.markup import text_of
 from job.parse.metadata import Metadata
-from job.parse.story import story_lines
-from job.rules.evidence import is_headline, share_in, speaks_of
+from job.parse.prose import story_lines
 from job.text import tokens
 
 _NOT_PROSE = ("script", "style", "svg", "figcaption", "h1", "rt", "rp", "nav", "footer", "noscript", "title")

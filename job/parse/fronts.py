@@ -9,8 +9,8 @@ from lxml.html import HtmlElement
 from job import urls
 from job.models import Entry
 from job.parse import fields
+from job.parse.links import is_story
 from job.parse.markup import HEADINGS, base_of, text_of
-from job.rules.links import is_story
 
 _FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json", re.I)
 _COMMENTS = re.compile(r"\b(?:comments?|kommentare|commentaires|comentarios)(?:\b.?feed|/|\.\w+$|$)|comments-", re.I)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
+from job.articles import addresses
 from job.errors import Cause, SourceError
 from job.models import Document, Entry, Listing, ListingKind, Refresh, Source
 from job.parse.api import api_listing
@@ -15,7 +16,6 @@ from job.parse.onward import next_in_feed, next_in_json, next_in_page, refresh_i
 from job.parse.records import MAX_ENTRIES
 from job.parse.sitemaps import is_text_sitemap, sitemap_entries, text_sitemap_entries
 from job.parse.walls import BOT_CHECK, is_bot_check
-from job.rules import addresses
 
 _JSON = re.compile(r"\s*[{\[]")
 

@@ -5,9 +5,9 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
+from job.parse.evidence import NOTICE_CHARS, share_in, speaks_of, without_headline
 from job.parse.markup import text_of
 from job.parse.titles import Names
-from job.rules.evidence import NOTICE_CHARS, share_in, speaks_of, without_headline
 
 MISSING = "the page says that the story is not there, or is still loading"
 UNRELATED = "the page has the listed title, but only a notice for its text"

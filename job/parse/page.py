@@ -8,8 +8,8 @@ from job.errors import Cause, SourceError
 from job.models import Document, Entry, Evidence, Page, Refresh, Source
 from job.parse import onward, walls
 from job.parse.article import read_article
+from job.parse.evidence import NOTICE_CHARS
 from job.parse.markup import decode, find_root, is_binary, parse_html
-from job.rules.evidence import NOTICE_CHARS
 
 _BRIEF_CHARS = 250
 

@@ -8,12 +8,12 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from job import urls
+from job.articles import addresses
 from job.errors import Cause, SourceError
 from job.models import Entry, Listing, ListingKind
 from job.parse import fields
 from job.parse.dates import read_date
 from job.parse.markup import too_many
-from job.rules import addresses
 
 MAX_ENTRIES = 100_000
 MAX_LISTED_CHARS = 50_000_000

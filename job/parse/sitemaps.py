@@ -10,8 +10,8 @@ from job import urls
 from job.models import Entry
 from job.parse import fields
 from job.parse.dates import read_date
+from job.parse.links import may_be_story
 from job.parse.markup import MAX_DEPTH, check_size, too_deep
-from job.rules.links import may_be_story
 
 MAX_SITEMAP_ELEMENTS = 1_000_000
 _CHUNK = 2**16

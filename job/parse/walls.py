@@ -21,15 +21,15 @@ _MOST_CHECK_BYTES = 200_000
 
 
 def is_bot_check(body: bytes) -> bool:
-    """Ordinary pages load the same vendors' scripts, so a sign counts only on a page with little else."""
+    """Ordinary pages load the same vendors' scripts, so one counts only on a page with little else."""
     head = body[:_MOST_CHECK_BYTES]
     if not _HTML.search(head, 0, 4096):
         return False
     content = len(re.findall(rb"<[ap][\s>]", head))
-    signs = (content < 30 and _CHECK_TITLE.search(head)) or (
+    looks_like_one = (content < 30 and _CHECK_TITLE.search(head)) or (
         content < 8 and body == head and _CHECK_SCRIPT.search(head)
     )
-    return bool(signs) and not _CONTENT.search(head)
+    return bool(looks_like_one) and not _CONTENT.search(head)
 
 
 class Wall(NamedTuple):

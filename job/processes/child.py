@@ -9,8 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from job.errors import Cause, SourceError
+from job.parse.filters import left_out
 from job.processes.own_parser import read_listing, read_page
-from job.rules.filters import left_out
 
 MEMORY_LIMIT = 3 * 2**30
 READERS: dict[str, Callable[..., object]] = {"listing": read_listing, "page": read_page, "filter": left_out}

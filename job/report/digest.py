@@ -10,26 +10,26 @@ from markupsafe import Markup
 
 from job import __version__
 from job.models import Article, Revision
-from job.news import Coverage, Headline, News
+from job.news.events import Event, Headline, News
 from job.report import markdown
 from job.text import count, direction, one_line, timestamp
 
-MOST_OTHERS = 5  # With `top`, so that a story from fifty papers does not fill a mail.
-CONTENTS_FROM = 50  # A page with fewer stories needs no table of contents.
+MOST_OTHERS = 5  # With `top`, so that an event from fifty papers does not fill a mail.
+CONTENTS_FROM = 50  # A page with fewer events needs no table of contents.
 
 
 class Section(NamedTuple):
     title: str
     topic: str | None
     articles: int
-    stories: Sequence[Coverage]
+    events: Sequence[Event]
     left_out: int
     """Stories that `top` leaves no room for."""
 
 
 def page(news: News, form: str, label: str, top: int | None, now: datetime, *, by_published: bool) -> Iterator[str]:
     """`label` names what the articles were chosen for. The heading's days go by the same date as that choice."""
-    articles = [headline.article for story in news.stories for headline in story.headlines]
+    articles = [headline.article for event in news.events for headline in event.headlines]
     times = [article.time if by_published else article.fetched_at for article in articles]
     first, last = (pick(times, default=now).astimezone() for pick in (min, max))
     sections = list(_sections(news, top))
@@ -39,10 +39,10 @@ def page(news: News, form: str, label: str, top: int | None, now: datetime, *, b
         zone=last.tzname(),
         when=lambda headline: _local_time(headline.article.time, last.year),
         articles=len(times),
-        stories=len(news.stories),
-        outlets=len({headline.outlet for story in news.stories for headline in story.headlines}),
+        events=len(news.events),
+        outlets=len({headline.outlet for event in news.events for headline in event.headlines}),
         sections=sections,
-        has_contents=len(sections) > 1 and sum(len(section.stories) for section in sections) >= CONTENTS_FROM,
+        has_contents=len(sections) > 1 and sum(len(section.events) for section in sections) >= CONTENTS_FROM,
         most_others=top and MOST_OTHERS,
         quiet=[name for name, articles in news.topics.items() if not articles and not label],
         label=label,
@@ -61,10 +61,10 @@ def feed(headlines: Sequence[Headline], label: str, archive: str, top: int | Non
 def _sections(news: News, top: int | None) -> Iterator[Section]:
     by_topic = [(name, name, news.on_topic(name)) for name in news.topics]
     rest = news.most_covered(lambda headline: not headline.topics)
-    for title, topic, stories in (*by_topic, ("Other news" if news.topics else "Top stories", None, rest)):
-        if stories:
-            articles = sum(len(story.headlines) for story in stories)
-            yield Section(title, topic, articles, stories[:top], len(stories) - len(stories[:top]))
+    for title, topic, events in (*by_topic, ("Other news" if news.topics else "Top stories", None, rest)):
+        if events:
+            articles = sum(len(event.headlines) for event in events)
+            yield Section(title, topic, articles, events[:top], len(events) - len(events[:top]))
 
 
 def _days(first: date, last: date) -> str:

@@ -15,24 +15,24 @@ _TAGS_KEY = re.compile(r'"tags"\s*:')  # Inside a value, the quotes would be esc
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
-def columns(*, versions: bool = False, story: bool = False) -> list[str]:
+def columns(*, versions: bool = False, event: bool = False) -> list[str]:
     """A new column goes last, so that the older ones keep their places."""
     stored = [field.name for field in fields(Revision if versions else Article) if field.name != "tags"]
-    return [*stored, "tags", *["story"] * story]
+    return [*stored, "tags", *["story"] * event]
 
 
-def values(article: Article, story: str | None, names: Iterable[str]) -> dict[str, object]:
-    return {name: story if name == "story" else getattr(article, name, None) for name in names}
+def values(article: Article, event: str | None, names: Iterable[str]) -> dict[str, object]:
+    return {name: event if name == "story" else getattr(article, name, None) for name in names}
 
 
 def cells(row: Mapping[str, object]) -> list[str]:
     return list(map(_cell, row.values()))
 
 
-def json_line(stored: bytes, story: str | None = None) -> str:
+def json_line(stored: bytes, event: str | None = None) -> str:
     """The line as it was stored, with empty `tags` if it is from before records had them."""
     line = stored.decode(errors="replace")
-    added = ("" if _TAGS_KEY.search(line) else ',"tags":[]') + (f',"story":{json.dumps(story)}' if story else "")
+    added = ("" if _TAGS_KEY.search(line) else ',"tags":[]') + (f',"story":{json.dumps(event)}' if event else "")
     return line.rstrip().removesuffix("}") + added + "}\n" if added else line
 
 

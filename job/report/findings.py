@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from job.cost import bill, cap
+from job.cost.bill import SLIM_LONGEST_RUN_S, SLIM_USD_PER_MINUTE
+from job.cost.floor import floor_of, whole_pass
 from job.deadline import reserve_s
 from job.errors import Cause
 from job.outcomes import Outcome, Run
-from job.report import cost
-from job.report.cost import SLIM_LONGEST_RUN_S, SLIM_USD_PER_MINUTE
-from job.report.floor import floor_of, whole_pass
 from job.report.hints import BACKING_OFF, HINTS, Hint
-from job.report.signs import SIGNS
-from job.rules import cap
+from job.report.symptoms import SYMPTOMS
 from job.text import count, duration, first_few, when
 
 PRUNE_NOTICE_DAYS = 30
@@ -45,7 +44,7 @@ def _stops(run: Run) -> Iterator[Finding]:
     if run.stopped_by == "signal":
         yield Finding("warning", f"The run was cancelled, with {left}", hint="The next run carries on from here.")
     elif run.stopped_by and (capped_s := cap.budget_s(run)):
-        title = f"The monthly cap ended the pass at {count(cost.billed_minutes(capped_s), 'minute')}, with {left}"
+        title = f"The monthly cap ended the pass at {count(bill.billed_minutes(capped_s), 'minute')}, with {left}"
         yield Finding("warning", title, hint=_enough(run, capped_s))
     elif run.stopped_by:
         bound = floor_of(whole_pass(run)).bound_by
@@ -62,7 +61,7 @@ def _stops(run: Run) -> Iterator[Finding]:
 
 def _enough(run: Run, capped_s: float) -> str:
     needed_s = whole_pass(run).wall_s + reserve_s(capped_s, run.push_s)
-    minutes = max(cost.billed_minutes(needed_s + cap.UNSEEN_S), cost.billed_minutes(capped_s) + 1)
+    minutes = max(bill.billed_minutes(needed_s + cap.UNSEEN_S), bill.billed_minutes(capped_s) + 1)
     budget = f", with `JOB_TIME_BUDGET_S` at {60 * minutes}" if needed_s > run.settings.time_budget_s else ""
     return (
         "The next run starts with those, but if this recurs, stories are lost. A run like this needs about "
@@ -103,29 +102,29 @@ def _unhealthy(run: Run) -> Iterator[Finding]:
 
 
 def _possible_losses(run: Run) -> Iterator[Finding]:
-    for sign in SIGNS:
-        if affected := [outcome for outcome in run.outcomes if sign.shown_by(outcome)]:
-            articles = count(sum(map(sign.articles, affected)), "article")
-            title = sign.title.format(sources=count(len(affected), "source"), articles=articles)
-            if sign.level == "warning" or not run.stopped_by:
-                yield Finding(sign.level, title, _lines(affected, sign.describe), sign.hint)
+    for symptom in SYMPTOMS:
+        if affected := [outcome for outcome in run.outcomes if symptom.shown_by(outcome)]:
+            articles = count(sum(map(symptom.articles, affected)), "article")
+            title = symptom.title.format(sources=count(len(affected), "source"), articles=articles)
+            if symptom.level == "warning" or not run.stopped_by:
+                yield Finding(symptom.level, title, _lines(affected, symptom.describe), symptom.hint)
     if gap := run.long_gap:
         hint = "Stories may have been missed meanwhile. GitHub delays and drops scheduled runs: see the Actions tab."
         yield Finding("warning", f"The last run was {duration(gap.total_seconds())} ago", hint=hint)
 
 
 def _limits(run: Run) -> Iterator[Finding]:
-    ahead, days = cost.outlook(run), cost.days_until_archive_is_large(run)
+    ahead, days = bill.outlook(run), bill.days_until_archive_is_large(run)
     monthly_usd, ledger = cap.applies(run), cap.Ledger.of(run)
     if monthly_usd and ledger.affordable_minutes(monthly_usd) < 1:
-        title = f"The monthly cap of {cost.dollars(monthly_usd)} does not leave a minute for each run"
+        title = f"The monthly cap of {bill.dollars(monthly_usd)} does not leave a minute for each run"
         hint = (
             "Each still takes one, so the bill will pass the cap. "
             f"Run less often, or raise `JOB_MONTHLY_USD` to {ledger.enough_usd(1):.2f}."
         )
         yield Finding("warning", title, hint=hint)
     if ahead.settled and ahead.usd > run.settings.included_usd:
-        title = f"At this rate a month costs {cost.dollars(ahead.usd)}, more than the allowance"
+        title = f"At this rate a month costs {bill.dollars(ahead.usd)}, more than the allowance"
         yield Finding("warning", title, hint="Run less often, or set `JOB_MONTHLY_USD`, which caps the bill.")
     if days is not None and days < PRUNE_NOTICE_DAYS:
         soon = f"will pass GitHub's advised 1 GB in about {count(round(days) or 1, 'day')}"

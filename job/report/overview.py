@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from job.cost import bill
 from job.outcomes import Run
-from job.report import cost
 from job.report.findings import Finding
 from job.text import count, duration
 
@@ -19,22 +19,22 @@ def verdict(run: Run, found: Sequence[Finding]) -> str:
 
 
 def figures(run: Run) -> dict[str, str]:
-    healthy, ahead = sum(outcome.status.healthy for outcome in run.outcomes), cost.outlook(run)
+    healthy, ahead = sum(outcome.status.healthy for outcome in run.outcomes), bill.outlook(run)
     reached = sum(outcome.reached for outcome in run.outcomes)
     shown = {
         "New articles": f"{run.new_articles:,}",
         **({"Revised": f"{run.revised_articles:,}"} if run.revised_articles else {}),
         "Sources healthy": f"{healthy:,} of {reached:,}" + (" reached" if reached < len(run.outcomes) else ""),
         "Run time": duration(run.wall_s if run.wall_s < 10 else math.ceil(run.wall_s)),  # Rounded up, as billed.
-        "Billed": f"{cost.billed_minutes(run.wall_s)} min",
-        "Cost": cost.dollars(cost.cost_usd(run)),
+        "Billed": f"{bill.billed_minutes(run.wall_s)} min",
+        "Cost": bill.dollars(bill.cost_usd(run)),
     }
     if not run.outcomes:
         return {name: shown[name] for name in ("Run time", "Billed", "Cost")}
     if run.public:
         return shown | {"Next 30 days": f"{ahead.minutes:,} min, free"}
-    allowance = cost.dollars(run.settings.included_usd).removesuffix(".00")
-    return shown | {"Next 30 days": f"{cost.dollars(ahead.usd)} of the {allowance} allowance"}
+    allowance = bill.dollars(run.settings.included_usd).removesuffix(".00")
+    return shown | {"Next 30 days": f"{bill.dollars(ahead.usd)} of the {allowance} allowance"}
 
 
 def remarks(run: Run) -> Iterator[str]:
@@ -46,7 +46,7 @@ def remarks(run: Run) -> Iterator[str]:
         yield "A public repository pays nothing for standard runners."
     if run.settings.shard != "1/1":
         yield f"This is shard {run.settings.shard}; the 30-day estimate covers all shards."
-    if run.outcomes and not run.public and not cost.outlook(run).settled:
+    if run.outcomes and not run.public and not bill.outlook(run).settled:
         yield "The 30-day estimate is based on this run alone." + (
             " A first or catch-up pass has more to do, so expect less." if run.catching_up else ""
         )

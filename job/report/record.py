@@ -1,8 +1,8 @@
 """What a run leaves for programs: its run file, its commit message and its workflow outputs."""
 
 from job import __version__, urls
+from job.cost.bill import billed_minutes, cost_usd
 from job.outcomes import Run
-from job.report.cost import billed_minutes, cost_usd
 from job.text import count, timestamp
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
+from job.cost.advice import advise
 from job.outcomes import Outcome, Run
-from job.report import overview, stories
-from job.report.advice import advise
+from job.report import events, overview
 from job.report.findings import Finding, findings
 from job.report.markdown import escape, folded, link, table
-from job.report.signs import SIGNS
+from job.report.symptoms import SYMPTOMS
 from job.report.trends import trends
 from job.text import count, duration
 
@@ -36,7 +36,7 @@ def as_text(run: Run) -> list[str]:
         lines += [f"  {line}" for line in (*details(finding), finding.hint) if line]
     for advice in advise(run):
         lines += ["", f"To save {advice.saves}: {advice.change} {advice.why} {advice.saving}"]
-    lines += stories.as_text(run.news)
+    lines += events.as_text(run.news)
     return lines if lines[0] else lines[1:]
 
 
@@ -54,7 +54,7 @@ def _blocks(run: Run) -> Iterator[str]:
     yield table([f"{name}:" for name in figures], [list(figures.values())])
     yield " ".join(overview.remarks(run))
     yield from _findings(finding for finding in found if finding.level == "error")
-    yield from stories.topics(run.news)
+    yield from events.topics(run.news)
     milder, advised = [finding for finding in found if finding.level != "error"], advise(run)
     if run.news.matched and (milder or advised):  # They would seem to belong to the last topic.
         yield "### About this run"
@@ -65,7 +65,7 @@ def _blocks(run: Run) -> Iterator[str]:
         yield "### Time and cost"
         yield from trends(run)
         yield f"{overview.time_saved(run)} {_slowest(run.outcomes)}".strip()
-    yield from stories.headlines(run.news)
+    yield from events.headlines(run.news)
     if run.outcomes:
         yield folded(f"Every source ({len(run.outcomes):,})", _every_source(run))
     if run.shown_settings:
@@ -101,6 +101,6 @@ def _every_source(run: Run) -> str:
 
 def _remark(outcome: Outcome) -> str:
     """Repeats the findings for one source, since a finding names only the first few."""
-    signs = (sign.describe(outcome) for sign in SIGNS if sign.shown_by(outcome))
+    symptoms = (symptom.describe(outcome) for symptom in SYMPTOMS if symptom.shown_by(outcome))
     spared = [f"{outcome.sparing.stories:,} taken whole from the listing"] if outcome.sparing.stories else []
-    return "; ".join((str(outcome.message), *signs) if outcome.unhealthy else (*signs, *spared))
+    return "; ".join((str(outcome.message), *symptoms) if outcome.unhealthy else (*symptoms, *spared))

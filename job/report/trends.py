@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 
+from job.cost import bill
 from job.outcomes import Run
-from job.report import cost
 from job.report.markdown import table
 from job.state import PastRun
 from job.text import count, duration, size
@@ -14,7 +14,7 @@ _LONGEST_FORECAST_DAYS = 3650
 
 
 def trends(run: Run) -> Iterator[str]:
-    runs = cost.recent_runs(run, run.settings.shard)
+    runs = bill.recent_runs(run, run.settings.shard)
 
     def row(name: str, value: Callable[[PastRun], float], show: Callable[[float], str]) -> tuple[str, ...]:
         values = list(map(value, runs))
@@ -23,7 +23,7 @@ def trends(run: Run) -> Iterator[str]:
     if len(runs) > 1:
         rows = (
             row("Run time", lambda past: past.wall_s, duration),
-            row("Cost", lambda past: past.cost_usd, cost.dollars),
+            row("Cost", lambda past: past.cost_usd, bill.dollars),
             row("New articles", lambda past: past.new_articles, "{:,.0f}".format),
         )
         yield table(("", f"Last {len(runs)} runs", "This run:", "Median:", "Highest:"), rows)
@@ -36,8 +36,8 @@ def chart(values: Sequence[float]) -> str:
 
 
 def _month(run: Run) -> str:
-    runs = cost.this_month(run)
-    minutes, spent = sum(past.billed_minutes for past in runs), cost.dollars(sum(past.cost_usd for past in runs))
+    runs = bill.this_month(run)
+    minutes, spent = sum(past.billed_minutes for past in runs), bill.dollars(sum(past.cost_usd for past in runs))
     return (
         f"This month so far: at least {spent}, for {count(minutes, 'minute')} in {count(len(runs), 'run')} "
         "(a killed run leaves no record)."
@@ -45,10 +45,10 @@ def _month(run: Run) -> str:
 
 
 def _archive(run: Run) -> str:
-    if cost.spares_the_branch(run):
-        earlier = cost.archive_bytes(run)
+    if bill.spares_the_branch(run):
+        earlier = bill.archive_bytes(run)
         return "New articles go to release assets" + (f"; about {size(earlier)} are on the branch." if earlier else ".")
-    holds, days = f"The archive holds about {size(cost.archive_bytes(run))}", cost.days_until_archive_is_large(run)
+    holds, days = f"The archive holds about {size(bill.archive_bytes(run))}", bill.days_until_archive_is_large(run)
     if not days or days > _LONGEST_FORECAST_DAYS:
         return f"{holds}; GitHub advises under 1 GB."
     span = count(round(days / 30), "month") if days > 60 else count(round(days) or 1, "day")

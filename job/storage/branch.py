@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from importlib.resources import files
 
-from job import urls
 from job.errors import FatalError
 from job.storage import layout
 from job.storage.assets import Part, Uploader
@@ -20,6 +19,7 @@ from job.storage.git import Content, Git, GitError, GitStalled, blob_id, with_re
 from job.storage.merge import merge
 from job.storage.redaction import Redactor, named_lines
 from job.storage.releases import Releases
+from job.text import hashed
 
 MOST_RACES_LOST = 30
 PUSHED_FILE = ".pushed"
@@ -59,7 +59,7 @@ class Branch:
     def __init__(self, git: Git, folder: Folder, releases: Releases | None, uploader: Uploader | None) -> None:
         self.git, self._folder, self.uploader = git, folder, uploader
         self.state = StateAtTip(git, releases, uploader)
-        self._pushed = _Pushed(urls.digest(f"{git.url} {git.branch}"))
+        self._pushed = _Pushed(hashed(f"{git.url} {git.branch}"))
         self._redactor = Redactor()
         self._sent: dict[str, str] = {}
         """The blob id of each state file as this run pushed it, which is not the folder's if a value was left out."""
@@ -202,7 +202,7 @@ def read_errors() -> Iterator[None]:
 
 
 def _unpushed(error: GitError) -> FatalError:
-    hints = (hint for signs, hint in _HINTS.items() if re.search(signs, str(error), re.IGNORECASE))
+    hints = (hint for pattern, hint in _HINTS.items() if re.search(pattern, str(error), re.IGNORECASE))
     hint = next(hints, "Check JOB_RESULTS_REMOTE, and that the remote is up.")
     outlook = "The next run fetches again what is still listed; all of this run's results are in JOB_DATA_DIR."
     # The summary cuts a long line short, and GitHub's links come last.

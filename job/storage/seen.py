@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from job.rules import identity
-from job.rules.marks import Mark
+from job.articles import identity
+from job.articles.marks import Mark
 from job.state import Index
 from job.storage import layout
 

@@ -5,7 +5,7 @@ from dataclasses import fields, is_dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
-from job.rules.health import BACK_OFF_HOURS
+from job.health import BACK_OFF_HOURS
 from job.state import LONGEST_HOLD_S, NEVER, History
 
 T = TypeVar("T")

@@ -10,9 +10,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 
+from job.articles import identity
+from job.articles.marks import Mark
 from job.models import Article, Revision
-from job.rules import identity
-from job.rules.marks import Mark
 from job.state import NEVER, History, HostState, Index, SourceState
 from job.storage import layout
 from job.storage.folder import Folder, disk_errors

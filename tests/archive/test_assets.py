@@ -7,13 +7,13 @@ from datetime import timedelta
 import pytest
 
 from job.archive.filter import Filter
+from job.articles.marks import Mark
 from job.cli.export import export
 from job.cli.prune import prune
 from job.deadline import Deadline
 from job.errors import FatalError
 from job.models import Reason, ReleasesApi, Remote, Revision
 from job.report.findings import findings
-from job.rules.marks import Mark
 from job.storage import assets, notices
 from job.storage.git import open_git
 from job.storage.results import open_results

@@ -8,13 +8,13 @@ import pytest
 from job.archive import read
 from job.archive.filter import Filter
 from job.archive.refetch import plan
+from job.articles import queue
+from job.articles.marks import Mark
 from job.cli.export import export
 from job.cli.prune import prune
 from job.errors import ConfigError
 from job.models import Reason, Revision
 from job.report import exports
-from job.rules import queue
-from job.rules.marks import Mark
 from job.state import Revisit, Stored
 from job.storage import layout
 from job.storage.folder import Folder

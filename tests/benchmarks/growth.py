@@ -11,10 +11,10 @@ from itertools import count
 from unittest.mock import patch
 
 from job import clock
-from job.crawl import crawler
+from job.articles.intake import SPARE
+from job.cost.history import KEEP_RUNS_FOR
 from job.processes.pool import ParserPool
-from job.rules.history import KEEP_RUNS_FOR
-from job.rules.intake import SPARE
+from job.run import crawler
 from job.state import History, SourceState
 from job.storage import layout
 from tests.benchmarks.measure import open_web, show

@@ -7,8 +7,8 @@ import time
 from datetime import timedelta
 
 from job.models import Article, Entry
-from job.rules.grouping import group
-from job.rules.likeness import Gist
+from job.news.grouping import group
+from job.news.likeness import Features
 from job.storage.folder import Folder
 from tests.benchmarks.measure import show
 from tests.benchmarks.reading import FIRST_DAY, export, write_month
@@ -47,7 +47,7 @@ def grouping(folder, seed):
 
 
 def _grouped(articles):
-    return list(group(list(map(Gist.of, articles))))
+    return list(group(list(map(Features.of, articles))))
 
 
 def _best(work, *arguments, **options):

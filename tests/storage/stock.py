@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 from job.archive import read
 from job.archive.filter import Filter
+from job.articles.marks import Mark
 from job.deadline import Deadline
 from job.models import Article, Entry, Remote
-from job.rules.marks import Mark
 from job.state import SourceState, Waiting
 from job.storage.folder import Folder
 from job.storage.places import InFolder

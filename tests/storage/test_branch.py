@@ -4,13 +4,13 @@ from datetime import timedelta
 
 import pytest
 
-from job import urls
 from job.errors import FatalError
 from job.models import Remote
 from job.state import HostState, SourceState
 from job.storage import layout
 from job.storage.folder import Folder
 from job.storage.git import Git, GitError, open_git
+from job.text import hashed
 from tests.storage.stock import (
     NOW,
     article,
@@ -226,7 +226,7 @@ def test_a_dry_run_knows_what_is_stored_and_changes_nothing(remote, used):
 
 def test_a_small_change_to_a_large_state_file_is_pushed_as_a_small_one(tmp_path, remote):
     remote.git("config", "receive.unpackLimit", "1")
-    ids = tuple(urls.digest(str(number)) for number in range(1000))
+    ids = tuple(hashed(str(number)) for number in range(1000))
     for first in (0, 1):
         with pushing(tmp_path / str(first), remote) as results:
             for name in "ab":

@@ -1,4 +1,4 @@
-from job.crawl import crawler
+from job.run import crawler
 from tests.support import published_by, urls_of
 
 

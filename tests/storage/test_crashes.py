@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from job.rules import queue
+from job.articles import queue
 from job.simulated.web import reply
 from job.storage import load, writer
 from tests.storage.faults import Fault, sweep

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from job import urls
+from job.articles import identity
 from job.models import Article, Entry
-from job.rules import identity
 from job.state import (
     FailureStreak,
     History,

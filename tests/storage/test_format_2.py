@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from job.articles.marks import Mark
 from job.models import Reason
-from job.rules.marks import Mark
 from job.storage import layout
 from tests.storage.stock import contents, exported, load, seen
 

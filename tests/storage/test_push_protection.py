@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from job.articles.marks import Mark
 from job.errors import FatalError
 from job.models import Reason, Revision
-from job.rules.marks import Mark
 from job.state import FailureStreak, History, HostState, ListingCache, RobotsFile, SourceState, Waiting
 from job.storage import notices
 from tests.storage.stock import NOW, add, article, entry, keep, opened, pushing

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import pytest
 
-from job.rules import revisits
-from job.rules.marks import Mark
+from job.articles import revisits
+from job.articles.marks import Mark
 from job.storage.writer import Writer
 from tests.storage.faults import sweep
 from tests.storage.revising import WALL, is_up_to_date, refuse, retitle, show_instead, versions

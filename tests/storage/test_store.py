@@ -6,9 +6,9 @@ from datetime import timedelta
 
 import pytest
 
+from job.articles.marks import Mark
 from job.deadline import Deadline
 from job.errors import FatalError
-from job.rules.marks import Mark
 from job.state import HostState, RobotsFile, SourceState
 from job.storage import layout
 from job.storage.folder import Folder

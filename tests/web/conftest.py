@@ -7,8 +7,8 @@ import aioresponses.core
 import pytest
 
 from job import clock
+from job.articles.shared import Shared
 from job.config.settings import Settings
-from job.crawl.shared import Shared
 from job.deadline import Deadline
 from job.processes.pool import ParserPool
 from job.storage.results import open_results

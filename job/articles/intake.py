@@ -1,0 +1,140 @@
+"""What a source's listing adds to its state: which stories are new, and whether some were missed."""
+
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import Enum
+
+from job.articles.queue import cutoff
+from job.articles.siblings import FEWEST_HEADLINES
+from job.errors import Cause, SourceError
+from job.listings import rollover
+from job.models import Entry, Listing, ListingKind, Source
+from job.state import ListingCache, Rhythm, SourceState, Waiting
+from job.text import words
+
+MOST_UNDATED_AT_FIRST = 500
+# How many ids are remembered beyond the longest listing, in case their stories come back.
+SPARE = 5_000
+SPARE_OF_DATED_FEED = 200  # What comes back later than that is too old by its date.
+SPARE_OF_INDEX = 20_000  # Each pass sees only the sitemaps that changed.
+
+
+class Verdict(Enum):
+    NEW = "is new"
+    KNOWN = "is skipped: this source has listed it before"
+    FILTERED = "is skipped: `include` or `exclude` leaves it out"
+    TOO_OLD = "is skipped: it is older than JOB_MAX_AGE_DAYS"
+    OLD = "is skipped: it has no date, and the first reading took it for part of the site's archive"
+
+
+@dataclass(frozen=True)
+class Intake:
+    state: SourceState
+    verdicts: Sequence[tuple[Entry, Verdict]] = ()
+    rolled_over: bool = False
+    old: int = 0
+    """How many undated entries this reading took for the site's archive."""
+    shared_text: int = 0
+    """How many new stories lost their listed text, because other headlines had it too."""
+
+    @property
+    def kept(self) -> list[Entry]:
+        """The entries that pass the source's filters."""
+        return [entry for entry, verdict in self.verdicts if verdict is not Verdict.FILTERED]
+
+
+def take_in(state: SourceState, listing: Listing | None, cache: ListingCache, source: Source, now: datetime) -> Intake:
+    """Put the new stories on the waiting list. Raises `SourceError` if the source's filters have never matched."""
+    if listing is None:
+        return Intake(replace(state, cache=cache))
+    unedited = cache.fingerprint == state.cache.fingerprint
+    verdicts = _judge(listing, state, source, now)
+    listed = {entry.id for entry, verdict in verdicts if verdict is not Verdict.FILTERED}
+    if not listed and not (unedited and state.shown):
+        entries = listing.entries
+        raise SourceError(
+            Cause.EMPTY, f"the filters leave none of its {len(entries):,} links, such as {entries[0].url}"
+        )
+    undated = [entry.id for entry, verdict in verdicts if verdict is Verdict.NEW and not entry.published]
+    old = dict.fromkeys(undated[MOST_UNDATED_AT_FIRST:] if source.max_age_days and not unedited else ())
+    verdicts = [(entry, Verdict.OLD if entry.id in old else verdict) for entry, verdict in verdicts]
+    new = [entry for entry, verdict in verdicts if verdict is Verdict.NEW]
+    shared = _shared_texts(listing.entries) if new and source.feed_text else set()
+
+    after = replace(state, cache=cache)
+    if new:
+        after = _enqueue(after, [_trimmed(entry, source, shared) for entry in new], now)
+        after = _remember(after, [entry.id for entry in new], old, listed, _spare(listing))
+    rolled_over = False
+    if listing.kind is not ListingKind.SITEMAP_INDEX:
+        if new or listing.left_out or not state.landmarks:  # Otherwise a quiet pass could change the state.
+            after = replace(after, landmarks=rollover.landmarks(listing.entries))
+        same_listing = unedited and cache.url == state.cache.url
+        rolled_over = same_listing and rollover.rolled_over(state, listing.entries, cutoff(source, now))
+    return Intake(after, verdicts, rolled_over, len(old), sum(entry.text in shared for entry in new))
+
+
+def _judge(listing: Listing, state: SourceState, source: Source, now: datetime) -> list[tuple[Entry, Verdict]]:
+    known, oldest = {*state.shown, *(item.id for item in state.waiting)}, cutoff(source, now)
+    old = set(state.old if source.max_age_days else ())
+
+    def verdict(entry: Entry) -> Verdict:
+        if entry.url in listing.left_out:
+            return Verdict.FILTERED
+        if entry.id in known:
+            return Verdict.KNOWN
+        if entry.published:
+            return Verdict.TOO_OLD if entry.published < oldest else Verdict.NEW
+        return Verdict.OLD if entry.id in old else Verdict.NEW
+
+    return [(entry, verdict(entry)) for entry in listing.entries]
+
+
+def _shared_texts(entries: Iterable[Entry]) -> set[str]:
+    """The sibling rule, for the texts that a feed carries. An entry without a title is a headline of its own."""
+    headlines = defaultdict(set)
+    for entry in entries:
+        if entry.text:
+            headlines[entry.text].add(" ".join(words(entry.title or entry.id)))
+    return {text for text, found in headlines.items() if len(found) >= FEWEST_HEADLINES}
+
+
+def _trimmed(entry: Entry, source: Source, shared: Container[str | None]) -> Entry:
+    """An entry with only what is worth keeping while it waits."""
+    text = entry.text if source.feed_text and entry.text not in shared else None
+    return replace(entry, text=text, modified=entry.modified if source.track_edits else None)
+
+
+def _enqueue(state: SourceState, new: Iterable[Entry], now: datetime) -> SourceState:
+    return replace(
+        state,
+        waiting=(*state.waiting, *(Waiting(entry, now) for entry in new)),
+        rhythm=Rhythm(state.rhythm.first, now, state.rhythm.passes + 1) if state.rhythm else Rhythm(now, now),
+    )
+
+
+def _remember(
+    state: SourceState, new: Sequence[str], old: Collection[str], listed: set[str], spare: int
+) -> SourceState:
+    longest, taken = max(state.longest, len(listed)), set(new)
+    archive = [story for story in (*state.old, *old) if story not in taken]
+    return replace(
+        state,
+        longest=longest,
+        shown=_latest((*state.shown, *new), listed, longest + spare),
+        old=_latest(archive, listed, longest + spare) if old else tuple(archive),
+    )
+
+
+def _latest(ids: Iterable[str], listed: Container[str], most: int) -> tuple[str, ...]:
+    """Drops those unlisted for longest. The sort is stable, so an id moves only when it leaves or returns."""
+    return tuple(sorted(ids, key=lambda story: story in listed)[-most:])
+
+
+def _spare(listing: Listing) -> int:
+    if listing.kind is ListingKind.SITEMAP_INDEX:
+        return SPARE_OF_INDEX
+    is_dated_feed = listing.kind.is_feed and all(entry.published for entry in listing.entries)
+    return SPARE_OF_DATED_FEED if is_dated_feed else SPARE

@@ -1,0 +1,126 @@
+"""Turns articles into TF-IDF vectors, whose dot product says how alike two of them are. It knows no language."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from math import hypot, log, sqrt
+from typing import NamedTuple
+
+from job.models import Article
+from job.text import UNSPACED
+
+Vector = dict[str, float]
+
+LEAD_CHARS = 500
+TITLE_WEIGHT = 2
+STEM_LETTERS = 5
+STOCK_HEADLINES = 3  # A sentence that one source puts under this many headlines is about the site.
+# A whole title that several articles share is one more term, if it has enough words not to be "Live updates".
+SAME_TITLE_WORDS, SAME_TITLE_WEIGHT = 3, 4
+# A few articles cannot tell "the" from "flood". So each term is also counted in this many imaginary articles, where
+# short words are common and long ones rare.
+IMAGINARY_ARTICLES = 100
+_SHARE_BY_LENGTH = {1: 1.0, 2: 0.5, 3: 0.25, 4: 0.06}
+_LEAST_SHARE = 0.015
+# A bare headline is scaled as if it had this many rare words, so that one or two in common do not make an event.
+LEAST_WORDS = 12
+
+_SENTENCE_END = re.compile(r"[.!?] |[。\n]")
+_PAIRED = f"{UNSPACED}\uac00-\ud7a3"  # With Korean, whose words carry their particles.
+_STEM = re.compile(rf"([\w\u0900-\u0dff]{{1,{STEM_LETTERS}}})[\w\u0900-\u0dff]*")  # \w lacks the Indic vowel signs.
+_PAIRED_RUN = re.compile(f"[{_PAIRED}]+")
+_PAIR = re.compile(f"(?=([{_PAIRED}]{{2}}))")
+_CONTENT_PAIR = re.compile(f"(?![\u3040-\u309f]{{2}})[{_PAIRED}]")  # Hiragana alone is mostly grammar.
+
+
+class Features(NamedTuple):
+    """All that grouping needs of an article."""
+
+    time: datetime
+    source: str
+    language: str | None
+    title: str
+    """Its terms with spaces between, since one string takes far less memory than a list."""
+    lead: str
+    """Likewise, with a line for each sentence."""
+
+    @classmethod
+    def of(cls, article: Article) -> "Features":
+        summary, text = article.summary or "", (article.text or "")[:LEAD_CHARS]
+        # Papers put their own summary over an agency's text, so the text gets most of the room.
+        lead = f"{summary[: max(LEAD_CHARS // 3, LEAD_CHARS - len(text))]}\n{text}"[:LEAD_CHARS]
+        title = dict.fromkeys(_terms((article.title or "")[:LEAD_CHARS]))
+        sentences = (" ".join(_terms(sentence)) for sentence in _SENTENCE_END.split(lead))
+        return cls(article.time, article.source, article.language, " ".join(title), "\n".join(sentences))
+
+
+class Vocabulary:
+    """How rare each term is. It is counted by language, or a rare language's commonest words would pass for rare."""
+
+    def __init__(self, features: Sequence[Features]) -> None:
+        self._stock, self._same_titles = _stock_sentences(features), _repeated_titles(features)
+        articles, having = Counter[str | None](), defaultdict[str | None, Counter[str]](Counter)
+        counted, seen, self._shared = set[tuple[str | None, str]](), set[str](), set(self._same_titles)
+        for article in features:
+            lead = self._lead(article)
+            terms = {*article.title.split(), *lead.split()}
+            self._shared |= terms & seen
+            seen |= terms
+            # Copies count once, or a report that every paper runs would be made of common words.
+            if (copy := (article.language, lead.strip() or article.title)) not in counted:
+                counted.add(copy)
+                articles[article.language] += 1
+                having[article.language].update(terms)
+        self._rarities = {language: _rarities(having[language], articles[language]) for language in having}
+
+    def vector(self, article: Features) -> Vector:
+        """At most 1 long. A term that no other article has counts towards its length, and is then left out."""
+        counts = Counter(article.title.split() * TITLE_WEIGHT + self._lead(article).split())
+        if article.title in self._same_titles:
+            counts[article.title] = SAME_TITLE_WEIGHT
+        rarity, shared = self._rarities[article.language], self._shared
+        weights = [sqrt(count) * rarity.get(term, 1) for term, count in counts.items()]
+        length = max(hypot(*weights), sqrt(LEAST_WORDS))
+        return {term: weight / length for term, weight in zip(counts, weights, strict=True) if term in shared}
+
+    def _lead(self, article: Features) -> str:
+        return " ".join([line for line in article.lead.split("\n") if hash((article.source, line)) not in self._stock])
+
+
+def dot(one: Vector, other: Vector) -> float:
+    return sum([one[term] * other[term] for term in one.keys() & other.keys()])
+
+
+def _stock_sentences(features: Sequence[Features]) -> set[int]:
+    """As hashes of the source and the sentence, since a month has too many sentences to hold."""
+    different = {(article.source, article.title, article.lead) for article in features}
+    uses = Counter(hash((source, line)) for source, _, lead in different for line in set(lead.split("\n")) if line)
+    return {sentence for sentence, count in uses.items() if count >= STOCK_HEADLINES}
+
+
+def _repeated_titles(features: Sequence[Features]) -> set[str]:
+    titles = Counter(article.title for article in features if len(article.title.split()) >= SAME_TITLE_WORDS)
+    return {title for title, count in titles.items() if count > 1}
+
+
+def _terms(text: str) -> list[str]:
+    """The first letters of each word, or each pair of characters in a script without spaces."""
+    text = text.lower()
+    if text.isascii() or not _PAIRED_RUN.search(text):
+        return _STEM.findall(text)
+    return _STEM.findall(_PAIRED_RUN.sub(" ", text)) + _PAIR.findall(text)
+
+
+def _usual_share(term: str) -> float:
+    return _LEAST_SHARE if _CONTENT_PAIR.match(term) else _SHARE_BY_LENGTH.get(len(term), _LEAST_SHARE)
+
+
+def _rarities(having: Counter[str], articles: int) -> dict[str, float]:
+    """Each term's inverse document frequency, as a share of the highest that there can be."""
+
+    def inverse_frequency(count: int, usual_share: float) -> float:
+        return log((articles + IMAGINARY_ARTICLES) / (count + IMAGINARY_ARTICLES * usual_share))
+
+    highest = inverse_frequency(1, _LEAST_SHARE)
+    return {term: inverse_frequency(count, _usual_share(term)) / highest for term, count in having.items()}

@@ -1,0 +1,65 @@
+"""Whether a page is the story that was listed, judged by its headline and without a list of words for any language."""
+
+import re
+
+from job import urls
+from job.models import Entry, Evidence
+from job.text import UNSPACED, hashed, words
+
+ARTICLE_CHARS = 1_000
+NOTICE_CHARS = 600
+_FEWEST_TERMS = 3
+_STEM_CHARS = 5
+_PAIRS = re.compile(rf"(?=([{UNSPACED}]{{2}}))")
+_WORD = re.compile(rf"[^\W_{UNSPACED}]{{3,}}")
+# What an error page changes in each reply: an address, a time, or the id of the request.
+_VOLATILE = re.compile(r"(?<!\S)\S*/\S{3,}|\d+(?:[:.]\d+){2,}\w*|(?<!\w)(?=[\w.-]{0,40}\d)[\w.-]{8,}", re.ASCII)
+
+
+def weigh(entry: Entry, title: str, text: str, *, is_article: bool, selected: bool, redirected: bool) -> Evidence:
+    """`title` and `text` are the page's own, and `selected` says that a `body` selector chose the text."""
+    listed, text = entry.title or "", without_headline(text, title, entry.title)
+    slug = urls.slug(entry.url)
+    if speaks_of(listed, text) or speaks_of(slug, text):
+        return Evidence.TEXT
+    is_long = len(text) >= ARTICLE_CHARS and not selected
+    if listed and (words(listed) == words(title) or speaks_of(listed, title) or speaks_of(title, listed)):
+        return Evidence.ARTICLE if is_long else Evidence.TITLE
+    if is_long and is_article and speaks_of(title, text) and not (redirected and is_headline(listed)):
+        return Evidence.ARTICLE
+    return Evidence.AGAINST if is_headline(listed) and not is_article else Evidence.NONE
+
+
+def gist(text: str, *headlines: str | None) -> str:
+    """A digest that is the same for every copy of one error page, even if each quotes the headline that it hides."""
+    lasting = words(_VOLATILE.sub(" ", without_headline(text, *headlines)))
+    return hashed(" ".join(lasting), 10) if lasting else ""
+
+
+def without_headline(text: str, *headlines: str | None) -> str:
+    for headline in headlines:
+        if headline and is_headline(headline):
+            text = text.replace(headline, "")
+    return text
+
+
+def is_headline(line: str) -> bool:
+    """A link such as "Read more" says too little to judge a page by."""
+    return len(_terms(line)) >= _FEWEST_TERMS
+
+
+def speaks_of(headline: str, text: str) -> bool:
+    """Whether a text has most of a headline's terms."""
+    return is_headline(headline) and share_in(headline, text) > 0.5
+
+
+def share_in(headline: str, text: str) -> float:
+    """The share of a headline's terms that a text has. Long terms count for more."""
+    terms, folded = _terms(headline), text.casefold()
+    return sum(len(term) ** 2 for term in terms if term in folded) / (sum(len(term) ** 2 for term in terms) or 1)
+
+
+def _terms(line: str) -> set[str]:
+    """The stems of its words, or pairs of characters in a script without spaces."""
+    folded = line.casefold()
+    return {word[:_STEM_CHARS] for word in _WORD.findall(folded)} | set(_PAIRS.findall(folded))

@@ -1,0 +1,145 @@
+"""One pass from end to end."""
+
+import asyncio
+import time
+from collections.abc import Callable, Mapping, Sequence
+
+from job import clock, health
+from job.articles.backlog import give_up_orphans
+from job.articles.shared import Shared
+from job.config.topics import load_topics, watched_terms
+from job.cost import bill, cap, history
+from job.deadline import Deadline
+from job.models import Source
+from job.news.headlines import Headlines
+from job.news.snippets import matching_sentence
+from job.outcomes import Run
+from job.processes.pool import ParserPool
+from job.report import record
+from job.run import order
+from job.run.crawler import crawl
+from job.run.renames import follow_renames
+from job.run.task import SourceTask
+from job.state import Revisit, SourceState
+from job.storage import notices
+from job.storage.results import Results, open_results
+
+MOST_HEADLINES = 5_000  # Grouping this many takes about a second.
+ShowProgress = Callable[[int, int, int], object]
+"""Takes the sources done, the sources in all, and the new articles."""
+Refetch = Mapping[str, Sequence[Revisit]]
+"""By source id, the stored stories to fetch again in place of reading the listings."""
+
+
+def run_pass(
+    run: Run,
+    sources: list[Source],
+    parsers: ParserPool,
+    deadline: Deadline,
+    progress: ShowProgress,
+    refetch: Refetch | None = None,
+) -> Headlines:
+    """Restore, crawl, finish and push. `run` is filled in for the report, and collects any stage's error."""
+    settings, warn = run.settings, run.warnings.append
+    names = {source.id: source.name for source in sources}
+    topics, watch = load_topics(settings, warn), watched_terms(settings, warn)
+    headlines = Headlines(names, topics, watch, most=MOST_HEADLINES, reason=matching_sentence)
+    with open_results(
+        settings.data_dir, settings.remote, run.id, run.started_at, deadline, dry_run=settings.dry_run
+    ) as results:
+        this_pass = _Pass(run, sources, results, parsers, deadline, refetch, headlines)
+        # A stage that fails does not stop the next, so that whatever was stored is still pushed.
+        with run.collecting_errors():
+            this_pass.crawl(progress)
+        deadline.allow_saving()
+        with run.collecting_errors():
+            this_pass.finish_sources()
+        with run.collecting_errors():
+            this_pass.record_run()
+        with run.collecting_errors():
+            this_pass.gather_articles()
+        with run.collecting_errors():
+            this_pass.push()
+    return headlines
+
+
+class _Pass:
+    def __init__(
+        self,
+        run: Run,
+        listed: list[Source],
+        results: Results,
+        parsers: ParserPool,
+        deadline: Deadline,
+        refetch: Refetch | None,
+        headlines: Headlines,
+    ) -> None:
+        self.run, self.results, self.deadline = run, results, deadline
+        restored, settings, now = results.restored, run.settings, run.started_at
+        sources = [s for s in order.in_shard(listed, settings.shard) if refetch is None or s.id in refetch]
+        self._listed_ids = {source.id for source in listed}
+        self._states = follow_renames(restored.sources, sources, self._listed_ids, results.writer)
+        before = {source.id: self._states.get(source.id, SourceState()) for source in sources}
+        self._headlines = headlines
+        self._shared = shared = Shared(settings, results, parsers, deadline, self._headlines.add)
+        self._tasks = {s.id: SourceTask(s, before[s.id], shared) for s in sources}
+        for source_id, wanted in (refetch or {}).items():
+            if source_id in self._tasks:
+                self._tasks[source_id].refetch(wanted)
+        forced = bool(settings.only) or run.refetching
+        self._health = {s.id: health.at_start(s, before[s.id], now, forced=forced) for s in sources}
+        due = [source for source in sources if not self._health[source.id].backing_off]
+        self._due = [self._tasks[s.id] for s in order.by_urgency(due, before, shared.client.usual_response_s, now)]
+        run.history = restored.history
+        deadline.expect_push(history.slowest_push_s(run.history))
+        if capped_s := cap.budget_s(run):
+            deadline.cap(capped_s)
+        run.catching_up = history.is_catching_up(run, list(before.values()))
+        run.warnings += notices.of_restore(results)
+
+    def crawl(self, progress: ShowProgress) -> None:
+        def show(finished: int) -> None:
+            progress(finished, len(self._due), self._headlines.articles)
+
+        began = time.monotonic()
+        finished = asyncio.run(crawl(self._due, self._shared, show))
+        self.run.crawl_s, self.run.push_s = time.monotonic() - began, self.deadline.push_s
+        if finished < len(self._due):
+            self.run.stopped_by = "signal" if self.deadline.signal else "budget"
+
+    def finish_sources(self) -> None:
+        run, settings, tasks = self.run, self.run.settings, self._tasks.values()
+        run.outcomes = [task.outcome(self._health[task.source.id]) for task in tasks]
+        # A cancelled run sends no mail, so it must not use up an alert.
+        alert_hours = None if self.deadline.signal else settings.alert_after_hours
+        judged = health.judge_all(run.outcomes, clock.now(), alert_hours)
+        if run.refetching:  # It reads no listing, and so says nothing of a source's health.
+            judged = [outcome.health for outcome in run.outcomes]
+        for task, verdict in zip(tasks, judged, strict=True):
+            with run.collecting_errors():  # The other sources may still hold pages to write.
+                task.finish(verdict)
+        run.outcomes = [task.outcome(verdict) for task, verdict in zip(tasks, judged, strict=True)]
+        if not settings.only and settings.shard.startswith("1/"):
+            run.warnings += give_up_orphans(self._states, self._listed_ids, self.results.writer, self.deadline)
+
+    def record_run(self) -> None:
+        run, writer = self.run, self.results.writer
+        self.results.upload()
+        to_branch = run.settings.archive == "branch" or self.results.upload_failed
+        run.archive_bytes = writer.packed_bytes if to_branch else 0
+        run.wall_s = (clock.now() - run.started_at).total_seconds()
+        writer.write_index()
+        writer.drop_old_state(self.results.restored)
+        writer.save_run(record.run_record(run), history.extended(run.history, bill.past_run(run), run.outcomes))
+
+    def gather_articles(self) -> None:
+        if not self.run.settings.dry_run:
+            self.run.articles_dir = str(self.run.settings.data_dir.absolute() / self.results.writer.gather_articles())
+
+    def push(self) -> None:
+        self.run.unpushed = True  # It stays so if the push raises.
+        self.results.push(record.commit_message(self.run))
+        self.run.unpushed = False
+        if branch := self.results.branch:
+            self.run.started_branch = branch.is_new and not branch.was_deleted
+            self.run.warnings += notices.of_push(branch)
