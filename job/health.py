@@ -4,27 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from job.models import Source
+from job.models import NEVER, Source
 from job.outcomes import Health, Outcome
-from job.state import NEVER, FailureStreak, Rhythm, SourceState
-from job.text import hashed
+from job.state import FailureStreak, Rhythm, SourceState
 
 PASSES_BEFORE_BACK_OFF = 3
 BACK_OFF_HOURS = (3, 6, 12, 24)
 OUTAGE_SHARE = 0.8
 SHORTEST_SILENCE = timedelta(days=3)
-# Format 1 stored a digest of these fields' repr as the fingerprint.
-_FORMAT_1_FIELDS = (
-    "id url name links body include exclude full_text feed_text delay_s timeout_s max_articles max_age_days"
-)
 
 
 def at_start(source: Source, state: SourceState, now: datetime, *, forced: bool) -> Health:
     """A source's health before the pass. Editing its entry clears its failures; `forced` only skips its back-off."""
-    streak = state.streak
-    if streak:
-        unedited = streak.fingerprint in (source.fingerprint, _format_1_fingerprint(source))
-        streak = replace(streak, fingerprint=source.fingerprint) if unedited else None
+    streak = state.streak if state.streak and state.streak.fingerprint == source.fingerprint else None
     backing_off = bool(streak and now < streak.retry_at and not forced)
     return Health(streak=streak, backing_off=backing_off, missed_since=state.missed_since)
 
@@ -80,8 +72,3 @@ def _judge(outcome: Outcome, now: datetime, outage: bool, alert_hours: float | N
         silent_since=silent_since(outcome.rhythm, now) if outcome.status.healthy else None,
         missed_since=None if outcome.reached else outcome.health.missed_since or now,
     )
-
-
-def _format_1_fingerprint(source: Source) -> str:
-    fields = ", ".join(f"{name}={getattr(source, name)!r}" for name in _FORMAT_1_FIELDS.split())
-    return hashed(f"Source({fields})", 8)

@@ -1,13 +1,15 @@
 """The vocabulary: what is asked for, and what is read."""
 
 from dataclasses import dataclass, field, fields, replace
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from enum import Enum, IntEnum, StrEnum, auto
 from functools import cached_property
 from pathlib import Path
 
 from job import urls
 from job.errors import SourceError
+
+NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,11 +39,18 @@ class Source:
     max_articles: int
     max_age_days: float
     track_edits: bool
-    always_fetch: bool = False
+    always_fetch: bool = True
     written: tuple[tuple[str, object], ...] = field(default=(), repr=False, compare=False)
     """The keys that the user wrote, for `check` to print. Not `headers`, which may hold a password."""
     fingerprint: str = ""
-    """A digest of the keys that the user wrote, which changes only when the entry is edited."""
+    """A hash of the keys that the user wrote, which changes only when the entry is edited."""
+
+    def cutoff(self, now: datetime) -> datetime:
+        """Stories that were published before this are too old."""
+        return now - timedelta(days=self.max_age_days) if self.max_age_days else NEVER
+
+    def wants_page_of(self, entry: "Entry") -> bool:
+        return self.full_text and (self.always_fetch or not entry.text)
 
 
 @dataclass(frozen=True)
@@ -86,6 +95,7 @@ class NoPage(StrEnum):
     """Why a story has no page of its own to fetch. This is its record's note."""
 
     SHARED = "it shares its page with other stories, so the listing's words are kept"
+    TAKEN = "a later story has taken over its address"
     MEDIA = "the feed links only to a media file, which is not downloaded"
 
 
@@ -107,7 +117,6 @@ class Entry:
     guid: str | None = field(default=None, compare=False)
     own_id: str | None = None
     """The id, where it does not follow from `url`."""
-    shares_address: bool = False
     no_page: NoPage | None = None
 
     @cached_property
@@ -118,6 +127,15 @@ class Entry:
     def page_id(self) -> str:
         """The id of the address that its page has, unless it redirects."""
         return urls.identity(urls.clean(self.url) or self.url)
+
+    @property
+    def has_selector(self) -> bool:
+        """Whether its address keeps a parameter that looks like tracking, because that tells it from other stories."""
+        return self.page_id != urls.identity(self.url)
+
+    def led_to(self, url: str) -> bool:
+        """Whether this address, at which its page was found, is another than its own."""
+        return urls.identity(urls.clean(url) or url) != self.page_id
 
 
 class ListingKind(Enum):
@@ -197,6 +215,20 @@ class Article:
             note=note,
         )
 
+    def as_entry(self) -> Entry:
+        """For fetching its page again. It has no text, since the stored one is what is in doubt."""
+        return Entry(
+            url=self.url,
+            own_id=self.id if self.id != urls.identity(self.url) else None,
+            title=self.title,
+            published=self.published,
+            authors=self.authors,
+            summary=self.summary,
+            language=self.language,
+            image=self.image,
+            no_page=NoPage.SHARED if "#" in self.url else next((why for why in NoPage if why == self.note), None),
+        )
+
     @property
     def time(self) -> datetime:
         """When it appeared, as nearly as is known. No date after its fetch is believed."""
@@ -247,8 +279,9 @@ class Page:
     article: Article
     canonical: str | None = None
     evidence: Evidence = Evidence.TEXT
-    gist: str = ""
-    """A digest of the page's own text, which every copy of one error page shares. Empty if there is no text."""
-    simhash: int = 0
+    wording: str = ""
+    """A hash that every copy of one error page shares. Empty if there is no text, or the text tells its story."""
+    shown: str = ""
+    """All the words on the page, if they were asked for."""
     page_links: tuple[str, ...] = ()
     """Links that are marked as the next page or show a number. One may lead to the rest of the story."""

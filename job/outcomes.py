@@ -3,14 +3,14 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from datetime import date, datetime, timedelta
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
 from job.config.settings import Settings
 from job.errors import Cause, FatalError, InternalError, Notice, SourceError
-from job.models import Article, Source
+from job.models import Source
 from job.news.events import News
 from job.state import FailureStreak, History, Rhythm
 
@@ -60,21 +60,9 @@ class ListingReport:
     has_more_pages: bool = False
     old: int = 0
     """Undated stories that a first reading took for the site's archive."""
-    shared_text: int = 0
-    """New stories whose listed text was dropped, since several had the same."""
 
 
-@dataclass(frozen=True)
-class SparingReport:
-    stories: int = 0
-    """Stored with the listing's whole text, and no request for their pages."""
-    lost_trust: bool = False
-    unmendable: int = 0
-    """Stories that a listing which lost its trust may have cut short, and no longer shows."""
-    unmendable_since: date | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Tally:
     """What a source stored in this pass."""
 
@@ -88,15 +76,6 @@ class Tally:
     """Stored stories whose page was fetched again in vain."""
     rejected: int = 0
     """Stories that gave a text which several others gave too."""
-
-    def plus(self, article: Article) -> "Tally":
-        return replace(
-            self,
-            fetched=self.fetched + 1,
-            without_text=self.without_text + (article.text is None),
-            with_note=self.with_note + (article.note is not None),
-            last_note=article.note or self.last_note,
-        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,7 +104,6 @@ class Outcome:
     partial_error: SourceError | None = None
     """The last reason for which something was left for later."""
     tally: Tally = field(default_factory=Tally)
-    sparing: SparingReport = field(default_factory=SparingReport)
     waiting: int = 0
     revisits: int = 0
     """Stored stories that a later pass will fetch again."""
@@ -208,6 +186,8 @@ class Run:
     """Whether it ran on one of GitHub's own runners."""
     stopped_by: Literal["budget", "signal"] | None = None
     outcomes: list[Outcome] = field(default_factory=list)
+    orphans: int = 0
+    """Stories that were given up because their source has left the list."""
     news: News = field(default_factory=News)
     history: History = field(default_factory=History)
     """As it was before this run."""
@@ -234,7 +214,7 @@ class Run:
 
     @property
     def new_articles(self) -> int:
-        return sum(outcome.new_articles for outcome in self.outcomes)
+        return self.orphans + sum(outcome.new_articles for outcome in self.outcomes)
 
     @property
     def revised_articles(self) -> int:

@@ -1,81 +1,76 @@
 """What one pass remembers for the next. These are written to `state/`, and every later version must read them:
-a new field needs a default, and any other change a new format version and a migration."""
+a new field needs a default, and any other change a new format number and a step in `storage.migrate`."""
 
-from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from job.models import Entry, Reason
+from job.models import NEVER, Entry, Reason
+from job.receipts import Receipt
 
-NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 LONGEST_HOLD_S = 7 * 24 * 3600
+LONGEST_WAIT = timedelta(days=30)
+MOST_WAITING = 10_000
+MOST_UNDATED_AT_FIRST = 500
 
 
 @dataclass(frozen=True)
-class Waiting:
+class OpenStory:
+    """A story that a source has not finished with. It waits for its first record, is to be fetched again, or rests.
+
+    One that rests is only watched: for edits if it has a `stamp`, and for turning out an error page if a `wording`.
+    """
+
     entry: Entry
     since: datetime
+    """When it began to wait or, once it is stored, when its page was first tried."""
     tries: int = 0
     error: str | None = None
-    maybe_cut: bool = False
+    receipt: Receipt | None = None
+    """Of its latest record. None while it waits."""
+    pending: Receipt | None = None
+    """Of a record that is about to be written. The index tells whether it was."""
+    reason: Reason | None = None
+    """Why its page is to be fetched again."""
+    is_redated: bool = False
+    stamp: str = ""
+    """A hash of the title and modification date that the listing last gave, if edits are tracked."""
+    headline: str = ""
+    """What its `wording` was counted under."""
 
     @property
     def id(self) -> str:
         return self.entry.id
 
-
-@dataclass(frozen=True, kw_only=True)
-class Stored:
-    """What is needed to revise an article without reading the archive."""
-
-    id: str
-    fetched_at: datetime
-    day: date
-    """The day of the article's file."""
-    mark: str
-    """The latest version's digests, as `rules.marks.Mark` writes them."""
-    text_chars: int = 0
-
-
-@dataclass(frozen=True, kw_only=True)
-class Revisit(Waiting):
-    """A stored story whose page is to be fetched again. `since` is its first try, once it has had one."""
-
-    stored: Stored
-    reason: Reason
+    @property
+    def wording(self) -> str:
+        return self.receipt.wording if self.receipt else ""
 
     @property
-    def id(self) -> str:
-        return self.stored.id
+    def is_open(self) -> bool:
+        return bool(not self.receipt or self.reason or self.stamp or self.wording)
 
-
-@dataclass(frozen=True)
-class Suspect:
-    """A stored text that did not bear out its headline. It is withdrawn if other stories turn out to have it too."""
-
-    entry: Entry
-    stored: Stored
-    gist: str
-    headline: str
-
-
-@dataclass(frozen=True)
-class Tracked:
-    """A story that is watched for edits."""
-
-    stamp: str
-    """A digest of the title and modification date that the listing last gave."""
-    stored: Stored
+    def at_rest(self) -> "OpenStory":
+        """The listing's words are kept only where they may have to replace an error page."""
+        entry = self.entry if self.wording else Entry(url="", own_id=self.id)
+        return replace(self, entry=entry, tries=0, error=None, reason=None, is_redated=False)
 
 
 class Sighting(NamedTuple):
-    """A listed story's id, and the digests by which it is told from others at its address."""
+    """A listed story's id, and the hashes by which `job.identity` knows it again."""
 
     id: str
-    headline: str
-    label: str
+    address: str = ""
+    """The id of its address. It is left out where that is `id`, and looks like one story's own."""
+    headline: str = ""
+    label: str = ""
+    """Its guid and fragment, or else its whole link and date."""
     date: str = ""
     words: str = ""
+    """Its summary, on that day."""
+    guid: str = ""
+    terms: str = ""
+    """Two digits for each word of its headline."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,24 +107,6 @@ class FailureStreak:
     alerted: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class Trust:
-    """How the texts in a source's listing have compared with its pages."""
-
-    fingerprint: str
-    agreed: int = 0
-    """Pages in a row that the listing had whole. It is below zero for a while after one that it had not."""
-    shortest: int = 0
-    longest: int = 0
-    """The lengths, in characters, of the listed texts that agreed."""
-    language: str | None = None
-    checked_at: datetime = NEVER
-    unchecked: tuple[Stored, ...] = ()
-    """The stories that were stored from the listing since a page last agreed."""
-    unproven: tuple[Stored, ...] = ()
-    """Recent earlier ones that are longer than each page that has agreed since, and so may have met a limit."""
-
-
 @dataclass(frozen=True)
 class Rhythm:
     """The passes in which a source listed something new."""
@@ -141,10 +118,10 @@ class Rhythm:
 
 @dataclass(frozen=True, kw_only=True)
 class SourceState:
-    """Every id in `shown` is stored or in `waiting`. They share a file with the ETag, so a 304 cannot hide work."""
+    """Every id in `shown` is stored or waiting. They share a file with the ETag, so a 304 cannot hide work."""
 
     changed_at: datetime = NEVER
-    cache: ListingCache = field(default_factory=ListingCache, metadata={"alias": "bookmark"})
+    cache: ListingCache = field(default_factory=ListingCache)
     shown: tuple[str, ...] = ()
     """The ids that it has listed. They outlive the seen index, for undated stories that stay listed for weeks."""
     longest: int = 0
@@ -153,23 +130,19 @@ class SourceState:
     """The undated ids that its first reading took for its archive. They are not stored."""
     landmarks: tuple[str, ...] = ()
     """The first and last ids of the listing before filtering. They show overlap, and which items are pinned."""
-    sightings: dict[str, tuple[Sighting, ...]] = field(default_factory=dict)
-    """The stories that it has listed at an address, by that address's id."""
+    sightings: tuple[Sighting, ...] = ()
     unread: tuple[Cursor, ...] = ()
     """Where a walk through the listing's pages was interrupted."""
-    waiting: tuple[Waiting, ...] = ()
-    revisits: tuple[Revisit, ...] = ()
-    suspects: tuple[Suspect, ...] = ()
-    rejected: tuple[str, ...] = ()
-    """The gists of texts that several of its stories gave, and that are therefore no story."""
-    lines: dict[str, int] = field(default_factory=dict)
-    """In how many of its stories a line has appeared, by the line's digest."""
-    tracked: dict[str, Tracked] = field(default_factory=dict)
-    """By the listed id."""
-    trust: Trust | None = None
+    open: tuple[OpenStory, ...] = ()
+    error_pages: tuple[str, ...] = ()
+    """The wordings that several of its stories gave, and that are therefore no story."""
     missed_since: datetime | None = None
-    streak: FailureStreak | None = field(default=None, metadata={"alias": "trouble"})
+    streak: FailureStreak | None = None
     rhythm: Rhythm | None = None
+
+    @property
+    def waiting(self) -> list[OpenStory]:
+        return [story for story in self.open if not story.receipt]
 
 
 @dataclass(frozen=True)
@@ -226,11 +199,11 @@ class Index:
     """The records in the first `size` bytes of one article or revision file."""
 
     size: int
-    ids: dict[str, str]
-    """Each id, with its mark."""
+    receipts: dict[str, str]
+    """By id."""
     hints: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For an id, the other addresses that are a reason to compare a page with it."""
 
     def update(self, other: "Index") -> None:
-        self.ids.update(other.ids)
+        self.receipts.update(other.receipts)
         self.hints.update(other.hints)

@@ -9,8 +9,7 @@ from posixpath import basename
 from typing import NamedTuple
 
 from job.archive.filter import Filter
-from job.models import Article, Revision
-from job.state import NEVER
+from job.models import NEVER, Article, Revision
 from job.storage import layout
 from job.storage.places import Place
 

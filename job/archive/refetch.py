@@ -7,18 +7,18 @@ from datetime import datetime
 
 from job.archive.filter import Filter
 from job.archive.read import StoredArticle
-from job.articles import queue
-from job.articles.marks import Mark
 from job.errors import ConfigError, Notice
-from job.models import Entry, NoPage, Reason, Source
-from job.state import Revisit, Stored
+from job.models import Reason, Source
+from job.parse import evidence
+from job.receipts import Receipt
+from job.state import MOST_WAITING, OpenStory
 from job.storage import layout
 from job.text import count, first_few
 
 
 @dataclass
 class Plan:
-    revisits: dict[str, list[Revisit]] = field(default_factory=dict)
+    stories: dict[str, list[OpenStory]] = field(default_factory=dict)
     """By source id, oldest first."""
     notices: list[Notice] = field(default_factory=list)
 
@@ -31,12 +31,12 @@ def plan(stories: Iterable[StoredArticle], wanted: Filter, sources: Iterable[Sou
         matched[name] += 1
         if not full_text.get(name):
             continue
-        if matched[name] > queue.MOST_WAITING:
+        if matched[name] > MOST_WAITING:
             raise ConfigError(
-                f"More than {queue.MOST_WAITING:,} articles of {name} match, which is all that may wait for one source",
+                f"More than {MOST_WAITING:,} articles of {name} match, which is all that may wait for one source",
                 hint="Refetch them in parts, with --since and --until. Nothing was fetched.",
             )
-        planned.revisits.setdefault(name, []).append(_revisit(story, now))
+        planned.stories.setdefault(name, []).append(_reopened(story, now))
     planned.notices += _left_out(
         {name: number for name, number in matched.items() if name not in full_text},
         "the source is not listed",
@@ -55,27 +55,11 @@ def plan(stories: Iterable[StoredArticle], wanted: Filter, sources: Iterable[Sou
     return planned
 
 
-def _revisit(story: StoredArticle, now: datetime) -> Revisit:
-    """The entry has no text, since the stored one is what is in doubt."""
-    latest = story.latest
-    entry = Entry(
-        url=latest.url,
-        title=latest.title,
-        published=latest.published,
-        authors=latest.authors,
-        summary=latest.summary,
-        language=latest.language,
-        image=latest.image,
-        no_page=NoPage.SHARED if "#" in latest.url else next((why for why in NoPage if why == latest.note), None),
-    )
-    stored = Stored(
-        id=latest.id,
-        fetched_at=latest.fetched_at,
-        day=layout.day_of(story.records[0].path),
-        mark=str(Mark.of(latest)),
-        text_chars=len(latest.text or ""),
-    )
-    return Revisit(entry, now, stored=stored, reason=Reason.REFETCH)
+def _reopened(story: StoredArticle, now: datetime) -> OpenStory:
+    entry, text = story.latest.as_entry(), story.latest.text or ""
+    wording = "" if evidence.tells(entry, text) else evidence.wording(entry, text)
+    receipt = Receipt.of(story.latest, layout.day_of(story.records[0].path), wording)
+    return OpenStory(entry, now, receipt=receipt, reason=Reason.REFETCH)
 
 
 def _left_out(by_source: dict[str, int], why: str, advice: str) -> list[Notice]:

@@ -40,8 +40,9 @@ class Claims:
             self._taken.add(entry.id)
         return free
 
-    def wants_text(self, source: Source, entry: Entry) -> bool:
-        return source.full_text or any(rival.waits_for(entry.id) for rival in self._wanting_text)
+    def wants_page(self, source: Source, entry: Entry) -> bool:
+        rivals = (rival.source for rival in self._wanting_text if rival.waits_for(entry.id))
+        return source.wants_page_of(entry) if source.full_text else any(one.wants_page_of(entry) for one in rivals)
 
     def has_home_elsewhere(self, source: Source, url: str) -> bool:
         return any(self._at_home(source, url))

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from job import urls
-from job.articles.marks import simhash
 from job.models import Article, Evidence, Page
 from job.text import words
 
@@ -52,7 +51,7 @@ def joined(page: Page, later: Page) -> Page:
     article = replace(page.article, text=text, paywalled=later.article.paywalled)
     if later.article.paywalled:
         article = replace(article, note=later.article.note)
-    return replace(page, article=article, simhash=simhash(text), page_links=later.page_links)
+    return replace(page, article=article, shown=f"{page.shown}\n{later.shown}", page_links=later.page_links)
 
 
 def cut_short(page: Page, why: str) -> Page:

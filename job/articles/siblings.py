@@ -1,11 +1,14 @@
-"""Judges a page by the source's other pages: one text under three headlines is an error page, in any language."""
+"""Judges a page by the source's other pages: one text under three headlines is an error page, in any language.
 
-from collections import Counter, defaultdict
+A text that tells its own headline's story has no `wording`, and so is never one.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterable
 
+from job.identity import headline_hash
 from job.models import Entry, Evidence, Page
-from job.state import Stored, Suspect
-from job.text import hashed, words
+from job.state import OpenStory
 
 FEWEST_HEADLINES = 3
 MOST_REMEMBERED = 20
@@ -13,70 +16,47 @@ NOTE = "other stories gave the same text, so it is an error page, a wall or a wr
 
 
 class Siblings:
-    def __init__(self, rejected: Iterable[str], suspects: Iterable[Suspect]) -> None:
-        self._rejected = dict.fromkeys(rejected)
-        self._suspects = {suspect.stored.id: suspect for suspect in suspects}
-        self._remembered = set(self._suspects)
+    def __init__(self, error_pages: Iterable[str], stories: Iterable[OpenStory]) -> None:
+        self._error_pages = dict.fromkeys(error_pages)
         self._headlines: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        """For each gist, the headline of each story that gave it."""
-        self._pages: Counter[str] = Counter()
-        for suspect in self._suspects.values():
-            self._headlines[suspect.gist][suspect.stored.id] = suspect.headline
+        """For each wording, the headline of each story that gave it, in this pass or an earlier one."""
+        for story in stories:
+            if story.wording and story.headline:
+                self._headlines[story.wording][story.id] = story.headline
+        self._wordings: list[str] = []
+        """Of this pass's pages that had a text."""
 
-    def add(self, story_id: str, entry: Entry, page: Page) -> None:
-        if page.gist:
-            self._pages[page.gist] += 1
-            self._headlines[page.gist][story_id] = _headline(entry, page)
-            if len(set(self._headlines[page.gist].values())) >= FEWEST_HEADLINES:
-                self._rejected[page.gist] = None
+    def add(self, story: OpenStory, page: Page) -> None:
+        if page.wording or page.evidence is Evidence.TEXT:
+            self._wordings.append(page.wording or story.id)
+        if page.wording:
+            headlines = self._headlines[page.wording]
+            headlines[story.id] = self.headline(story.entry, page)
+            if len(set(headlines.values())) >= FEWEST_HEADLINES:
+                self._error_pages[page.wording] = None
 
-    def is_rejected(self, page: Page) -> bool:
-        return page.gist in self._rejected
+    @staticmethod
+    def headline(entry: Entry, page: Page) -> str:
+        """A page that shows nothing of its story counts as a headline of its own."""
+        title = entry.title or page.article.title if page.evidence >= Evidence.TITLE else None
+        return headline_hash(title) if title else entry.id
 
-    def is_in_doubt(self, page: Page) -> bool:
-        """A page that looks like an article is believed once the source has given some other text too."""
-        enough = Evidence.ARTICLE if self.distinct_texts > 1 else Evidence.TEXT
-        return bool(page.gist) and (page.evidence < enough or self.is_rejected(page))
+    def is_error_page(self, wording: str) -> bool:
+        return wording in self._error_pages
 
-    def deserves_retry(self, page: Page) -> bool:
-        """A page that shows no sign of its story is stored, but tried again if one other gave the same text."""
-        return page.evidence is Evidence.AGAINST or (page.evidence is Evidence.NONE and self._pages[page.gist] > 1)
-
-    def note_stored(self, entry: Entry, page: Page, stored: Stored) -> None:
-        """Any text may be exposed later in this pass. Only one that did not bear out its headline is kept beyond it."""
-        self.clear(stored.id)
-        if page.gist:
-            self._suspects[stored.id] = Suspect(entry, stored, page.gist, _headline(entry, page))
-            if page.evidence < Evidence.TEXT:
-                self._remembered.add(stored.id)
-
-    def clear(self, story_id: str) -> None:
-        self._suspects.pop(story_id, None)
-        self._remembered.discard(story_id)
-
-    def exposed(self) -> list[Suspect]:
-        """The stories that were stored with a text which has since been rejected."""
-        return [suspect for suspect in self._suspects.values() if suspect.gist in self._rejected]
+    def casts_doubt_on(self, page: Page) -> bool:
+        """Whether it shows nothing of its story, and one other page gave the same text."""
+        return page.evidence is Evidence.NONE and len(self._headlines.get(page.wording, ())) > 1
 
     @property
-    def distinct_texts(self) -> int:
-        """How many different texts this pass's pages gave, leaving out the rejected ones."""
-        return len(self._pages.keys() - self._rejected.keys())
+    def working_texts(self) -> int:
+        """How many different texts this pass's pages gave, apart from error pages."""
+        return len(set(self._wordings).difference(self._error_pages))
 
     @property
-    def rejected_pages(self) -> int:
-        return sum(self._pages[gist] for gist in self._rejected)
+    def error_pages_met(self) -> int:
+        return sum(map(self.is_error_page, self._wordings))
 
     @property
-    def rejected(self) -> tuple[str, ...]:
-        return tuple(self._rejected)[-MOST_REMEMBERED:]
-
-    @property
-    def suspects(self) -> tuple[Suspect, ...]:
-        return tuple(one for story, one in self._suspects.items() if story in self._remembered)[-MOST_REMEMBERED:]
-
-
-def _headline(entry: Entry, page: Page) -> str:
-    """A page that shows no sign of its story counts as a headline of its own."""
-    title = entry.title or page.article.title if page.evidence >= Evidence.TITLE else None
-    return hashed(" ".join(words(title)), 8) if title else entry.id
+    def error_pages(self) -> tuple[str, ...]:
+        return tuple(self._error_pages)[-MOST_REMEMBERED:]

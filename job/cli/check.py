@@ -8,8 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from job import clock, urls
-from job.articles import queue
-from job.articles.shared import Shared
+from job.articles import schedule
 from job.cli import console
 from job.cli.configure import configure
 from job.config import parsers as parser_files
@@ -26,8 +25,9 @@ from job.outcomes import Health
 from job.processes.pool import ParserPool
 from job.report import preview
 from job.report.hints import HINTS
+from job.run.context import Context
 from job.run.task import SourceTask
-from job.state import SourceState, Waiting
+from job.state import OpenStory, SourceState
 from job.storage.results import open_results
 
 
@@ -44,9 +44,9 @@ def check(target: str | None) -> int:
         open_results(Path(scratch), None, "check", clock.now(), Deadline()) as results,
     ):
         stored: list[Article] = []
-        shared = Shared(settings, results, parsers, Deadline(), stored.append)
+        context = Context(settings, results, parsers, Deadline(), stored.append)
         try:
-            source = asyncio.run(_preview(source, shared, stored))
+            source = asyncio.run(_preview(source, context, stored))
         except SourceError as error:
             what, hint = HINTS[error.cause]
             raise FatalError(f"{urls.as_typed(source.url)} {what}", f"Cause: {error}.", hint=hint) from None
@@ -95,10 +95,10 @@ def _source(target: str, settings: Settings) -> Source:
     return source_at(target, settings)
 
 
-async def _preview(source: Source, shared: Shared, stored: list[Article]) -> Source:
+async def _preview(source: Source, context: Context, stored: list[Article]) -> Source:
     """Run a pass's own task on the listing, and then on its first story. Returns the source at its present address."""
-    async with shared.client.transport:
-        result, intake = await SourceTask(source, SourceState(), shared).read_listing()
+    async with context.client.transport:
+        result, intake = await SourceTask(source, SourceState(), context).read_listing()
         if result.cache.moved_to:
             console.say(f"It has moved for good, to {result.cache.moved_to}")
             if "{" not in urls.as_typed(source.url):  # The new address has no `{page}` or `${SOURCE_NAME}`.
@@ -108,10 +108,17 @@ async def _preview(source: Source, shared: Shared, stored: list[Article]) -> Sou
         assert result.listing  # With an empty cache, nothing counts as unchanged.
         if source.pages > 1 and not walk.after(1, result.listing, source):
             console.say("Warning: the listing names no next page, so `pages` does nothing. Put `{page}` in its `url`.")
-        taken = [item.entry for item in queue.still_waiting(intake.state.waiting, ())]
-        console.say(*preview.listing_lines(result.listing, result.cache.url or source.url, intake.kept, taken))
+        taken = [story.entry for story in schedule.waiting(intake.state.open)]
+        console.say(
+            *preview.listing_lines(
+                replace(result.listing, entries=tuple(entry for entry, _ in intake.verdicts)),
+                result.cache.url or source.url,
+                intake.kept,
+                taken,
+            )
+        )
         first = (taken or intake.kept)[0]
-        task = SourceTask(source, SourceState(waiting=(Waiting(first, clock.now()),)), shared)
+        task = SourceTask(source, SourceState(open=(OpenStory(first, clock.now()),)), context)
         await task.fetch_pages()
     outcome = task.outcome(Health())
     if outcome.partial_error and outcome.own_parser_failed:

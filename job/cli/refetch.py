@@ -35,7 +35,7 @@ def choose(run: Run, wanted: Filter, sources: list[Source], deadline: Deadline) 
     run.warnings += planned.notices
     if damaged:
         run.warnings.append(Notice(f"Left out {count(len(damaged), 'damaged line')}", f"See {first_few(damaged, 3)}."))
-    return planned.revisits
+    return planned.stories
 
 
 def _until(deadline: Deadline, lines: Iterable[read.Record]) -> Iterator[read.Record]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from job.articles.queue import LONGEST_WAIT
 from job.cost.bill import SLIM_LONGEST_RUN_S, SLIM_USD_PER_MINUTE, billed_minutes, dollars, outlook
 from job.cost.cap import DAYS, budget_s
 from job.cost.floor import floor_of, whole_pass
 from job.errors import Cause
 from job.outcomes import Outcome, Run
+from job.state import LONGEST_WAIT
 from job.text import count, duration, first_few
 
 IN_FLIGHT_STEPS = (2, 4, 8, 12, 16, 24, 32, 48, 64)

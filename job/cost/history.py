@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
+from job.models import NEVER
 from job.outcomes import Load, Outcome, Run
-from job.state import NEVER, History, Pace, PastRun, SourceState
+from job.state import History, Pace, PastRun, SourceState
 
 KEEP_RUNS_FOR = timedelta(days=35)  # Long enough to cover any calendar month.
 MOST_CATCH_UP_PASSES = 3

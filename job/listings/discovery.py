@@ -8,8 +8,8 @@ from job.listings import caching, candidates, walk
 from job.listings.direct import complete, read_known
 from job.listings.paged import read_later_pages
 from job.listings.reader import ListingReader, ListingResult
-from job.models import Document, Listing, ListingKind
-from job.state import NEVER, ListingCache, SourceState
+from job.models import NEVER, Document, Listing, ListingKind
+from job.state import ListingCache, SourceState
 
 
 async def find_listing(reader: ListingReader, state: SourceState, deadline: Deadline) -> ListingResult:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 
-from job.articles import addresses, queue
 from job.deadline import Deadline
 from job.errors import Cause, SourceError
 from job.listings import caching
@@ -25,7 +24,7 @@ async def read_later_pages(
         state = SourceState()  # A longer JOB_MAX_AGE_DAYS, or another filter, wants stories beyond the known ones.
     # Half of the time is kept back, since a listing that the deadline cancels is not saved.
     pages = _Pages(reader, deadline, deadline.crawl_left_s / 2, list(listing.entries))
-    oldest = queue.cutoff(source, reader.now)
+    oldest = source.cutoff(reader.now)
     if (walk := Walk(state, oldest)).goes_on_after(listing.entries):
         await pages.read(after(1, listing, source), walk)
     for gap in state.unread:
@@ -33,7 +32,7 @@ async def read_later_pages(
             await pages.read(gap, Walk(state, oldest, resumed=True))
     # A 304 for the first page must not hide the pages that are left.
     cache = caching.without_validators(first.cache) if pages.unread else first.cache
-    listing = replace(listing, entries=tuple(addresses.distinct(pages.entries)))
+    listing = replace(listing, entries=tuple(pages.entries))
     return ListingResult(cache, listing, pages.error or first.partial_error, tuple(pages.unread)[:MOST_GAPS])
 
 

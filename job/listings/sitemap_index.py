@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from job.articles import queue
 from job.errors import Cause, SourceError
 from job.listings import caching, sitemaps
 from job.listings.reader import ListingReader, ListingResult
@@ -41,7 +40,7 @@ class _Walk:
 
     async def visit(self, children: Sequence[Entry]) -> None:
         self.read |= {child.url: self.read_before[child.url] for child in children if child.url in self.read_before}
-        wanted = sitemaps.changed(children, self.read, queue.cutoff(self.reader.source, self.reader.now))
+        wanted = sitemaps.changed(children, self.read, self.reader.source.cutoff(self.reader.now))
         if self.in_full and not wanted:
             wanted = [sitemaps.newest(children)]
         for series in sitemaps.walks(wanted, self.reader.now):
@@ -68,7 +67,7 @@ class _Walk:
             await self.visit(listing.sitemaps)
             return
         self.entries = {entry.id: entry for entry in listing.entries} | self.entries
-        if not sitemaps.has_recent(listing.entries, queue.cutoff(self.reader.source, now)):
+        if not sitemaps.has_recent(listing.entries, self.reader.source.cutoff(now)):
             self._too_old.add(child.url)
         if document.maybe_cut:
             return

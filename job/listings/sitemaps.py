@@ -9,8 +9,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, time, timedelta
 
 from job import urls
-from job.models import Entry
-from job.state import NEVER
+from job.models import NEVER, Entry
 from job.text import hashed
 
 _DAY = timedelta(days=1)

@@ -5,8 +5,6 @@ from datetime import datetime
 
 from lxml.html import HtmlElement
 
-from job import urls
-from job.articles.marks import simhash
 from job.errors import Cause, SourceError
 from job.models import Article, Entry, Evidence, Page, Source
 from job.parse import evidence, links, notices, removal, walls
@@ -16,6 +14,7 @@ from job.parse.metadata import Metadata, completed, read_metadata
 from job.text import words
 
 NOT_SHOWN = "the page does not show the listed headline, so it may be an error page"
+OTHER_HEADLINE = "its address leads to a page with another headline, whose text this is"
 
 
 def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now: datetime) -> Page:
@@ -35,7 +34,7 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
         if wall is not walls.OFFER:
             raise SourceError(Cause.WALL, wall.note)
         return Page(Article.of(entry, source.id, now, wall.note, paywalled=True), evidence=Evidence.NONE)
-    redirected = urls.identity(url) != entry.page_id
+    redirected = entry.led_to(url)
     if redirected and not is_listed_story and _led_away(entry, url, meta):
         raise SourceError(Cause.GONE, "it redirects to the home page or a section")
 
@@ -64,7 +63,11 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
         note = note or NOT_SHOWN
     elif not text or proof is Evidence.AGAINST:
         proof = Evidence.NONE
-    gist = evidence.gist(text, own_title, entry.title)
+    wording = evidence.wording(entry, text, own_title) if proof < Evidence.TEXT else ""
+    # The page at an address that is not the story's own may be another's, and must not take its headline away.
+    keeps_headline = proof is Evidence.AGAINST or (entry.title and (redirected or entry.own_id))
+    if keeps_headline and text and evidence.is_headline(entry.title or "") and not is_listed_story:
+        note = note or OTHER_HEADLINE
     if not (selected and text):
         text = fuller(text, entry.text)
 
@@ -72,8 +75,8 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
     article = Article(
         id=entry.id,
         source=source.id,
-        url=url,
-        title=entry.title if proof is Evidence.AGAINST else meta.title or entry.title,
+        url=entry.url if entry.has_selector and not redirected else url,
+        title=entry.title if keeps_headline else meta.title or entry.title,
         published=stamp.moment if stamp and (stamp.exact or not entry.published) else entry.published,
         authors=meta.authors,
         summary=entry.summary or meta.summary,
@@ -84,7 +87,7 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
         fetched_at=now.replace(microsecond=0),
         note=note,
     )
-    return Page(article, meta.canonical, proof, gist, simhash(text))
+    return Page(article, meta.canonical, proof, wording)
 
 
 def _pruned(tree: HtmlElement, selector: str, meta: Metadata, entry: Entry) -> tuple[Metadata, Entry]:

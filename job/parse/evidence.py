@@ -13,15 +13,17 @@ _STEM_CHARS = 5
 _PAIRS = re.compile(rf"(?=([{UNSPACED}]{{2}}))")
 _WORD = re.compile(rf"[^\W_{UNSPACED}]{{3,}}")
 # What an error page changes in each reply: an address, a time, or the id of the request.
-_VOLATILE = re.compile(r"(?<!\S)\S*/\S{3,}|\d+(?:[:.]\d+){2,}\w*|(?<!\w)(?=[\w.-]{0,40}\d)[\w.-]{8,}", re.ASCII)
+_VOLATILE = re.compile(
+    r"(?<!\S)\S*(?<!\w)/\S{3,}|\d+(?::\d+){2}[\w.]*|(?<![\w.-])(?!\d{1,3}(?:\.\d{3})+\b)(?=[\w.-]{0,40}\d)[\w.-]{8,}",
+    re.ASCII,
+)
 
 
 def weigh(entry: Entry, title: str, text: str, *, is_article: bool, selected: bool, redirected: bool) -> Evidence:
     """`title` and `text` are the page's own, and `selected` says that a `body` selector chose the text."""
-    listed, text = entry.title or "", without_headline(text, title, entry.title)
-    slug = urls.slug(entry.url)
-    if speaks_of(listed, text) or speaks_of(slug, text):
+    if tells(entry, text, title):
         return Evidence.TEXT
+    listed, text = entry.title or "", without_headline(text, title, entry.title)
     is_long = len(text) >= ARTICLE_CHARS and not selected
     if listed and (words(listed) == words(title) or speaks_of(listed, title) or speaks_of(title, listed)):
         return Evidence.ARTICLE if is_long else Evidence.TITLE
@@ -30,9 +32,18 @@ def weigh(entry: Entry, title: str, text: str, *, is_article: bool, selected: bo
     return Evidence.AGAINST if is_headline(listed) and not is_article else Evidence.NONE
 
 
-def gist(text: str, *headlines: str | None) -> str:
-    """A digest that is the same for every copy of one error page, even if each quotes the headline that it hides."""
-    lasting = words(_VOLATILE.sub(" ", without_headline(text, *headlines)))
+def tells(entry: Entry, text: str, title: str = "") -> bool:
+    """Whether a text tells the story that the entry's headline or address names, and does not merely quote them."""
+    slug = urls.slug(entry.url)
+    text = without_headline(text, title, entry.title, slug)
+    return speaks_of(entry.title or "", text) or speaks_of(slug, text)
+
+
+def wording(entry: Entry, text: str, title: str = "") -> str:
+    """A hash that is the same for every copy of one error page, even if each quotes the headline that it hides."""
+    headlines = f"{title} {entry.title}"  # A code that a headline names is part of the news, not a request's id.
+    text = without_headline(text, title, entry.title)
+    lasting = words(_VOLATILE.sub(lambda found: found[0] if found[0].rstrip(".") in headlines else " ", text))
     return hashed(" ".join(lasting), 10) if lasting else ""
 
 

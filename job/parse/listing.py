@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
-from job.articles import addresses
 from job.errors import Cause, SourceError
 from job.models import Document, Entry, Listing, ListingKind, Refresh, Source
 from job.parse.api import api_listing
@@ -35,19 +34,19 @@ def read_listing(document: Document, source: Source) -> Listing | Refresh:
     if _JSON.match(text):
         return Listing(
             kind=ListingKind.JSON_FEED,
-            entries=_distinct(json_entries(text, url, source.remove)),
+            entries=_limited(json_entries(text, url, source.remove)),
             next_url=next_in_json(text, url),
         )
     name, start = find_root(text)
     if name is None and is_text_sitemap(text):
-        return Listing(kind=ListingKind.SITEMAP, entries=_distinct(text_sitemap_entries(text)))
+        return Listing(kind=ListingKind.SITEMAP, entries=_limited(text_sitemap_entries(text)))
     if name is None:
         raise SourceError(
             Cause.UNREADABLE, "not a feed, a sitemap or an HTML page" if document.body else "the reply is empty"
         )
     if name == "html":
         tree = parse_html(text)
-        entries = _distinct(story_links(tree, url, source.links))
+        entries = _limited(story_links(tree, url, source.links))
         if len(entries) < 2 and (refresh := refresh_in(tree, url)):
             return refresh
         return Listing(
@@ -55,13 +54,11 @@ def read_listing(document: Document, source: Source) -> Listing | Refresh:
         )
     text = text[start:]  # Drop the DOCTYPE, so that the entities it declares are never expanded.
     if name == "sitemapindex":
-        return Listing(kind=ListingKind.SITEMAP_INDEX, sitemaps=_distinct(sitemap_entries(text, url, index=True)))
+        return Listing(kind=ListingKind.SITEMAP_INDEX, sitemaps=_limited(sitemap_entries(text, url, index=True)))
     if name == "urlset":
-        return Listing(kind=ListingKind.SITEMAP, entries=_distinct(sitemap_entries(text, url, index=False)))
+        return Listing(kind=ListingKind.SITEMAP, entries=_limited(sitemap_entries(text, url, index=False)))
     kind = ListingKind.ATOM if name == "feed" else ListingKind.RSS
-    return Listing(
-        kind=kind, entries=_distinct(xml_entries(text, url, source.remove)), next_url=next_in_feed(text, url)
-    )
+    return Listing(kind=kind, entries=_limited(xml_entries(text, url, source.remove)), next_url=next_in_feed(text, url))
 
 
 def next_url_in(document: Document) -> str | None:
@@ -72,8 +69,8 @@ def next_url_in(document: Document) -> str | None:
     return next_in_page(parse_html(text), url) if find_root(text).name == "html" else next_in_feed(text, url)
 
 
-def _distinct(entries: Iterable[Entry]) -> tuple[Entry, ...]:
-    listed = list(islice(entries, MAX_ENTRIES + 1))
+def _limited(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    listed = tuple(islice(entries, MAX_ENTRIES + 1))
     if len(listed) > MAX_ENTRIES:
         raise too_many(MAX_ENTRIES, "entries")
-    return tuple(addresses.distinct(listed))
+    return listed

@@ -5,10 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from job.articles.marks import simhash
 from job.models import Document, Evidence, Page
 from job.parse.markup import base_of, check_size, decode, find_root, load_json, parse_html
-from job.text import hashed
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup
@@ -52,7 +50,6 @@ def link_base(page: Fetched) -> str:
 def overlaid(page: Page, known: dict[str, Any]) -> Page:
     """A text that the user chose is believed, so none of the checks for error pages applies to it."""
     article = replace(page.article, **known)
-    if not (text := known.get("text")):
+    if not known.get("text"):
         return replace(page, article=article)
-    gist = hashed(f"{article.id} {text}", 10)  # With the id in it, no other story's can be the same.
-    return replace(page, article=replace(article, note=None), evidence=Evidence.TEXT, gist=gist, simhash=simhash(text))
+    return replace(page, article=replace(article, note=None), evidence=Evidence.TEXT, wording="")

@@ -9,7 +9,7 @@ from job.models import Document, Entry, Evidence, Page, Refresh, Source
 from job.parse import onward, walls
 from job.parse.article import read_article
 from job.parse.evidence import NOTICE_CHARS
-from job.parse.markup import decode, find_root, is_binary, parse_html
+from job.parse.markup import decode, find_root, is_binary, parse_html, text_of
 
 _BRIEF_CHARS = 250
 
@@ -36,6 +36,11 @@ def read_page(document: Document, entry: Entry, source: Source, now: datetime) -
             return refresh
         raise
     return refresh if refresh and not _is_whole(page, entry) else replace(page, page_links=page_links)
+
+
+def all_words(document: Document) -> str:
+    markup = decode(document)
+    return text_of(parse_html(markup)) if find_root(markup).name == "html" else markup
 
 
 def _is_whole(page: Page, entry: Entry) -> bool:

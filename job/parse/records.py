@@ -8,7 +8,6 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from job import urls
-from job.articles import addresses
 from job.errors import Cause, SourceError
 from job.models import Entry, Listing, ListingKind
 from job.parse import fields
@@ -45,7 +44,7 @@ def listing_of(
         raise SourceError(cause, f"{giver} gave no usable item; {mistakes[0]}")
     left_out = f"{giver} gave {len(items):,} items, with {len(mistakes):,} left out"
     flaw = SourceError(cause, f"{left_out}; {mistakes[0]}") if mistakes else None
-    return Listing(kind=kind, entries=tuple(addresses.distinct(entries)), flaw=flaw)
+    return Listing(kind=kind, entries=tuple(entries), flaw=flaw)
 
 
 def cleaned(item: object, base: str, allowed: Collection[str], remove: str | None = None) -> dict[str, Any]:

@@ -38,9 +38,17 @@ def read_listing(document: Document, source: Source) -> Listing | Refresh:
     return listing.read_listing(document, source)
 
 
-def read_page(document: Document, entry: Entry, source: Source, now: datetime) -> Page | Refresh:
-    if source.parser is None:
-        return pages.read_page(document, entry, source, now)
+def read_page(document: Document, entry: Entry, source: Source, now: datetime, compare: bool = False) -> Page | Refresh:
+    """With `compare`, the page also has all its words, in which to look for a stored text."""
+    page = (
+        _own_page(document, entry, source, now, source.parser)
+        if source.parser
+        else pages.read_page(document, entry, source, now)
+    )
+    return replace(page, shown=pages.all_words(document)) if compare and isinstance(page, Page) else page
+
+
+def _own_page(document: Document, entry: Entry, source: Source, now: datetime, path: Path) -> Page | Refresh:
     pages.refuse_unreadable(document)
     detected: Page | Refresh | SourceError
     try:
@@ -48,7 +56,7 @@ def read_page(document: Document, entry: Entry, source: Source, now: datetime) -
     except SourceError as error:
         detected = error
     try:
-        known, note = _article(document, source.parser)
+        known, note = _article(document, path)
     except SourceError:
         if isinstance(detected, Refresh):  # The parser was written for the page that this one leads to.
             return detected

@@ -82,8 +82,10 @@ class ParserPool:
             message = f"`include` or `exclude` takes more than {limit_s} s to match; avoid nested repeats like (a+)+"
             raise SourceError(Cause.MISCONFIGURED, message) from None
 
-    async def page(self, document: Document, entry: Entry, source: Source, now: datetime) -> Page | Refresh:
-        request = ("page", (document, entry, source, now), PAGE_LIMIT_S)
+    async def page(
+        self, document: Document, entry: Entry, source: Source, now: datetime, compare: bool = False
+    ) -> Page | Refresh:
+        request = ("page", (document, entry, source, now, compare), PAGE_LIMIT_S)
         with _blaming_own_parser(source):
             return cast(Page | Refresh, await self._ask((_PAGE, 0), request))
 

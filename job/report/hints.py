@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from job.articles.queue import LONGEST_WAIT
 from job.errors import Cause
+from job.state import LONGEST_WAIT
 
 
 class Hint(NamedTuple):

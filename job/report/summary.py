@@ -102,5 +102,4 @@ def _every_source(run: Run) -> str:
 def _remark(outcome: Outcome) -> str:
     """Repeats the findings for one source, since a finding names only the first few."""
     symptoms = (symptom.describe(outcome) for symptom in SYMPTOMS if symptom.shown_by(outcome))
-    spared = [f"{outcome.sparing.stories:,} taken whole from the listing"] if outcome.sparing.stories else []
-    return "; ".join((str(outcome.message), *symptoms) if outcome.unhealthy else (*symptoms, *spared))
+    return "; ".join((str(outcome.message), *symptoms) if outcome.unhealthy else symptoms)

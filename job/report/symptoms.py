@@ -5,10 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from job.articles.intake import MOST_UNDATED_AT_FIRST
-from job.articles.queue import LONGEST_WAIT
+from job.models import NEVER
 from job.outcomes import Outcome, Status
-from job.state import NEVER
+from job.state import LONGEST_WAIT, MOST_UNDATED_AT_FIRST
 from job.text import count, when
 
 _WAIT = count(LONGEST_WAIT.days, "day")
@@ -28,10 +27,6 @@ class Symptom:
 def _lacking_text(outcome: Outcome) -> int:
     """With a `body` selector or a parser, a note also marks a page on which that found nothing."""
     return outcome.tally.with_note if outcome.source.body or outcome.source.parser else outcome.tally.without_text
-
-
-def _with_one_text(outcome: Outcome) -> int:
-    return outcome.tally.rejected + outcome.listing.shared_text
 
 
 def _mends_nothing(outcome: Outcome) -> bool:
@@ -93,9 +88,9 @@ SYMPTOMS = (
         hint="The feed may be abandoned, or a filter out of date. Try the site's home page with `newspool check URL`.",
     ),
     Symptom(
-        shown_by=_with_one_text,
+        shown_by=lambda o: o.tally.rejected,
         title="{sources} gave the same text for several stories",
-        describe=lambda o: f"{_with_one_text(o):,} gave it, and are stored as listed",
+        describe=lambda o: f"{o.tally.rejected:,} gave it, and are stored as listed",
         hint="That is usually an error page, a wall or a wrong `body` selector. The next passes try those pages again.",
     ),
     Symptom(
@@ -116,23 +111,6 @@ SYMPTOMS = (
         title="{sources} could be read only in part",
         describe=lambda o: str(o.partial_error),
         hint="The next pass tries again. If it lasts, follow one of the site's feeds or sitemaps directly.",
-    ),
-    Symptom(
-        shown_by=lambda o: o.sparing.unmendable,
-        title="{articles} taken from a feed may be cut short",
-        articles=lambda o: o.sparing.unmendable,
-        describe=lambda o: (
-            f"its feed now cuts stories, and no longer lists {o.sparing.unmendable:,} that it gave "
-            f"since {o.sparing.unmendable_since}"
-        ),
-        hint="Its pages are fetched again from now on. `newspool refetch --source ID --since DATE` mends them.",
-    ),
-    Symptom(
-        shown_by=lambda o: o.sparing.lost_trust and not o.sparing.unmendable,
-        level="notice",
-        title="{sources} no longer had whole stories in the feed",
-        describe=lambda _: "a page had more than the feed",
-        hint="Its pages are fetched again, also for the stories since the last check.",
     ),
     Symptom(
         shown_by=lambda o: o.listing.moved_to,

@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from job.articles.shared import Shared
 from job.deadline import LEAST_TIME_TO_SAVE_S
 from job.errors import FatalError
 from job.models import Source
 from job.pool import run_pool
+from job.run.context import Context
 from job.run.order import Picker
 from job.run.task import SourceTask
 
@@ -20,12 +20,12 @@ EARLIEST_TRIAL_PUSH_S = 10
 log = logging.getLogger(__name__)
 
 
-async def crawl(tasks: Sequence[SourceTask], shared: Shared, progress: Callable[[int], object]) -> int:
+async def crawl(tasks: Sequence[SourceTask], context: Context, progress: Callable[[int], object]) -> int:
     """Start the tasks in this order, and return how many finished. `progress` is given that count along the way."""
     task_of = {task.source.id: task for task in tasks}
-    shared.claims.listers = tasks
+    context.claims.listers = tasks
     picker = Picker(task.source for task in tasks)
-    workers = max(1, min(shared.settings.workers, len(tasks)))
+    workers = max(1, min(context.settings.workers, len(tasks)))
     over, finished = asyncio.Event(), 0
 
     def on_done(source: Source, error: BaseException | None) -> None:
@@ -36,16 +36,16 @@ async def crawl(tasks: Sequence[SourceTask], shared: Shared, progress: Callable[
             task_of[source.id].fail(error)
 
     async def watch_the_deadline() -> None:
-        while not shared.deadline.crawl_over:  # A signal handler can end it too, so it is polled.
+        while not context.deadline.crawl_over:  # A signal handler can end it too, so it is polled.
             progress(finished)
             await asyncio.sleep(POLL_S)
         over.set()
 
     watcher = asyncio.create_task(watch_the_deadline())
     overdue = asyncio.Event()
-    checkpoints = asyncio.create_task(_checkpoint(shared, over, overdue))
+    checkpoints = asyncio.create_task(_checkpoint(context, over, overdue))
     try:
-        async with shared.client.transport:
+        async with context.client.transport:
             await run_pool(picker, lambda source: task_of[source.id].run(), on_done, workers=workers, stop=over)
     finally:
         over.set()
@@ -56,21 +56,21 @@ async def crawl(tasks: Sequence[SourceTask], shared: Shared, progress: Callable[
     return finished
 
 
-async def _checkpoint(shared: Shared, over: asyncio.Event, overdue: asyncio.Event) -> None:
+async def _checkpoint(context: Context, over: asyncio.Event, overdue: asyncio.Event) -> None:
     # A run with a short budget pushes halfway, to learn how much time its last push will need.
-    wait_s = min(shared.settings.checkpoint_s, max(shared.deadline.crawl_left_s / 2, EARLIEST_TRIAL_PUSH_S))
-    while shared.results.branch:
+    wait_s = min(context.settings.checkpoint_s, max(context.deadline.crawl_left_s / 2, EARLIEST_TRIAL_PUSH_S))
+    while context.results.branch:
         with suppress(TimeoutError):
             await asyncio.wait_for(over.wait(), wait_s)
             return
-        wait_s, began, landed = shared.settings.checkpoint_s, time.monotonic(), False
+        wait_s, began, landed = context.settings.checkpoint_s, time.monotonic(), False
         try:
             # The time after the crawl belongs to the last push, which sends all that a checkpoint would.
-            await shared.results.checkpoint(abandon_if=lambda: shared.deadline.crawl_over or overdue.is_set())
+            await context.results.checkpoint(abandon_if=lambda: context.deadline.crawl_over or overdue.is_set())
             landed = True
         except FatalError as error:
-            if not shared.deadline.crawl_over:
+            if not context.deadline.crawl_over:
                 log.warning("A checkpoint failed; the last push will try again. %s", error)
         took_s = time.monotonic() - began
         if landed or took_s > LEAST_TIME_TO_SAVE_S:  # One that failed at once says nothing of a push's length.
-            shared.deadline.note_push(took_s)
+            context.deadline.note_push(took_s)

@@ -5,8 +5,6 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 
 from job import clock, health
-from job.articles.backlog import give_up_orphans
-from job.articles.shared import Shared
 from job.config.topics import load_topics, watched_terms
 from job.cost import bill, cap, history
 from job.deadline import Deadline
@@ -17,17 +15,18 @@ from job.outcomes import Run
 from job.processes.pool import ParserPool
 from job.report import record
 from job.run import order
+from job.run.context import Context
 from job.run.crawler import crawl
-from job.run.renames import follow_renames
 from job.run.task import SourceTask
-from job.state import Revisit, SourceState
+from job.run.unlisted import follow_renames, give_up_orphans
+from job.state import OpenStory, SourceState
 from job.storage import notices
 from job.storage.results import Results, open_results
 
 MOST_HEADLINES = 5_000  # Grouping this many takes about a second.
 ShowProgress = Callable[[int, int, int], object]
 """Takes the sources done, the sources in all, and the new articles."""
-Refetch = Mapping[str, Sequence[Revisit]]
+Refetch = Mapping[str, Sequence[OpenStory]]
 """By source id, the stored stories to fetch again in place of reading the listings."""
 
 
@@ -45,7 +44,7 @@ def run_pass(
     topics, watch = load_topics(settings, warn), watched_terms(settings, warn)
     headlines = Headlines(names, topics, watch, most=MOST_HEADLINES, reason=matching_sentence)
     with open_results(
-        settings.data_dir, settings.remote, run.id, run.started_at, deadline, dry_run=settings.dry_run
+        settings.data_dir, settings.remote, run.id, run.started_at, deadline, dry_run=settings.dry_run, sources=sources
     ) as results:
         this_pass = _Pass(run, sources, results, parsers, deadline, refetch, headlines)
         # A stage that fails does not stop the next, so that whatever was stored is still pushed.
@@ -77,19 +76,19 @@ class _Pass:
         self.run, self.results, self.deadline = run, results, deadline
         restored, settings, now = results.restored, run.settings, run.started_at
         sources = [s for s in order.in_shard(listed, settings.shard) if refetch is None or s.id in refetch]
-        self._listed_ids = {source.id for source in listed}
-        self._states = follow_renames(restored.sources, sources, self._listed_ids, results.writer)
+        self._listed = {source.id: source for source in listed}
+        self._states = follow_renames(restored.sources, sources, self._listed, results.writer)
         before = {source.id: self._states.get(source.id, SourceState()) for source in sources}
         self._headlines = headlines
-        self._shared = shared = Shared(settings, results, parsers, deadline, self._headlines.add)
-        self._tasks = {s.id: SourceTask(s, before[s.id], shared) for s in sources}
+        self._context = context = Context(settings, results, parsers, deadline, self._headlines.add)
+        self._tasks = {s.id: SourceTask(s, before[s.id], context) for s in sources}
         for source_id, wanted in (refetch or {}).items():
             if source_id in self._tasks:
                 self._tasks[source_id].refetch(wanted)
         forced = bool(settings.only) or run.refetching
         self._health = {s.id: health.at_start(s, before[s.id], now, forced=forced) for s in sources}
         due = [source for source in sources if not self._health[source.id].backing_off]
-        self._due = [self._tasks[s.id] for s in order.by_urgency(due, before, shared.client.usual_response_s, now)]
+        self._due = [self._tasks[s.id] for s in order.by_urgency(due, before, context.client.usual_response_s, now)]
         run.history = restored.history
         deadline.expect_push(history.slowest_push_s(run.history))
         if capped_s := cap.budget_s(run):
@@ -102,7 +101,7 @@ class _Pass:
             progress(finished, len(self._due), self._headlines.articles)
 
         began = time.monotonic()
-        finished = asyncio.run(crawl(self._due, self._shared, show))
+        finished = asyncio.run(crawl(self._due, self._context, show))
         self.run.crawl_s, self.run.push_s = time.monotonic() - began, self.deadline.push_s
         if finished < len(self._due):
             self.run.stopped_by = "signal" if self.deadline.signal else "budget"
@@ -120,7 +119,7 @@ class _Pass:
                 task.finish(verdict)
         run.outcomes = [task.outcome(verdict) for task, verdict in zip(tasks, judged, strict=True)]
         if not settings.only and settings.shard.startswith("1/"):
-            run.warnings += give_up_orphans(self._states, self._listed_ids, self.results.writer, self.deadline)
+            give_up_orphans(run, self._states, self._listed, self._context)
 
     def record_run(self) -> None:
         run, writer = self.run, self.results.writer

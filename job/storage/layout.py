@@ -17,7 +17,7 @@ from job.models import Article, Revision
 
 T = TypeVar("T")
 
-FORMAT = 2
+FORMAT = 3
 FORMAT_FILE = "state/format.json"
 HISTORY_FILE = "state/history.json"
 BUNDLE_POINTER = "assets/state.json"
@@ -125,7 +125,7 @@ def day_of(path: str) -> date:
 
 
 def encode(state: object) -> bytes:
-    return _adapter(type(state)).dump_json(state, indent=0, exclude_defaults=True, by_alias=True) + b"\n"
+    return _adapter(type(state)).dump_json(state, indent=0, exclude_defaults=True) + b"\n"
 
 
 def encode_line(record: object) -> bytes:

@@ -1,13 +1,17 @@
 """Loads what earlier runs left in a results folder, and mends what a kill or damage has broken."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from typing import TypeVar
 
+from job.models import Article, Source
 from job.state import History, HostState, Index, SourceState
-from job.storage import layout
+from job.storage import layout, migrate
 from job.storage.folder import Folder
+from job.storage.git import GitError
 from job.storage.places import Place
 from job.storage.seen import SeenIndex, build_index, is_recent
 from job.storage.times import believable, with_zones
@@ -27,7 +31,9 @@ class Restored:
     """There are results of earlier runs, but their state has been deleted."""
 
 
-def load(folder: Folder, now: datetime, archive: Place | None) -> tuple[Restored, SeenIndex]:
+def load(
+    folder: Folder, now: datetime, archive: Place | None, listed: Iterable[Source] = ()
+) -> tuple[Restored, SeenIndex]:
     """From the archive, only those record files are downloaded whose index must be rebuilt."""
     marker = folder.read(layout.FORMAT_FILE)
     layout.refuse_newer(marker)
@@ -39,7 +45,7 @@ def load(folder: Folder, now: datetime, archive: Place | None) -> tuple[Restored
         states = {}
         for path in paths:
             try:
-                states[path] = layout.decode(kind, folder.read(path))
+                states[path] = layout.decode(kind, migrate.upgraded(kind, folder.read(path)))
             except ValueError:
                 damaged.add(path)
                 folder.delete(path)
@@ -53,13 +59,25 @@ def load(folder: Folder, now: datetime, archive: Place | None) -> tuple[Restored
                 folder.write(path, layout.encode(states[path]))
         return states
 
+    def articles_in(is_wanted: Callable[[str], bool]) -> Iterator[Article]:
+        paths = [path for path in record_files if not layout.is_revision_file(path) and is_wanted(path)]
+        here = ((path, folder.read(path)) for path in paths if path in on_disk)
+        there = archive.read([path for path in paths if path not in on_disk]) if archive else ()
+        with suppress(GitError):  # A slow download must not stop every pass after an upgrade.
+            for path, content in chain(here, there):
+                yield from (line.article for line in layout.lines_of(path, content) if line.article)
+
+    on_disk = set(folder.paths(layout.ARTICLES, layout.REVISIONS))
+    record_files = sorted(filter(layout.is_record_file, on_disk.union(archive.paths() if archive else ())))
     source_files = folder.paths(layout.SOURCES)
-    sources = read_timed(SourceState, source_files)
+    stored = {layout.source_id(path): state for path, state in read_timed(SourceState, source_files).items()}
+    sources = migrate.completed(stored, listed, articles_in, now)
+    for name, state in sources.items():
+        if state != stored[name] or marker != layout.format_marker():
+            folder.write(layout.source_file(name), layout.encode(state))
     hosts = read_timed(HostState, folder.paths(layout.HOSTS))
     histories = read_timed(History, filter(folder.exists, [layout.HISTORY_FILE]))
     indexes = read_all(Index, folder.paths(layout.SEEN))
-    on_disk = set(folder.paths(layout.ARTICLES, layout.REVISIONS))
-    record_files = sorted(filter(layout.is_record_file, on_disk.union(archive.paths() if archive else ())))
     recent = [path for path in record_files if is_recent(path, now)]
     for path in filter(on_disk.__contains__, recent):
         index = indexes.get(layout.index_file(path))
@@ -77,9 +95,9 @@ def load(folder: Folder, now: datetime, archive: Place | None) -> tuple[Restored
     for path in sorted(indexes):  # Each index is freed once it is copied, to save memory.
         seen.add(indexes.pop(path), revises=layout.indexes_revisions(path))
     for state in sources.values():
-        seen.add_unmarked(set(state.shown).difference(item.id for item in state.waiting))
+        seen.add_ids(set(state.shown).difference(story.id for story in state.waiting))
     restored = Restored(
-        sources={layout.source_id(path): state for path, state in sources.items()},
+        sources=sources,
         hosts={state.host: state for state in hosts.values()},
         history=histories.get(layout.HISTORY_FILE, History()),
         damaged=frozenset(damaged),
@@ -98,7 +116,7 @@ def _cut_torn_line(folder: Folder, path: str) -> bytes:
 
 def _index_again(folder: Folder, indexes: dict[str, Index], record_path: str, content: bytes) -> None:
     path, index = layout.index_file(record_path), build_index(record_path, content)
-    if path in indexes:  # The old index knows other addresses, and more of each text, than the records tell.
+    if path in indexes:  # The old index knows more addresses than the records tell.
         index.update(indexes[path])
     folder.write(path, layout.encode(index))
     indexes[path] = index

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from job.state import History, HostState, Index, ListingCache, SourceState
-from job.storage import layout
+from job.storage import layout, migrate
 from job.storage.times import with_zones
 
 T = TypeVar("T")
@@ -19,7 +19,9 @@ def merge(path: str, ours: bytes, theirs: bytes) -> bytes:
     if path.startswith(layout.HOSTS):
         return _merge(HostState, _hosts, ours, theirs)
     if path.startswith(layout.SEEN):
-        return _merge(Index, lambda a, b: Index(max(a.size, b.size), a.ids | b.ids, a.hints | b.hints), ours, theirs)
+        return _merge(
+            Index, lambda a, b: Index(max(a.size, b.size), a.receipts | b.receipts, a.hints | b.hints), ours, theirs
+        )
     if path == layout.HISTORY_FILE:
         return _merge(History, _histories, ours, theirs)
     if path == layout.FORMAT_FILE:
@@ -30,11 +32,11 @@ def merge(path: str, ours: bytes, theirs: bytes) -> bytes:
 def _merge(kind: type[T], rule: Callable[[T, T], T], ours: bytes, theirs: bytes) -> bytes:
     """If one side is damaged, the other is kept."""
     try:
-        mine = with_zones(layout.decode(kind, ours))
+        mine = with_zones(layout.decode(kind, migrate.upgraded(kind, ours)))
     except ValueError:
         return theirs
     try:
-        return layout.encode(rule(mine, with_zones(layout.decode(kind, theirs))))
+        return layout.encode(rule(mine, with_zones(layout.decode(kind, migrate.upgraded(kind, theirs)))))
     except ValueError:
         return ours
 
@@ -42,6 +44,9 @@ def _merge(kind: type[T], rule: Callable[[T, T], T], ours: bytes, theirs: bytes)
 def merge_sources(one: SourceState, other: SourceState) -> SourceState:
     older, newer = sorted((one, other), key=lambda state: state.changed_at)
     # Work that either side has finished comes back. The next pass reads the indexes, and so stores nothing twice.
+    stories = sorted(
+        (*older.open, *newer.open), key=lambda story: (bool(story.receipt or story.pending), bool(story.reason))
+    )
     return replace(
         newer,
         cache=newer.cache if newer.cache == older.cache else ListingCache(fingerprint=newer.cache.fingerprint),
@@ -49,12 +54,9 @@ def merge_sources(one: SourceState, other: SourceState) -> SourceState:
         longest=max(older.longest, newer.longest),
         old=tuple(dict.fromkeys((*older.old, *newer.old))),
         unread=tuple(dict.fromkeys((*older.unread, *newer.unread))),
-        waiting=tuple({item.id: item for item in (*older.waiting, *newer.waiting)}.values()),
-        revisits=tuple({item.id: item for item in (*older.revisits, *newer.revisits)}.values()),
-        suspects=tuple({one.stored.id: one for one in (*older.suspects, *newer.suspects)}.values()),
-        rejected=tuple(dict.fromkeys((*older.rejected, *newer.rejected))),
-        sightings=older.sightings | newer.sightings,
-        tracked=older.tracked | newer.tracked,
+        open=tuple({story.id: story for story in stories}.values()),
+        error_pages=tuple(dict.fromkeys((*older.error_pages, *newer.error_pages))),
+        sightings=tuple({one.id: one for one in (*older.sightings, *newer.sightings)}.values()),
     )
 
 

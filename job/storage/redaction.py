@@ -132,7 +132,7 @@ def _without(value: Any, is_dropped: IsDropped, name: str = "") -> Any:
     if isinstance(value, dict):
         kept = {key: _without(item, is_dropped, key) for key, item in value.items() if not is_dropped(key)}
         # A cache goes whole, and is fetched again. With a part missing it would be believed, and be wrong.
-        return {} if name in ("bookmark", "robots") and kept != value else kept
+        return {} if name in ("cache", "robots") and kept != value else kept
     if not isinstance(value, str) or not is_dropped(value):
         return value
     if name == "url":

@@ -3,7 +3,7 @@
 import asyncio
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from job.deadline import Deadline, half_of
 from job.errors import FatalError
-from job.models import Remote
+from job.models import Remote, Source
 from job.storage import layout, seen
 from job.storage.assets import Uploader, open_releases
 from job.storage.branch import PUSHED_FILE, Branch, Snapshot, read_errors
@@ -64,7 +64,14 @@ class Results:
 
 @contextmanager
 def open_results(
-    root: Path, remote: Remote | None, run_id: str, now: datetime, deadline: Deadline, *, dry_run: bool = False
+    root: Path,
+    remote: Remote | None,
+    run_id: str,
+    now: datetime,
+    deadline: Deadline,
+    *,
+    dry_run: bool = False,
+    sources: Iterable[Source] = (),
 ) -> Iterator[Results]:
     """A dry run gets a scratch copy of the folder, and no branch to push to."""
     with ExitStack() as stack:
@@ -84,7 +91,7 @@ def open_results(
                 branch.restore()
                 overdue = half_of(lambda: deadline.saving_left_s, LONGEST_DOWNLOADS_S)
                 archive = WithAssets(OnBranch(git), releases, overdue, unread.setdefault)
-            restored, index = load(folder, now, archive)
+            restored, index = load(folder, now, archive, sources)
         yield Results(restored, Writer(folder, index, run_id, now), None if dry_run else branch, unread)
 
 

@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
 from job.health import BACK_OFF_HOURS
-from job.state import LONGEST_HOLD_S, NEVER, History
+from job.models import NEVER
+from job.state import LONGEST_HOLD_S, History
 
 T = TypeVar("T")
 
@@ -14,7 +15,7 @@ LEEWAY = timedelta(hours=1)  # A run that began after this one may have saved fi
 _MOST_AHEAD = {"held_until": timedelta(seconds=LONGEST_HOLD_S), "retry_at": timedelta(hours=max(BACK_OFF_HOURS))}
 # A wait that began in the future begins now: as NEVER, it would run out at once, and its story be given up.
 _BEGINNINGS = {"since", "missed_since", "changed_at", "first", "last"}
-_STORY_FACTS = {"entry", "stored", "unchecked", "unproven"}
+_STORY_FACTS = {"entry", "receipt", "pending"}
 
 
 def with_zones(state: T) -> T:

@@ -6,14 +6,12 @@ story on its waiting list until the index has it. So a kill between any two writ
 
 import json
 import zlib
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 
-from job.articles import identity
-from job.articles.marks import Mark
-from job.models import Article, Revision
-from job.state import NEVER, History, HostState, Index, SourceState
+from job.models import NEVER, Article, Revision
+from job.receipts import Receipt
+from job.state import History, HostState, Index, SourceState
 from job.storage import layout
 from job.storage.folder import Folder, disk_errors
 from job.storage.load import Restored
@@ -40,16 +38,14 @@ class Writer:
         self._packer, self._packed_bytes = zlib.compressobj(), 0
         self._saved: set[str] = set()
 
-    def add_article(self, article: Article, mark: Mark, hints: Iterable[str] = ()) -> None:
-        self._append(layout.ARTICLES, self.day, article, index_of(article.id, mark, hints))
+    def add(self, record: Article, receipt: Receipt, canonical: str | None = None) -> None:
+        """An article or a revision, which goes under the receipt's day."""
+        top = layout.REVISIONS if isinstance(record, Revision) else layout.ARTICLES
+        self._append(top, receipt.day, record, index_of(record, receipt, canonical))
 
-    def add_revision(self, revision: Revision, day: date, mark: Mark) -> None:
-        """`day` is that of the article's own file."""
-        self._append(layout.REVISIONS, day, revision, index_of(revision.id, mark, identity.hints(revision.url)))
-
-    def add_alias(self, story_id: str, mark: Mark) -> None:
+    def add_alias(self, story_id: str) -> None:
         """Count another id of a stored story as stored. It reaches the disk with the next `write_index`."""
-        self._index(self._file(layout.ARTICLES, self.day), index_of(story_id, mark))
+        self._index(self._file(layout.ARTICLES, self.day), Index(0, {story_id: str(Receipt("", "", ""))}))
 
     def write_index(self) -> None:
         for file in self._files.values():
@@ -127,7 +123,7 @@ class Writer:
 
     @disk_errors()
     def _write_index(self, file: _RecordFile) -> None:
-        if not file.index.ids:
+        if not file.index.receipts:
             return
         path = layout.index_file(file.path)
         try:

@@ -7,7 +7,8 @@ from datetime import timedelta
 import pytest
 
 from job.errors import FatalError
-from job.state import NEVER, FailureStreak, History, HostState, ListingCache, PastRun, RobotsFile, SourceState, Waiting
+from job.models import NEVER
+from job.state import FailureStreak, History, HostState, ListingCache, PastRun, RobotsFile, SourceState, Waiting
 from job.storage import layout, notices
 from job.storage.merge import merge
 from tests.storage.stock import NOW, entry, keep, load, names_waiting, opened, pushing, waiting_for

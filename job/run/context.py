@@ -16,7 +16,7 @@ from job.web.transport import Transport
 OnArticle = Callable[[Article], object]
 
 
-class Shared:
+class Context:
     def __init__(
         self, settings: Settings, results: Results, parsers: ParserPool, deadline: Deadline, on_article: OnArticle
     ) -> None:

@@ -1,0 +1,66 @@
+"""Hashes that stand in for a stored record, so that a page can be compared with it without reading the archive."""
+
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from datetime import date, datetime
+from zlib import crc32
+
+from job.models import NEVER, Article
+from job.text import hashed
+
+PASSAGES, PASSAGE_CHARS = 5, 60
+_VERSIONED = [field.name for field in fields(Article) if field.name not in ("id", "fetched_at", "tags")]
+
+
+@dataclass(frozen=True)
+class Receipt:
+    title: str
+    text: str
+    """Empty if the record has no text."""
+    version: str
+    """It changes with any field of the record."""
+    chars: int = 0
+    passages: tuple[str, ...] = ()
+    """Of a few passages, from the text's start to its end. They show how much of it another text has."""
+
+    # The index leaves out the rest, which only an open story needs.
+    fetched_at: datetime = NEVER
+    day: date = date.min
+    """The day of the article's file, under which its revisions go."""
+    wording: str = ""
+    """Its page's `wording`, if the text does not tell its headline's story and so may yet prove an error page."""
+
+    @classmethod
+    def of(cls, record: Article, day: date = date.min, wording: str = "") -> "Receipt":
+        text = record.text or ""
+        version = hashed("\0".join([*(str(getattr(record, name)) for name in _VERSIONED), *record.tags]), 6)
+        hashes = title_hash(record.title), text and hashed(text, 8), version
+        return cls(*hashes, len(text), _sample(text), record.fetched_at, day, wording)
+
+    @classmethod
+    def parse(cls, written: str) -> "Receipt | None":
+        with suppress(ValueError):
+            title, text, version, chars, *passages = written.split(".")
+            return cls(title, text, version, int(chars), tuple(passages))
+        return None
+
+    def __str__(self) -> str:
+        return ".".join((self.title, self.text, self.version, str(self.chars), *self.passages))
+
+    def passages_in(self, text: str) -> set[str]:
+        letters = "".join(text.split())
+        return {_passage(letters, start) for start in range(len(letters))}.intersection(self.passages)
+
+
+def title_hash(title: str | None) -> str:
+    return hashed(title or "", 6)
+
+
+def _sample(text: str) -> tuple[str, ...]:
+    letters = "".join(text.split())
+    last = len(letters) - PASSAGE_CHARS
+    return tuple(_passage(letters, last * n // (PASSAGES - 1)) for n in range(PASSAGES)) if last >= 0 else ()
+
+
+def _passage(letters: str, start: int) -> str:
+    return f"{crc32(letters[start : start + PASSAGE_CHARS].encode(errors='replace')) >> 8:06x}"
