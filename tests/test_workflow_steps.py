@@ -9,14 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from tests.test_workflows import ACTION, ROOT, SCRAPE, found
+from tests.test_workflows import ACTION, ACTION_PATH, ROOT, SCRAPE, SCRIPTS, found
 
 REMOTE, API = "https://hub.test/me/news.git", "https://api.test/repos/me/news"
 
 
 def script(workflow, step):
-    (lines,) = found(rf"(?s)id: {step}\n.*?( +)run: \|[^\n]*\n((?:\1 [^\n]*\n|\n)+)", workflow)
-    return textwrap.dedent(lines[1])
+    ((_, line, block),) = found(rf"(?s)id: {step}\n.*?( +)run: ([^\n]*)\n((?:\1 [^\n]*\n|\n)*)", workflow)
+    return textwrap.dedent(block) if line.startswith("|") else line
 
 
 def program(path, text):
@@ -47,7 +47,7 @@ def collect(run, tmp_path):
     program(tmp_path / "timeout", 'printf "%s\\n" "$@"; env > pass.env; exit 1')
     usual = {
         "PATH": f"{tmp_path}:{os.environ['PATH']}",
-        "GITHUB_ACTION_PATH": ROOT / ".github/actions/newspool",
+        "GITHUB_ACTION_PATH": ACTION_PATH,
         "GITHUB_EVENT_NAME": "schedule",
         "GITHUB_SERVER_URL": "https://hub.test",
         "GITHUB_API_URL": "https://api.test",
@@ -138,12 +138,19 @@ def test_a_cached_environment_serves_only_the_same_libraries_in_the_same_place(r
     copy = tmp_path / "copy"
     shutil.copytree(ROOT / ".github", copy / ".github")
     files = [Path(shutil.copy(ROOT / name, copy)) for name in ("uv.lock", "pyproject.toml")]
+    files += [copy / ".github/actions/newspool" / name for name in ("action.yml", "install.sh", "uv.txt")]
     keys = [key(ROOT), key(copy)]
     for file in files:
         file.write_text("changed")
         keys.append(key(copy))
-    assert len(set(keys)) == 4
+    assert len(set(keys)) == len(keys)
     assert key(copy) == keys[-1]
+
+
+def test_a_cancellation_reaches_the_pass(collect, tmp_path):
+    """The runner signals only the process that it started, which is this one's child."""
+    program(tmp_path / "timeout", "echo $PPID")
+    assert collect() == [str(os.getpid())]
 
 
 @pytest.mark.parametrize("ids", ["", "a, b", "it's * $HOME"])
@@ -202,7 +209,7 @@ def test_the_token_rests_in_one_hidden_file_that_only_its_owner_reads(collect, t
     collect(COLLECT="false")
     (file,) = (path for path in tmp_path.rglob("*") if path.is_file() and "the-token" in path.read_text())
     assert (file.name, file.stat().st_mode & 0o777) == (".settings", 0o600)
-    assert "$GITHUB_ENV" not in ACTION + SCRAPE
+    assert "$GITHUB_ENV" not in ACTION + SCRIPTS + SCRAPE
 
 
 def test_the_latest_use_of_the_action_counts(collect, later):

@@ -11,8 +11,10 @@ from job.outcomes import Run
 from job.report import record
 
 ROOT = Path(__file__).parents[1]
-ACTION = (ROOT / ".github/actions/newspool/action.yml").read_text()
-UV = (ROOT / ".github/actions/newspool/uv.txt").read_text()
+ACTION_PATH = ROOT / ".github/actions/newspool"
+ACTION = (ACTION_PATH / "action.yml").read_text()
+SCRIPTS = "\n".join(path.read_text() for path in ACTION_PATH.glob("*.sh"))
+UV = (ACTION_PATH / "uv.txt").read_text()
 SCRAPE = (ROOT / ".github/workflows/scrape.yml").read_text()
 README = (ROOT / "README.md").read_text()
 MANUAL = (ROOT / "docs/setup.md").read_text()
@@ -29,7 +31,7 @@ def found(pattern, text):
 
 
 def test_every_job_name_is_a_setting():
-    assert found(r"\bJOB_[A-Z_]+", EVERYTHING) <= SETTINGS
+    assert found(r"\bJOB_[A-Z_]+", EVERYTHING + SCRIPTS) <= SETTINGS
 
 
 def test_a_variable_or_secret_of_the_same_name_reaches_each_setting():
@@ -45,7 +47,7 @@ def test_each_input_beats_the_variable_of_its_name():
 def test_the_schedule_and_the_timeout_know_the_defaults():
     defaults = Settings()
     assert SCRAPE.count("- cron:") == defaults.runs_per_day
-    assert all(f"s > 0 ? s : {defaults.time_budget_s:g})" in text for text in (SCRAPE, ACTION))
+    assert all(f"s > 0 ? s : {defaults.time_budget_s:g})" in text for text in (SCRAPE, SCRIPTS))
 
 
 def test_the_plan_is_made_for_the_runner_that_runs_it():
