@@ -4,12 +4,12 @@ import csv
 import re
 import tomllib
 from collections.abc import Iterator
-from contextlib import suppress
 from io import StringIO
 from pathlib import Path
 
 from lxml import etree
 
+from job.config.encoding import decoded
 from job.config.labels import split_tags
 from job.errors import ConfigError
 from job.text import one_line, words
@@ -46,7 +46,7 @@ def read_list(path: Path) -> list[Row]:
 
 
 def as_text(data: bytes) -> str:
-    return re.sub(r"\r+\n?", "\n", _decode(data))
+    return re.sub(r"\r+\n?", "\n", decoded(data, "windows-1252"))
 
 
 def toml_tables(text: str, name: str) -> list[dict[str, object]]:
@@ -56,15 +56,6 @@ def toml_tables(text: str, name: str) -> list[dict[str, object]]:
     if document or not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise ValueError(f"each entry must begin with [[{name}]], but there is {next(iter(document), name)!r}")
     return tables
-
-
-def _decode(data: bytes) -> str:
-    with suppress(UnicodeDecodeError):
-        if b"\0" not in data:  # UTF-16 would pass for UTF-8.
-            return data.decode("utf-8-sig")
-    from bs4.dammit import UnicodeDammit  # Slow to load, and nearly every list is UTF-8.
-
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def _toml(text: str) -> Iterator[Row]:

@@ -4,14 +4,14 @@ import json
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
-from w3lib.encoding import html_body_declared_encoding, html_to_unicode, resolve_encoding
 
 from job import urls
+from job.config.encoding import decoded
 from job.errors import Cause, SourceError
 from job.models import Document
 from job.text import one_line
@@ -28,7 +28,6 @@ _TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
 # lxml.html would call Python for each element that is touched, to give forms classes of their own.
 _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
 _CONTROL = bytes(code for code in range(32) if code not in b"\t\n\r")
-_POUNDS = re.compile(rb"[ -~]\xa3\d")  # Where there is no label, w3lib would guess that "£5" is the Polish "Ł5".
 _BLOCKS = HEADINGS | {
     *("article", "blockquote", "br", "dd", "div", "dt", "figcaption", "footer", "header", "hr", "li", "p", "pre"),
     *("section", "tr"),
@@ -47,25 +46,9 @@ class Root(NamedTuple):
 
 
 def decode(document: Document) -> str:
-    """Decode as a browser does, so that one bad byte costs one character."""
-    _, text = html_to_unicode(f"text/html; charset={_charset(document)}", document.body, url=document.url)
+    text = decoded(document.body, document.charset, document.url)
     # XML forbids these characters. Dropping them as bytes is several times quicker than with a pattern.
     return text.encode(errors="replace").translate(None, _CONTROL).decode().replace("\ufffe", "").replace("\uffff", "")
-
-
-def _charset(document: Document) -> str:
-    """Servers often send a default label. Text in another encoding is mostly invalid as UTF-8, which shows that up."""
-    with suppress(UnicodeDecodeError):
-        if not document.body.decode().isascii():
-            return "utf-8"
-    valid = document.body.decode(errors="ignore")
-    invalid = len(document.body.decode(errors="replace")) - len(valid)
-    if len(valid) - len(valid.encode("ascii", "ignore")) >= max(invalid, 1):
-        return "utf-8"
-    label, declared = document.charset or "", html_body_declared_encoding(document.body)
-    if resolve_encoding(label) not in (None, "utf-8"):
-        return label
-    return declared or label or ("windows-1252" if _POUNDS.search(document.body) else "")
 
 
 def is_binary(body: bytes) -> bool:

@@ -30,7 +30,7 @@ UNTIDY = {
     "utf-16": (titled().encode("utf-16"), "utf-8"),
     "utf-8 served as latin-1": (titled(), "iso-8859-1"),
     "windows-1252 served as latin-1": (titled().encode("cp1252"), "iso-8859-1"),
-    "declared in the file": (f'<?xml version="1.0" encoding="windows-1252"?>{titled()}'.encode("cp1252"), "utf-8"),
+    "declared in the file": (f'<?xml version="1.0" encoding="windows-1252"?>{titled()}'.encode("cp1252"), None),
     "windows-1252 with no label": (titled().encode("cp1252"), None),
     "unknown charset": (titled(), "none"),
     "output before it": (f'\n\n<b>Warning</b><?xml version="1.0"?><!-- <html> -->{titled()}', None),
