@@ -1,13 +1,14 @@
 """What a server's answer means."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from http.cookies import SimpleCookie
+
+from multidict import MultiMapping
 
 from job import clock, urls
 from job.errors import Cause, SourceError
@@ -18,6 +19,7 @@ from job.web.body import ENCODINGS
 
 _CAUSES = {402: Cause.PAYWALL, 410: Cause.WITHDRAWN, **dict.fromkeys((401, 403, 451), Cause.REFUSED)}
 _FIREWALL_HEADERS = ("cf-mitigated", "x-amzn-waf-action")  # Cloudflare, and AWS WAF, whose status is 202 or 405.
+# aiohttp's `links` misses rel="next last", and would bypass the hiding of secrets in headers.
 _NEXT_LINK = re.compile(r"""<([^<>]*)>[^<]*?;\s*rel\s*=\s*["']?(?:\w+ )*next\b""", re.IGNORECASE)
 _LAST_TAG = re.compile(rb"</(html|body|rss|feed|rdf:RDF|urlset|sitemapindex)>", re.IGNORECASE)
 
@@ -25,7 +27,7 @@ _LAST_TAG = re.compile(rb"</(html|body|rss|feed|rdf:RDF|urlset|sitemapindex)>", 
 @dataclass(frozen=True)
 class Response:
     status: int
-    headers: Mapping[str, str]
+    headers: MultiMapping[str]
     cookies: SimpleCookie
     charset: str | None
     encoding: str
@@ -35,11 +37,6 @@ class Response:
     @property
     def location(self) -> str | None:
         return self.headers.get("Location") if self.status in (301, 302, 303, 307, 308) else None
-
-    @property
-    def next_link(self) -> str | None:
-        found = _NEXT_LINK.search(self.headers.get("Link", ""))
-        return found[1] if found else None
 
     @property
     def retry_after_s(self) -> float | None:
@@ -73,6 +70,7 @@ class Response:
         return SourceError(_CAUSES.get(self.status, Cause.GONE), message)
 
     def document(self, url: str, *, moved: bool) -> Document:
+        next_link = _NEXT_LINK.search(", ".join(self.headers.getall("Link", ())))
         return Document(
             url=url,
             body=self.body,
@@ -81,7 +79,7 @@ class Response:
             last_modified=self._validator("Last-Modified"),
             not_modified=self.status == 304,
             moved=moved,
-            next_url=self.next_link and urls.absolute(self.next_link, url),
+            next_url=urls.absolute(next_link[1], url) if next_link else None,
             maybe_cut=not self._is_whole(),
         )
 

@@ -101,6 +101,12 @@ async def test_a_body_without_framing_must_end_properly(client, answer, body, he
     assert (await get(client, URL)).maybe_cut is maybe_cut
 
 
+@pytest.mark.parametrize("rel", ["next", '"next last"', '"Next"'])
+async def test_the_next_page_may_be_in_any_link_header(client, answer, rel):
+    answer(headers={"Link": '</api>; rel="https://api.test/"', "link": f"</2>; rel={rel}"})
+    assert (await get(client, URL)).next_url == "https://paper.test/2"
+
+
 async def test_a_page_must_be_html_but_a_listing_may_be_anything(client, answer):
     answer(body="%PDF", content_type="application/pdf")
     assert await error_of(get(client, URL, PAGE)) == (Cause.UNREADABLE, "not HTML but application/pdf")
