@@ -3,7 +3,7 @@
 import csv
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from io import StringIO
 from pathlib import Path
 
@@ -16,27 +16,26 @@ from job.text import one_line, words
 
 Row = tuple[str, dict[str, object]]
 
-COLUMNS = frozenset(
-    {"url", "id", "name", "links", "body", "include", "exclude"}
-    | {"full_text", "track_edits", "always_fetch", "delay_s", "timeout_s", "max_articles", "enabled"}
-)
 # Spreadsheets that are older than these keys may have columns of the same names, for notes such as "English".
 SHARED_COLUMNS = frozenset({"tags", "language", "remove", "json", "pages", "parser"})
+_SPREADSHEETS = (".csv", ".tsv")
 _TICK = re.compile(r"(?i)yes|no|true|false|none|[ynx01]|n/a|\W*")
 
 
 def shared_names(path: Path) -> frozenset[str]:
     """The keys whose values, in this list, may not be meant for newspool."""
-    return SHARED_COLUMNS if path.suffix.lower() in (".csv", ".tsv") else frozenset()
+    return SHARED_COLUMNS if path.suffix.lower() in _SPREADSHEETS else frozenset()
 
 
-def read_list(path: Path) -> list[Row]:
-    formats = {".toml": _toml, ".txt": _txt, ".csv": _csv, ".tsv": _csv, ".opml": _opml, ".xml": _opml}
+def read_list(path: Path, keys: Collection[str]) -> list[Row]:
+    """`keys` are those that an entry may have. A spreadsheet's other columns are ignored."""
     try:
-        data = path.read_bytes()
-        if path.suffix.lower() not in formats:
-            raise ValueError("its name must end in .toml, .txt, .csv or .opml; save a spreadsheet as CSV")
-        return list(formats[path.suffix.lower()](as_text(data)))
+        text, suffix = as_text(path.read_bytes()), path.suffix.lower()
+        if suffix in _SPREADSHEETS:
+            return list(_csv(text, set(keys) - {"headers"}))
+        if read := {".toml": _toml, ".txt": _txt, ".opml": _opml, ".xml": _opml}.get(suffix):
+            return list(read(text))
+        raise ValueError("its name must end in .toml, .txt, .csv or .opml; save a spreadsheet as CSV")
     except OSError as error:
         raise ConfigError(
             "The source list cannot be read", f"{path}: {error.strerror}.", hint="Check JOB_SOURCES."
@@ -72,13 +71,13 @@ def _txt(text: str) -> Iterator[Row]:
             yield f"line {number}", {"url": url}
 
 
-def _csv(text: str) -> Iterator[Row]:
+def _csv(text: str, columns: set[str]) -> Iterator[Row]:
     # Take the delimiter that gives the widest header with a `url` column. Tab wins a tie: addresses may hold commas.
     delimiters = re.findall(r'(?i)\A"?sep=(.)', text) or "\t,;|"
     delimiter, header = max(((one, _header(text, one)) for one in delimiters), key=lambda pair: len(pair[1]))
     if not header:
         raise ValueError("no row names a url column; add a header row such as name,url")
-    if twice := sorted(key for key in COLUMNS if header.count(key) > 1):
+    if twice := sorted(key for key in columns - SHARED_COLUMNS if header.count(key) > 1):
         raise ValueError(f"there is more than one {twice[0]} column")
     reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows = enumerate(reader, 1)
@@ -91,19 +90,18 @@ def _csv(text: str) -> Iterator[Row]:
             raise ValueError(f"row {number} runs on into the next address; a quote may not be closed")
         if any(cells[len(header) :]):
             raise ValueError(f"row {number} has more cells than the header; quote any that holds {delimiter!r}")
-        keys = {key: cell for key, cell in zip(header, cells, strict=False) if key in COLUMNS and cell}
-        # Seconds may have a decimal comma. With three digits after it, it could as well mark thousands.
-        seconds = {key: re.sub(r",(?=\d\d?$)", ".", cell) for key, cell in keys.items() if key.endswith("_s")}
-        yield f"row {number}", {**keys, **seconds, **_shared_cells(list(zip(header, raw, strict=False)))}
+        yield f"row {number}", _row([(key, cell) for key, cell in zip(header, raw, strict=False) if key in columns])
 
 
-def _shared_cells(cells: list[tuple[str, str]]) -> dict[str, object]:
-    """A "yes" under JSON or an "x" under Remove would pass for an expression or a selector, but is only a tick."""
+def _row(cells: list[tuple[str, str]]) -> dict[str, object]:
     keys: dict[str, object] = {}
     for key, cell in cells:
-        is_tick = key in ("json", "remove") and _TICK.fullmatch(one_line(cell))
-        if key in SHARED_COLUMNS and one_line(cell) and not is_tick:
-            keys.setdefault(key, one_line(cell))
+        text = one_line(cell)
+        if key.endswith("_s"):  # A decimal comma. With three digits after it, it could as well mark thousands.
+            text = re.sub(r",(?=\d\d?$)", ".", text)
+        # A "yes" under JSON or an "x" under Remove would pass for an expression or a selector, but is only a tick.
+        if text and not (key in ("json", "remove") and _TICK.fullmatch(text)):
+            keys.setdefault(key, text)
     if "tags" in keys:
         keys["tags"] = [tag for key, cell in cells if key == "tags" for tag in split_tags(cell) if tag]
     return keys

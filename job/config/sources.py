@@ -30,6 +30,16 @@ from job.errors import ConfigError, Notice, Warn
 from job.models import Source
 from job.text import hashed
 
+# The setting that fills each of these fields of a source, unless its entry does.
+_SETTING_FOR = {
+    "full_text": "full_text",
+    "track_edits": "track_edits",
+    "delay_s": "host_delay_s",
+    "timeout_s": "source_timeout_s",
+    "max_articles": "max_articles",
+    "max_age_days": "max_age_days",
+}
+
 
 def _selector(selector: str) -> str:
     from cssselect import HTMLTranslator, SelectorError  # Only a list with selectors pays for the import.
@@ -58,6 +68,8 @@ Patterns = Annotated[
 
 
 class SourceEntry(BaseModel):
+    """Each key but `enabled` goes to the field of the same name in `Source`."""
+
     model_config = ConfigDict(
         extra="forbid", str_strip_whitespace=True, allow_inf_nan=False, coerce_numbers_to_str=True
     )
@@ -78,7 +90,7 @@ class SourceEntry(BaseModel):
     pages: int = Field(1, ge=1, le=1_000)
     full_text: bool | None = None
     track_edits: bool | None = None
-    always_fetch: bool = False
+    always_fetch: bool = True
     delay_s: float | None = Field(None, ge=0)
     timeout_s: float | None = Field(None, gt=0)
     max_articles: int | None = Field(None, ge=1)
@@ -118,39 +130,24 @@ class SourceEntry(BaseModel):
         return self.id or default_id(self.url)
 
     def resolve(self, settings: Settings, public: bool) -> Source:
-        full_text = settings.full_text if self.full_text is None else self.full_text
+        inherited = {key: getattr(settings, name) for key, name in _SETTING_FOR.items()}
+        keys = inherited | self.model_dump(by_alias=True, exclude_none=True, exclude={"enabled"})
+        keys |= {"id": self.source_id, "headers": tuple(self.headers.items())}
+        written = self.model_dump(exclude_unset=True)
+        if self.parser:
+            keys["parser"] = parsers.locate(self.parser, settings.sources.parent)
+            keys["parser_hash"] = written["parser"] = parsers.content_hash(keys["parser"])
         unset = [name for name, value in secrets.values([self.url, *self.headers.values()]).items() if not value]
-        parser = self.parser and parsers.locate(self.parser, settings.sources.parent)
-        parser_hash = parsers.content_hash(parser) if parser else ""
-        written = self.model_dump(exclude_unset=True) | ({"parser": parser_hash} if self.parser else {})
         return Source(
-            id=self.source_id,
-            url=self.url,
-            name=self.name,
-            links=self.links,
-            body=self.body,
-            include=self.include,
-            exclude=self.exclude,
-            remove=self.remove,
-            tags=self.tags,
-            language=self.language,
-            headers=tuple(self.headers.items()),
-            json=self.expression,
-            parser=parser,
-            parser_hash=parser_hash,
-            pages=self.pages,
-            always_fetch=self.always_fetch,
-            full_text=full_text,
-            feed_text=full_text or not public,  # A public repository must not republish a feed's text either.
-            delay_s=settings.host_delay_s if self.delay_s is None else self.delay_s,
-            timeout_s=self.timeout_s or settings.source_timeout_s,
-            max_articles=self.max_articles or settings.max_articles,
-            max_age_days=settings.max_age_days,
-            track_edits=settings.track_edits if self.track_edits is None else self.track_edits,
+            **keys,
+            feed_text=keys["full_text"] or not public,  # A public repository must not republish a feed's text either.
             written=tuple(self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude={"headers"}).items()),
             # Setting a missing secret counts as an edit, which ends the source's back-off.
             fingerprint=hashed(repr(sorted(written.items()) + unset), 8),
         )
+
+
+KEYS = [field.alias or name for name, field in SourceEntry.model_fields.items()]
 
 
 def default_id(url: str) -> str:
@@ -166,7 +163,7 @@ def load_sources(settings: Settings, warnings: list[Notice], *, public: bool = F
     unused: dict[str, str] = {}
     place_of_id: dict[str, str] = {}
     place_of_url: dict[str, str] = {}
-    for place, keys in read_list(path):
+    for place, keys in read_list(path, KEYS):
         try:
             entry, dropped = _validated(keys, path)
         except ValidationError as invalid:
@@ -216,7 +213,7 @@ def source_names(settings: Settings, warn: Warn) -> dict[str, str]:
     """By id, disabled sources too. Stored articles can be read without the list, so its faults are only warned of."""
     names: dict[str, str] = {}
     try:
-        for _, keys in read_list(settings.sources):
+        for _, keys in read_list(settings.sources, KEYS):
             with suppress(ValidationError):
                 entry = SourceEntry.model_validate({key: keys[key] for key in keys.keys() & {"url", "id", "name"}})
                 names.setdefault(entry.source_id, entry.name)
@@ -246,8 +243,7 @@ def _complaint(error: ErrorDetails) -> str:
     if error["type"] == "missing":
         return f"{key} is missing"
     if error["type"] == "extra_forbidden":
-        known = [field.alias or name for name, field in SourceEntry.model_fields.items()]
-        return f"{key} is not a key{_suggest(key.lower(), known)}"
+        return f"{key} is not a key{_suggest(key.lower(), KEYS)}"
     value = "…" if key == "headers" else access.without_keys(repr(error["input"]))
     return f"{key} = {value} {error['msg'].removeprefix('Value error, ').removeprefix('Input ')}"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from job.config.lists import COLUMNS, SHARED_COLUMNS, read_list
-from job.config.sources import SourceEntry
+from job.config.lists import read_list
+from job.config.sources import KEYS
 from job.errors import ConfigError
 
 A, B = "https://a.example/rss?x=1&section=2", "https://b.example/"
@@ -17,7 +17,7 @@ EXPECTED = [{"name": "Café", "url": A}, {"url": B}]
 def read(tmp_path):
     def read(name, text, encoding="utf-8"):
         (tmp_path / name).write_bytes(text.encode(encoding))
-        return dict(read_list(tmp_path / name))
+        return dict(read_list(tmp_path / name, KEYS))
 
     return read
 
@@ -41,9 +41,9 @@ def test_a_spreadsheet_reads_like_a_clean_file(read, text):
     assert list(read("list.csv", text).values()) == EXPECTED
 
 
-def test_every_key_can_be_a_column(read):
-    keys = {field.alias or name for name, field in SourceEntry.model_fields.items()}
-    assert keys - {"headers"} == COLUMNS | SHARED_COLUMNS
+def test_every_key_but_headers_can_be_a_column(read):
+    (row,) = read("list.csv", f"{','.join(KEYS)}\n{'cell,' * len(KEYS)}").values()
+    assert row.keys() == set(KEYS) - {"headers"}
     assert read("list.csv", f"url,Full text\n{B},no") == {"row 2": {"url": B, "full_text": "no"}}
 
 
@@ -100,4 +100,4 @@ def test_an_error_names_the_file_and_the_cause(read, name, text, cause):
 
 def test_a_missing_file_names_the_setting(tmp_path):
     with pytest.raises(ConfigError, match="JOB_SOURCES"):
-        read_list(tmp_path / "absent.toml")
+        read_list(tmp_path / "absent.toml", KEYS)
