@@ -19,6 +19,8 @@ _SECRET = ("git_token", "proxy", "results_remote", "releases_api")
 _ON_GITHUB = re.compile(
     r"(?i)(?:\w+://)?(?:git@)?(?:www\.|ssh\.)?github\.com(?::\d+/|[:/]/?)([^/]+/[^/]+?)(?:\.git)?/?"
 )
+_NO_OPTION_OR_LOGIN = re.compile(r"(?i)^(?!-|https?://[^/]*@|\w+://[^/@]*:[^/@]*@)")
+_BRANCH_NAME = re.compile(r"^(?!.*([./]{2}|\.lock\b))\w+([-./]+\w+)*$")
 
 
 def _split(value: object) -> object:
@@ -57,8 +59,12 @@ class Settings(BaseSettings):
     allow_private_hosts: Switch = False
     proxy: SecretStr | None = Field(None, description="http://host:port or http://user:password@host:port")
     dry_run: Switch = False
-    results_remote: str | None = Field(None, description="a git URL without credentials, which go in JOB_GIT_TOKEN")
-    results_branch: str = Field("results", description="a branch name, such as results or data/news")
+    results_remote: str | None = Field(
+        None, pattern=_NO_OPTION_OR_LOGIN, description="a git URL without credentials, which go in JOB_GIT_TOKEN"
+    )
+    results_branch: str = Field(
+        "results", pattern=_BRANCH_NAME, description="a branch name, such as results or data/news"
+    )
     git_token: SecretStr | None = None
     archive: Annotated[Literal["branch", "releases"], BeforeValidator(str.lower)] = Field(
         "branch", description="branch or releases"
@@ -88,26 +94,10 @@ class Settings(BaseSettings):
     @field_validator("proxy")
     @classmethod
     def _http_proxy(cls, proxy: SecretStr | None) -> SecretStr | None:
-        if proxy and not urls.absolute(proxy.get_secret_value()):
-            raise ValueError
         # An unescaped / ? or # in the password would make part of it the host.
-        if proxy and not re.fullmatch(r"\w+://[^/?#]+/?", proxy.get_secret_value()):
+        if proxy and not (urls.absolute(url := proxy.get_secret_value()) and re.fullmatch(r"\w+://[^/?#]+/?", url)):
             raise ValueError
         return proxy
-
-    @field_validator("results_remote")
-    @classmethod
-    def _no_credentials(cls, remote: str | None) -> str | None:
-        if remote and re.match(r"(?i)-|https?://[^/]*@|\w+://[^/@]*:[^/@]*@", remote):
-            raise ValueError
-        return remote
-
-    @field_validator("results_branch")
-    @classmethod
-    def _branch_name(cls, name: str) -> str:
-        if not re.fullmatch(r"\w+([-./]+\w+)*", name) or re.search(r"[./]{2}|\.lock\b", name):
-            raise ValueError
-        return name
 
     @field_validator("shard")
     @classmethod
@@ -116,6 +106,14 @@ class Settings(BaseSettings):
         if not 1 <= index <= total:
             raise ValueError
         return f"{index}/{total}"
+
+    @property
+    def shard_index(self) -> int:
+        return int(self.shard.partition("/")[0])
+
+    @property
+    def shard_total(self) -> int:
+        return int(self.shard.partition("/")[2])
 
     @property
     def remote(self) -> Remote | None:
