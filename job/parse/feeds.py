@@ -64,7 +64,7 @@ def xml_entries(markup: str, url: str, remove: str | None = None) -> Iterator[En
                 summary=fields.summary(teaser or item.get("media_caption") if _is_recording(item) else teaser),
                 text=fields.text(content or (_plain(item["summary_detail"], remove) if is_whole else None)),
                 language=language,
-                image=_image(_images(item), url),
+                image=fields.first_link(_images(item), url),
             )
 
 
@@ -139,10 +139,6 @@ def _pictures(markup: object) -> Iterator[str]:
             yield source
 
 
-def _image(candidates: Iterable[object], base: str) -> str | None:
-    return next(filter(None, (fields.link(candidate, base) for candidate in candidates)), None)
-
-
 def json_entries(text: str, url: str, remove: str | None) -> Iterator[Entry]:
     feed = load_json(text)
     if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
@@ -162,7 +158,7 @@ def json_entries(text: str, url: str, remove: str | None) -> Iterator[Entry]:
                 summary=fields.summary(item.get("summary")),
                 text=fields.text(fields.prose(markup, remove) if markup and (remove or not plain) else plain),
                 language=fields.language(item.get("language") or feed.get("language")),
-                image=_image(chain((item.get("image"), item.get("banner_image")), _pictures(markup)), url),
+                image=fields.first_link(chain((item.get("image"), item.get("banner_image")), _pictures(markup)), url),
             )
 
 

@@ -80,6 +80,10 @@ def link(value: object, base: str) -> str | None:
     return urls.clean(value, base) if isinstance(value, str) and value.strip() else None
 
 
+def first_link(values: Iterable[object], base: str) -> str | None:
+    return next(filter(None, (link(value, base) for value in values)), None)
+
+
 def language(value: object) -> str | None:
     match = re.match(r"\s*([a-zA-Z]{2,3})(?![a-zA-Z])", value) if isinstance(value, str) else None
     return language_code(match[1].lower()) if match else None

@@ -31,6 +31,8 @@ _ASIDE_NAMES = re.compile(
     r"|nocontent|comments?|commentlist|disqus|info ?box|fact ?box|expandable|key ?points|poll)\b"
 )
 _SMALL_PRINT = re.compile(r"caption|credit|copyright|sr only|visually ?hidden|screen reader|tooltip|rollover")
+_names_aside = lru_cache(maxsize=4096)(_ASIDE_NAMES.search)
+_names_small_print = lru_cache(maxsize=4096)(_SMALL_PRINT.search)
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOT_A_NAME = re.compile(r"(?:tag|category|has|with|no)-.|.*[\[:]")  # A post's topics, flags and styles.
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -136,17 +138,7 @@ def _is_aside(element: HtmlElement) -> bool:
     if element.tag == "figure":
         return next(element.iter("table", "blockquote", "pre"), None) is None
     is_marked = element.tag in _ASIDE_TAGS or element.get("role") in _ASIDE_ROLES
-    return is_marked or _names_aside(name_of(element)) or is_hidden(element)
-
-
-@lru_cache(maxsize=4096)
-def _names_small_print(name: str) -> bool:
-    return bool(_SMALL_PRINT.search(name))
-
-
-@lru_cache(maxsize=4096)
-def _names_aside(name: str) -> bool:
-    return bool(_ASIDE_NAMES.search(name))
+    return is_marked or bool(_names_aside(name_of(element))) or is_hidden(element)
 
 
 @lru_cache(maxsize=4096)

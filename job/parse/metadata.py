@@ -66,9 +66,6 @@ def read_metadata(tree: HtmlElement, base: str) -> Metadata:
     def tagged(*keys: str) -> list[str]:
         return [value for key in keys for value in tags.get(key, ())]
 
-    def link(value: object) -> str | None:
-        return fields.link(value, base)
-
     times = tree.xpath("//time[@itemprop='datePublished' or @pubdate]/@datetime")
     languages = [tree.get("lang"), *linked.values("inLanguage"), *tagged("og:locale", "content-language")]
     language = _first(fields.language, languages)
@@ -97,9 +94,9 @@ def read_metadata(tree: HtmlElement, base: str) -> Metadata:
         site=site,
         tab_title=tab_title,
         headings=headings,
-        image=_first(link, [*tagged("og:image"), *linked.values("image", "url"), *tagged("twitter:image")]),
+        image=fields.first_link([*tagged("og:image"), *linked.values("image", "url"), *tagged("twitter:image")], base),
         paywalled="locked" in tagged("article:content_tier") or any(str(v).lower().endswith("false") for v in is_free),
-        canonical=_first(link, tree.xpath("//link[@rel='canonical']/@href")),
+        canonical=fields.first_link(tree.xpath("//link[@rel='canonical']/@href"), base),
         is_article=linked.has_article or bool(tagged("article:published_time")),
     )
 

@@ -142,7 +142,7 @@ class SourceSession:
                     return SourceError(error.cause, f"robots.txt: {error}") if about_file else error
                 kept = RobotsFile("", now)  # A missing or refused robots.txt forbids nothing.
             client.learn(replace(client.state(name), robots=client.state(name).robots | {origin: kept}))
-        rules = await asyncio.to_thread(robots.Rules.parse, kept.text, client.transport.user_agent)
+        rules = await asyncio.to_thread(robots.Rules, kept.text, client.transport.user_agent)
         client.host(name).slow_to(rules.delay_s)
         return rules
 

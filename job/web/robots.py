@@ -1,7 +1,6 @@
 """What a robots.txt allows (RFC 9309)."""
 
 import re
-from dataclasses import dataclass
 from datetime import timedelta
 
 from protego import Protego
@@ -19,20 +18,15 @@ def robots_text(body: bytes) -> str:
     return body.decode("utf-8-sig", errors="replace")
 
 
-@dataclass(frozen=True)
 class Rules:
-    _parsed: Protego
-    _token: str
-
-    @classmethod
-    def parse(cls, text: str, user_agent: str) -> "Rules":
-        token = re.split(r"[^\w-]", user_agent)[0].lower()
+    def __init__(self, text: str, user_agent: str) -> None:
+        self._token = re.split(r"[^\w-]", user_agent)[0].lower()
 
         def exact(line: re.Match[str]) -> str:
             # Protego would apply a group for "news" to "newspool".
-            return f"User-agent: {line[1] if line[1].lower() in (token, '*') else '-'}"
+            return f"User-agent: {line[1] if line[1].lower() in (self._token, '*') else '-'}"
 
-        return cls(Protego.parse(_AGENT_LINE.sub(exact, "\n".join(text.splitlines()))), token)
+        self._parsed = Protego.parse(_AGENT_LINE.sub(exact, "\n".join(text.splitlines())))
 
     def allows(self, url: str) -> bool:
         return self._parsed.can_fetch(url, self._token)

@@ -16,7 +16,7 @@ CHALLENGE = {"cf-mitigated": "challenge"}
 
 
 def allows(body, path="/story", user_agent="newspool/1.0 (+https://example.org/bot)"):
-    return Rules.parse(robots_text(body.encode()), user_agent).allows(f"https://example.org{path}")
+    return Rules(robots_text(body.encode()), user_agent).allows(f"https://example.org{path}")
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_a_rule_that_the_limit_cuts_is_dropped_whole(newline):
 
 
 def test_sitemaps_are_web_addresses():
-    rules = Rules.parse("Sitemap: /map.xml\nSitemap: ftp://news.example/map.xml", "newspool")
+    rules = Rules("Sitemap: /map.xml\nSitemap: ftp://news.example/map.xml", "newspool")
     assert rules.sitemaps("https://news.example/") == ["https://news.example/map.xml"]
 
 
