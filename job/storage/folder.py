@@ -4,7 +4,7 @@ import fcntl
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from job.errors import FatalError
@@ -68,7 +68,10 @@ class Folder:
         self.root.mkdir(parents=True, exist_ok=True)
         handle = os.open(self.root, os.O_RDONLY)
         try:
-            while not _lock(handle):
+            while True:
+                with suppress(BlockingIOError):
+                    fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
                 if give_up():
                     raise FatalError(
                         f"Another run is using {self.root}", hint="Give each run a JOB_DATA_DIR of its own."
@@ -83,14 +86,6 @@ def _raise_unless_absent(error: OSError) -> None:
     """A folder that cannot be listed must not pass for an empty one, or its files would be deleted on the branch."""
     if not isinstance(error, FileNotFoundError):
         raise error
-
-
-def _lock(handle: int) -> bool:
-    try:
-        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 @contextmanager
