@@ -32,6 +32,10 @@ def test_a_source_overrides_the_settings(load):
     assert (own.delay_s, own.max_articles, plain.delay_s, plain.max_articles) == (0, 3, 2, 50)
 
 
+def test_the_fingerprint_of_an_entry_is_the_one_that_earlier_versions_stored(load):
+    assert load('url = "a.example"\njson = "[].a"\ntags = "uk"\ndelay_s = 2')[0].fingerprint == "e093b0fa"
+
+
 def test_an_address_listed_twice_is_a_warning(load):
     warnings = []
     assert len(load('url = "a.example"', 'url = "https://a.example/"', warnings=warnings)) == 1
