@@ -11,7 +11,7 @@ from job.storage.assets import open_releases
 from job.storage.branch import read_errors
 from job.storage.folder import Folder
 from job.storage.git import Git, open_git, with_retries
-from job.storage.places import InFolder, OnBranch, Place, WithAssets
+from job.storage.places import Place
 from job.storage.releases import AssetMissing, ReleasesError
 from job.text import count
 
@@ -23,7 +23,7 @@ GiveUp = Callable[[], bool]
 def open_place(settings: Settings, give_up: GiveUp = lambda: False) -> Iterator[Place]:
     """The branch if there is a remote, and otherwise the results folder."""
     if settings.remote:
-        with open_branch(settings.remote, give_up) as git, with_assets(OnBranch(git), settings, give_up) as place:
+        with open_branch(settings.remote, give_up) as git, with_assets(git, settings, give_up) as place:
             yield place
         return
     folder = Folder(settings.data_dir)
@@ -31,7 +31,7 @@ def open_place(settings: Settings, give_up: GiveUp = lambda: False) -> Iterator[
         hint = "Set JOB_RESULTS_REMOTE to the repository's git URL, or JOB_DATA_DIR to a results folder."
         raise FatalError(f"There are no results in {folder.root}", hint=hint)
     layout.refuse_newer(folder.read(layout.FORMAT_FILE))
-    with with_assets(InFolder(folder), settings, give_up) as place:
+    with with_assets(folder, settings, give_up) as place:
         yield place
 
 
@@ -46,7 +46,7 @@ def open_branch(remote: Remote, give_up: GiveUp = lambda: False) -> Iterator[Git
 
 
 @contextmanager
-def with_assets(place: Place, settings: Settings, give_up: GiveUp = lambda: False) -> Iterator[Place]:
+def with_assets(store: Folder | Git, settings: Settings, give_up: GiveUp = lambda: False) -> Iterator[Place]:
     """Missing assets are raised when the block ends, so that one lost file does not hide the rest of the archive."""
     missing: list[str] = []
 
@@ -57,7 +57,7 @@ def with_assets(place: Place, settings: Settings, give_up: GiveUp = lambda: Fals
         missing.append(f"{pointer}: {error}.")
 
     with open_releases(settings.releases) as releases:
-        yield WithAssets(place, releases, give_up, on_error)
+        yield Place(store, releases, give_up, on_error)
     if missing:
         hint = "Restore each under its name if you have a copy. Otherwise, delete its pointer from the results branch."
         raise FatalError(f"The archive lacks {count(len(missing), 'release asset')}", *missing, hint=hint)

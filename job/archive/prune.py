@@ -4,7 +4,7 @@ import hashlib
 import os
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -20,7 +20,7 @@ from job.models import Revision
 from job.state import History
 from job.storage import layout
 from job.storage.git import Content, Git, GitError
-from job.storage.places import OnBranch, Place
+from job.storage.places import Place
 from job.text import count
 
 
@@ -34,22 +34,6 @@ class Pruning:
     changes: dict[str, Content] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class _NearTheBranch:
-    """Without the assets of days that have nothing on the branch, since they cannot share a story with it."""
-
-    place: Place
-
-    def paths(self) -> Iterable[str]:
-        paths = list(filter(layout.is_record_file, self.place.paths()))
-        days = {layout.day_of(path) for path in paths if not layout.is_pointer(path)}
-        near = {day + timedelta(days=offset) for day in days for offset in (-1, 0, 1)}  # Runs race across midnight.
-        return (path for path in paths if layout.day_of(path) in near)
-
-    def read(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        return self.place.read(paths)
-
-
 def save(git: Git, settings: Settings, wanted: Filter, target: Path) -> Pruning:
     """Copy the matching lines to `target`, and read them back from the disk. Raises `OSError` or `FatalError`."""
     if any(path.startswith(".github/") for path in git.files):
@@ -58,8 +42,8 @@ def save(git: Git, settings: Settings, wanted: Filter, target: Path) -> Pruning:
     pruning, written = Pruning(), hashlib.sha256()
     draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
-        with draft.open("xb") as file, with_assets(OnBranch(git), settings) as place:
-            for lines in _leaving(git, _NearTheBranch(place), wanted, pruning):
+        with draft.open("xb") as file, with_assets(git, settings) as place:
+            for lines in _leaving(git, place, wanted, pruning):
                 file.write(lines)
                 written.update(lines)
             file.flush()
@@ -113,7 +97,7 @@ def _leaving(git: Git, place: Place, wanted: Filter, pruning: Pruning) -> Iterat
     packer = zlib.compressobj()
 
     def counted() -> Iterator[read.Record]:
-        for record in read.records(place, wanted, on_damage=lambda path, _: lengths.update([path])):
+        for record in read.records(place, wanted, lambda path, _: lengths.update([path]), _near_the_branch(git)):
             lengths[record.path] += 1
             yield record
 
@@ -130,6 +114,14 @@ def _leaving(git: Git, place: Place, wanted: Filter, pruning: Pruning) -> Iterat
     pruning.packed_bytes += len(packer.flush())
     for path, numbers in leaving.items():
         pruning.changes[path] = partial(_what_stays, git, path, numbers) if len(numbers) < lengths[path] else None
+
+
+def _near_the_branch(git: Git) -> list[str]:
+    """Without the assets of days that have nothing on the branch, since they cannot share a story with it."""
+    paths = list(filter(layout.is_record_file, git.files))
+    days = {layout.day_of(path) for path in paths if not layout.is_pointer(path)}
+    near = {day + timedelta(days=offset) for day in days for offset in (-1, 0, 1)}  # Runs race across midnight.
+    return [path for path in paths if layout.day_of(path) in near]
 
 
 def _what_stays(git: Git, path: str, leaving: Container[int]) -> bytes:

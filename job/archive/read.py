@@ -43,11 +43,13 @@ class StoredArticle:
         return [next(same) for _, same in groupby(self.records, key=lambda record: _content(record.article))]
 
 
-def records(place: Place, wanted: Filter, on_damage: Callable[[str, int], object]) -> Iterator[Record]:
+def records(
+    place: Place, wanted: Filter, on_damage: Callable[[str, int], object], among: Iterable[str] | None = None
+) -> Iterator[Record]:
     """The lines of the days asked for, each day's revisions well ahead of its articles."""
     paths = (
         path
-        for path in place.paths()
+        for path in (place.paths() if among is None else among)
         if layout.is_record_file(path) and (wanted.may_match(layout.day_of(path)) or wanted.may_match(_needed_on(path)))
     )
     in_order = sorted(paths, key=lambda path: (_needed_on(path), not layout.is_revision_file(path), basename(path)))

@@ -18,7 +18,7 @@ from job.storage.branch import PUSHED_FILE, Branch, Snapshot, read_errors
 from job.storage.folder import Folder, disk_errors
 from job.storage.git import open_git
 from job.storage.load import Restored, load
-from job.storage.places import OnBranch, WithAssets
+from job.storage.places import Place
 from job.storage.releases import ReleasesError
 from job.storage.writer import Writer
 
@@ -90,7 +90,7 @@ def open_results(
                 branch = Branch(git, folder, releases, uploader if remote.uploads else None)
                 branch.restore()
                 overdue = half_of(lambda: deadline.saving_left_s, LONGEST_DOWNLOADS_S)
-                archive = WithAssets(OnBranch(git), releases, overdue, unread.setdefault)
+                archive = Place(git, releases, overdue, unread.setdefault)
             restored, index = load(folder, now, archive, sources)
         yield Results(restored, Writer(folder, index, run_id, now), None if dry_run else branch, unread)
 

@@ -18,8 +18,7 @@ from job.report import exports
 from job.state import Revisit, Stored
 from job.storage import layout
 from job.storage.folder import Folder
-from job.storage.places import InFolder
-from tests.storage.stock import NOW, article, entry, pushing
+from tests.storage.stock import NOW, article, entry, in_folder, pushing
 from tests.support import source
 
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
@@ -52,7 +51,7 @@ def revise(folder, name, text, hours=1, day=NOW, run="later"):
 
 
 def stories(folder, wanted):
-    return read.each_once(read.records(InFolder(folder), wanted, pytest.fail), wanted.matches)
+    return read.each_once(read.records(in_folder(folder), wanted, pytest.fail), wanted.matches)
 
 
 def test_versions_go_by_their_time_and_a_repeat_is_given_once(folder, texts):
@@ -101,7 +100,7 @@ def test_a_story_is_given_before_later_days_are_read(folder):
     for day in (NOW + n * DAY for n in range(10)):
         store(folder, f"{day:%j}", None, day)
         revise(folder, f"{day:%j}", "mended", day=day)
-    lines = read.records(InFolder(folder), Filter(), pytest.fail)
+    lines = read.records(in_folder(folder), Filter(), pytest.fail)
     assert next(read.each_once(lines, Filter().matches)).latest.text == "mended"
     assert len(list(lines)) == 17  # Of 20: the first article and two days' revisions have been read.
 

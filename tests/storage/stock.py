@@ -11,7 +11,7 @@ from job.deadline import Deadline
 from job.models import Article, Entry, Remote
 from job.state import SourceState, Waiting
 from job.storage.folder import Folder
-from job.storage.places import InFolder
+from job.storage.places import Place
 from job.storage.results import open_results
 
 NOW = datetime(2026, 1, 31, 9, 30, tzinfo=UTC)
@@ -59,7 +59,11 @@ def load(root, run_id="run", now=NOW):
 
 
 def exported(root):
-    return list(read.each_once(read.records(InFolder(Folder(root)), Filter(), _no_damage), Filter().matches))
+    return list(read.each_once(read.records(in_folder(Folder(root)), Filter(), _no_damage), Filter().matches))
+
+
+def in_folder(folder):
+    return Place(folder, None, lambda: False, _no_damage)
 
 
 def _no_damage(path, line):
