@@ -1,6 +1,5 @@
 """`newspool export`: stored articles on standard output, as records for a program or as a digest for a reader."""
 
-import csv
 import os
 import re
 import sys
@@ -14,7 +13,7 @@ from zoneinfo import available_timezones
 
 from job import clock
 from job.archive import read
-from job.archive.events import with_events
+from job.archive.export import write
 from job.archive.filter import Filter
 from job.archive.opening import open_place
 from job.cli import console
@@ -26,7 +25,6 @@ from job.errors import ConfigError, FatalError
 from job.models import Article
 from job.news.headlines import Headlines
 from job.news.snippets import terms_beyond_title
-from job.report import exports
 from job.storage.places import Place
 from job.text import count
 
@@ -42,8 +40,11 @@ def export(
         console.warn(f"Warning: {needless} does nothing with --format {form}.")
     if form in DIGESTS:
         _export_digest(settings, wanted, form, top)
-    else:
-        _export_records(settings, wanted, form, all_versions, group)
+        return 0
+    if form == "parquet":
+        _check_for_parquet()
+    with _exporting(settings, wanted) as (found, out):
+        write(found, form, out, all_versions=all_versions, group=group)
     return 0
 
 
@@ -72,28 +73,6 @@ def _check_zone() -> None:
         console.warn(f"Warning: TZ={zone} is no zone on this machine, so times are UTC. Write one like Europe/Berlin.")
         os.environ["TZ"] = "UTC"
         time.tzset()
-
-
-def _export_records(settings: Settings, wanted: Filter, form: str, all_versions: bool, group: bool) -> None:
-    if form == "parquet":
-        _check_for_parquet()
-    columns = exports.columns(versions=all_versions, event=group)
-    with _exporting(settings, wanted) as (found, out):
-        articles = (stored.versions if all_versions else stored.records[-1:] for stored in found)
-        records = with_events(articles) if group else ((record, None) for each in articles for record in each)
-        if form == "jsonl":
-            out.writelines(exports.json_line(record.raw, event) for record, event in records)
-            return
-        rows = (exports.values(record.article, event, columns) for record, event in records)
-        if form == "parquet":
-            from job.report import parquet
-
-            parquet.write(rows, columns, out.buffer)
-        else:
-            out.write("\ufeff")  # Excel takes a file for UTF-8 only if it begins with a byte-order mark.
-            table = csv.writer(out)
-            table.writerow(columns)
-            table.writerows(map(exports.cells, rows))
 
 
 def _check_for_parquet() -> None:
@@ -127,7 +106,10 @@ def _found(place: Place, wanted: Filter) -> Iterator[read.StoredArticle]:
             undated.add(article.id)
         return wanted.matches(article)
 
-    for stored in read.each_once(read.records(place, wanted, _warn_of_damage), matches):
+    def warn_of_damage(path: str, number: int) -> None:
+        console.warn(f"Warning: {path}, line {number} is damaged: left out.")
+
+    for stored in read.each_once(read.records(place, wanted, warn_of_damage), matches):
         by_source[stored.latest.source] += 1
         yield stored
     for name in sorted(wanted.sources - by_source.keys()):
@@ -137,7 +119,3 @@ def _found(place: Place, wanted: Filter) -> Iterator[read.StoredArticle]:
     if undated:
         console.warn(f"Warning: left out {count(len(undated), 'article')} of those days with no date of publication.")
     console.warn(f"Found {count(by_source.total(), 'article')}.")
-
-
-def _warn_of_damage(path: str, number: int) -> None:
-    console.warn(f"Warning: {path}, line {number} is damaged: left out.")

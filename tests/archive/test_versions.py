@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from job.archive import read
+from job.archive.export import columns
 from job.archive.filter import Filter
 from job.archive.refetch import plan
 from job.articles import queue
@@ -14,7 +15,6 @@ from job.cli.export import export
 from job.cli.prune import prune
 from job.errors import ConfigError
 from job.models import Reason, Revision
-from job.report import exports
 from job.state import Revisit, Stored
 from job.storage import layout
 from job.storage.folder import Folder
@@ -90,7 +90,7 @@ def test_only_all_versions_add_columns(folder, capfd):
     store(folder, "a", None)
     revise(folder, "a", "mended")
     export(Filter(), "csv")
-    assert capfd.readouterr().out.splitlines()[0] == "\ufeff" + ",".join(exports.columns())
+    assert capfd.readouterr().out.splitlines()[0] == "\ufeff" + ",".join(columns())
     export(Filter(), "csv", all_versions=True)
     rows = csv.DictReader(io.StringIO(capfd.readouterr().out))
     assert [(row["revised_at"], row["reason"]) for row in rows] == [("", ""), ("2026-01-31T10:30:00Z", "retry")]

@@ -2,7 +2,7 @@ import json
 from datetime import timedelta
 
 from job import clock
-from job.report import exports
+from job.archive.export import columns
 from job.simulated.web import reply
 
 LABELS = {"tags": ["uk", "local"], "language": "sw"}
@@ -39,5 +39,5 @@ def test_a_record_without_tags_is_exported_with_none(web, runner):
 
 
 def test_tags_are_the_last_column():
-    assert exports.columns()[-2:] == ["note", "tags"]
-    assert exports.columns(versions=True)[-3:] == ["revised_at", "reason", "tags"]
+    assert columns()[-2:] == ["note", "tags"]
+    assert columns(versions=True)[-3:] == ["revised_at", "reason", "tags"]
