@@ -49,8 +49,3 @@ class ListingReader:
         if listing and listing.kind is ListingKind.PAGE:
             raise SourceError(Cause.UNREADABLE, "a web page, where a feed or sitemap was announced")
         return document, listing
-
-    async def filtered(self, listing: Listing | None) -> Listing | None:
-        if listing is None or not (self.source.include or self.source.exclude):
-            return listing
-        return replace(listing, left_out=await self.parsers.left_out([e.url for e in listing.entries], self.source))
