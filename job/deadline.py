@@ -37,7 +37,7 @@ class Deadline:
         """This run's slowest push so far."""
         self._earlier_push_s: float | None = None
         self._began = 0.0
-        self._budget_s = self._crawl_by = self._save_by = self._killed_at = math.inf
+        self._budget_s = self._save_by = self._killed_at = math.inf
 
     def catch_signals(self) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -46,24 +46,20 @@ class Deadline:
     def set_budget(self, budget_s: float, spent_s: float) -> None:
         self._began, self._budget_s = time.monotonic() - spent_s, budget_s
         self._save_by = self._began + budget_s
-        self._keep_back()
         self.allow_saving()
 
     def cap(self, budget_s: float) -> None:
         """Aim to end sooner, but let a slow push finish."""
         self._budget_s = min(self._budget_s, budget_s)
         self._save_by = min(self._save_by, self._began + budget_s + CAP_GRACE_S)
-        self._keep_back()
         self.allow_saving()
 
     def expect_push(self, seconds: float | None) -> None:
         """Take note of how long earlier runs' pushes took."""
         self._earlier_push_s = seconds
-        self._keep_back()
 
     def note_push(self, seconds: float) -> None:
         self.push_s = max(self.push_s or 0, seconds)
-        self._keep_back()
 
     def allow_saving(self) -> None:
         """Overrunning the budget by seconds is better than losing the pass."""
@@ -71,11 +67,12 @@ class Deadline:
 
     @property
     def crawl_left_s(self) -> float:
-        return self._crawl_by - time.monotonic()
+        slowest = max((s for s in (self.push_s, self._earlier_push_s) if s is not None), default=None)
+        return self._began + self._budget_s - reserve_s(self._budget_s, slowest) - time.monotonic()
 
     @property
     def crawl_over(self) -> bool:
-        return self.signal is not None or time.monotonic() >= self._crawl_by
+        return self.signal is not None or self.crawl_left_s <= 0
 
     @property
     def saving_left_s(self) -> float:
@@ -84,10 +81,6 @@ class Deadline:
     @property
     def saving_over(self) -> bool:
         return self.saving_left_s <= 0
-
-    def _keep_back(self) -> None:
-        slowest = max((s for s in (self.push_s, self._earlier_push_s) if s is not None), default=None)
-        self._crawl_by = self._began + self._budget_s - reserve_s(self._budget_s, slowest)
 
     def _on_signal(self, number: int, _: FrameType | None) -> None:
         if self.signal is None:
