@@ -1,7 +1,7 @@
 """The least time that a pass's work can take, and how much work a pass that was cut short really had."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal
@@ -19,17 +19,15 @@ class Floor:
     host: str = ""
 
 
-def floor(
-    outcomes: Sequence[Outcome],
-    in_flight: int,
-    workers: int,
-    shares: Mapping[str, float] | None = None,
-    cpu_s: float = 0,
-) -> Floor:
-    """`shares` gives, by source id, the part of its work that is left after a change. `cpu_s` is for each core."""
+def floor_of(run: Run, in_flight: int = 0, workers: int = 0, shares: Mapping[str, float] | None = None) -> Floor:
+    """With the run's own limits, unless others are given. No change is counted on to save CPU time.
+
+    `shares` gives, by source id, the part of its work that is left after a change.
+    """
+    in_flight, workers = in_flight or run.settings.max_in_flight, workers or run.settings.workers
     responses = longest_source = 0.0
     hosts: defaultdict[str, float] = defaultdict(float)
-    for outcome in outcomes:
+    for outcome in run.outcomes:
         share = (shares or {}).get(outcome.source.id, 1)
         longest_source = max(longest_source, share * outcome.seconds)
         for host, load in outcome.loads.items():
@@ -38,16 +36,10 @@ def floor(
     busiest = max(hosts, key=hosts.__getitem__, default="")
     return max(
         Floor(responses / in_flight, "in flight"),
-        Floor(sum(hosts.values()) / workers if workers < len(outcomes) else 0, "workers"),
+        Floor(sum(hosts.values()) / workers if workers < len(run.outcomes) else 0, "workers"),
         Floor(max(hosts[busiest], longest_source), "host", busiest),
-        Floor(cpu_s, "cpu"),
+        Floor(run.cpu_s / run.cores, "cpu"),
     )
-
-
-def floor_of(run: Run, in_flight: int = 0, workers: int = 0, shares: Mapping[str, float] | None = None) -> Floor:
-    """With the run's own limits, unless others are given. No change is counted on to save CPU time."""
-    limits = in_flight or run.settings.max_in_flight, workers or run.settings.workers
-    return floor(run.outcomes, *limits, shares, run.cpu_s / run.cores)
 
 
 def whole_pass(run: Run) -> Run:

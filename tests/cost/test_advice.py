@@ -2,7 +2,7 @@ import pytest
 
 from job.config.settings import Settings
 from job.cost.advice import advise
-from job.cost.floor import floor
+from job.cost.floor import floor_of
 from job.errors import Cause
 from job.outcomes import Outcome
 from job.state import Rhythm
@@ -15,9 +15,10 @@ def many(count, articles=6):
 
 
 def test_the_floor_is_the_tightest_bound():
-    assert (floor(many(100), 8, 128).seconds, floor(many(100), 8, 128).bound_by) == (175, "in flight")
-    assert (floor(many(100), 99, 128).seconds, floor(many(100), 99, 128).bound_by) == (20, "host")
-    assert (floor(many(100), 8, 4).seconds, floor(many(100), 8, 4).bound_by) == (500, "workers")
+    made = run(*many(100))
+    assert (floor_of(made, 8, 128).seconds, floor_of(made, 8, 128).bound_by) == (175, "in flight")
+    assert (floor_of(made, 99, 128).seconds, floor_of(made, 99, 128).bound_by) == (20, "host")
+    assert (floor_of(made, 8, 4).seconds, floor_of(made, 8, 4).bound_by) == (500, "workers")
 
 
 def test_more_in_flight_is_advised_only_as_far_as_it_saves_minutes():
