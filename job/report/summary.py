@@ -9,7 +9,6 @@ from job.report import events, overview
 from job.report.findings import Finding, findings
 from job.report.markdown import escape, folded, link, table
 from job.report.symptoms import SYMPTOMS
-from job.report.trends import trends
 from job.text import count, duration
 
 MOST_DETAILS = 5
@@ -63,7 +62,7 @@ def _blocks(run: Run) -> Iterator[str]:
         yield f"💡 **{advice.change}** {escape(advice.why)} {advice.saving}"
     if run.outcomes:
         yield "### Time and cost"
-        yield from trends(run)
+        yield from overview.trends(run)
         yield f"{overview.time_saved(run)} {_slowest(run.outcomes)}".strip()
     yield from events.headlines(run.news)
     if run.outcomes:

@@ -2,7 +2,7 @@ import pytest
 
 from job.config.settings import Settings
 from job.cost import bill
-from job.report.trends import chart
+from job.report.overview import chart
 from tests.report.made_up import past, run
 
 
