@@ -1,5 +1,7 @@
 """What every command does first."""
 
+import logging
+
 from job.cli import actions, console
 from job.config import secrets
 from job.config.settings import Settings, load_settings, unknown_names
@@ -11,5 +13,5 @@ def configure(warn: Warn = console.notify) -> Settings:
         warn(warning)
     settings = load_settings(public=actions.is_public(), repository_url=actions.repository_url())
     console.hide([*settings.secrets(), *secrets.to_hide()])
-    console.set_level("debug" if actions.is_debugging() else settings.log_level)
+    logging.getLogger("job").setLevel("DEBUG" if actions.is_debugging() else settings.log_level.upper())
     return settings

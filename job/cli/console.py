@@ -59,15 +59,19 @@ def set_up() -> None:
     logging.getLogger("aiohttp").setLevel(logging.ERROR)  # It remarks on every odd cookie.
 
 
-def set_level(level: str) -> None:
-    logging.getLogger("job").setLevel(level.upper())
-
-
 @contextmanager
 def progress() -> Iterator[Callable[[int, int, int], None]]:
     """Yields what to call, often, with how far a pass has come: a bar on a terminal, a line now and then in a log."""
+    logged_at = time.monotonic()
+
+    def log(done: int, total: int, articles: int) -> None:
+        nonlocal logged_at
+        if time.monotonic() - logged_at >= LOG_PROGRESS_EVERY_S:
+            logged_at = time.monotonic()
+            logging.getLogger(__name__).info(_how_far(done, total, articles))
+
     if not sys.stderr.isatty():
-        yield _ProgressLog().show
+        yield log
         return
     from tqdm import tqdm
 
@@ -79,16 +83,6 @@ def progress() -> Iterator[Callable[[int, int, int], None]]:
             bar.set_description_str(_how_far(done, total, articles))
 
         yield show
-
-
-class _ProgressLog:
-    def __init__(self) -> None:
-        self._shown_at = time.monotonic()
-
-    def show(self, done: int, total: int, articles: int) -> None:
-        if time.monotonic() - self._shown_at >= LOG_PROGRESS_EVERY_S:
-            self._shown_at = time.monotonic()
-            logging.getLogger(__name__).info(_how_far(done, total, articles))
 
 
 def _how_far(done: int, total: int, articles: int) -> str:

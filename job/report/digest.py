@@ -24,7 +24,7 @@ class Section(NamedTuple):
     articles: int
     events: Sequence[Event]
     left_out: int
-    """Stories that `top` leaves no room for."""
+    """Events that `top` leaves no room for."""
 
 
 def page(news: News, form: str, label: str, top: int | None, now: datetime, *, by_published: bool) -> Iterator[str]:

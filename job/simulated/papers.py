@@ -69,7 +69,7 @@ class Paper:
 
     def publish(self, count: int) -> list[Story]:
         for minutes_ago in range(count, 0, -1):
-            # Without the town, papers would often run one headline by chance, and that makes a story.
+            # Without the town, papers would often run one headline by chance, and that makes an event.
             self.add_story(f"{self.town}: {_sentence(random.Random(self._next_serial))}", minutes_ago)
         return self.stories[len(self.stories) - count :]
 

@@ -21,7 +21,7 @@ LEAST_VERSION = (2, 31)  # The first that takes settings, and so the token, from
 TRIES = 3
 PAUSE_S = 0.2
 LONGEST_SILENCE_S = 20
-COMMITTER = "github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>"
+NAME, EMAIL = "github-actions[bot]", "41898282+github-actions[bot]@users.noreply.github.com"
 # These would point git at the user's checkout, or make it print the token.
 _WITHHELD = re.compile(
     r"JOB_|SSH_ASKPASS|GIT_(TRACE|CURL_VERBOSE|DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|.*OBJECT_DIR|NAMESPACE|DEFAULT_HASH)",
@@ -116,7 +116,7 @@ class Git:
         """Commit changes to the tip. None deletes a file; a function supplies content late, to save memory."""
 
         def script() -> Iterator[bytes]:
-            yield f"reset refs/draft\ncommit refs/draft\ncommitter {COMMITTER} {int(time.time())} +0000\n".encode()
+            yield f"reset refs/draft\ncommit refs/draft\ncommitter {NAME} <{EMAIL}> {int(time.time())} +0000\n".encode()
             yield _data(message.encode())
             if self.tip:
                 yield f"from {self.tip}\n".encode()
@@ -226,9 +226,8 @@ def _environment(directory: Path, url: str, token: str | None) -> dict[str, str]
     first = int(environment.get("GIT_CONFIG_COUNT") or 0)
     for number, (key, value) in enumerate(settings.items(), first):
         environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    name, _, email = COMMITTER.removesuffix(">").partition(" <")
     for role in ("AUTHOR", "COMMITTER"):
-        environment |= {f"GIT_{role}_NAME": name, f"GIT_{role}_EMAIL": email}
+        environment |= {f"GIT_{role}_NAME": NAME, f"GIT_{role}_EMAIL": EMAIL}
     return environment | {
         "GIT_CONFIG_COUNT": str(first + len(settings)),
         "GIT_DIR": str(directory),
