@@ -8,7 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from job import clock
+from job.archive.filter import Filter
 from job.cli import actions
+from job.cli.refetch import choose
 from job.config.settings import Settings
 from job.config.sources import load_sources, source_at
 from job.deadline import Deadline
@@ -75,12 +77,15 @@ class Runner:
         self.settings |= settings
         return self
 
-    def run(self, deadline=None, **changes):
+    def run(self, deadline=None, refetch=None, **changes):
+        """One pass. With source ids in `refetch`, it is `newspool refetch --source` for those."""
         settings, now, deadline = Settings(**self.settings | changes), clock.now(), deadline or Deadline()
         run = Run(id=actions.run_id(now, settings.shard), started_at=now, settings=settings)
         deadline.set_budget(settings.time_budget_s, spent_s=0)
         with run.collecting_errors():
-            run_pass(run, load_sources(settings, run.warnings), self._parsers, deadline, lambda *_: None)
+            sources = load_sources(settings, run.warnings)
+            chosen = choose(run, Filter(sources=frozenset(refetch)), sources, deadline) if refetch else None
+            run_pass(run, sources, self._parsers, deadline, lambda *_: None, chosen)
         return run
 
     def start(self, *arguments, env=(), **changes):
@@ -121,6 +126,11 @@ class Runner:
 
     def latest(self):
         return list({record["id"]: record for record in (*self.articles(), *self.revisions())}.values())
+
+    def rolled_over(self):
+        """The ids of the sources that rolled over, by the record of the latest run."""
+        record = json.loads(max(Path(self.data).glob("runs/**/*.json")).read_bytes())
+        return {source["id"] for source in record["sources"] if source["rolled_over"]}
 
 
 def urls_of(articles):

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
+from itertools import pairwise
 from statistics import median
 
 EARLY_TRIES = 3
@@ -9,24 +10,43 @@ LAST_TRY_FROM_H, LAST_TRY_TO_H = 60, 72
 MOST_FAILED_PAGES = 5
 
 
-def judge_stories(outlets, exported, stored):
-    """For each promise, the cases that break it."""
+def judge_stories(outlets, desks, versions, stored):
+    """For each promise, the cases that break it. `versions` is the export of every version, oldest first."""
+    names = {desk.name for desk in desks}
+    broken = defaultdict(list, _judge_outlets(outlets, [one for one in versions if one["source"] not in names]))
+    for desk in desks:
+        for promise, cases in desk.room.judge([one for one in versions if one["source"] == desk.name]).items():
+            broken[promise] += [f"{desk.name}: {case}" for case in cases]
+    broken["repeated"] += _stored_again(stored)
+    return broken
+
+
+def _judge_outlets(outlets, versions):
+    histories = defaultdict(list)
+    for record in versions:
+        histories[record["id"]].append(record)
+    exported = [history[-1] for history in histories.values()]
     records, copies = {record["url"]: record for record in exported}, Counter(record["url"] for record in exported)
-    lost, wrong, textless, published = [], [], [], set()
+    lost, worsened, wrong, textless, published = [], [], [], [], set()
     for outlet in outlets:
         owed = outlet.owed()
         for story in outlet.paper.stories:
             published.add(url := outlet.site.url(story.path))
             if url not in records:
                 lost += [_trail(outlet, story.path)] * (story.path in owed)
-            elif text := records[url]["text"]:
-                if text.split() != " ".join(story.paragraphs).split():
+                continue
+            wholes = [_is_whole(story, record["text"]) for record in histories[records[url]["id"]]]
+            if (True, False) in pairwise(wholes):
+                worsened.append(_trail(outlet, story.path))
+            if text := records[url]["text"]:
+                if not _is_whole(story, text):
                     wrong.append(f"{_trail(outlet, story.path)}; it has {text[:60]!r}")
             elif chance := _missed_chance(outlet.visits, story.path):
                 textless.append(f"{_trail(outlet, story.path)}; it was back at {chance.hours:.0f} h")
     return {
         "lost": lost,
-        "repeated": sorted({url for url, n in copies.items() if n > 1} | _stored_again(stored)),
+        "repeated": sorted(url for url, n in copies.items() if n > 1),
+        "worsened": worsened,
         "with wrong text": wrong + [f"{url} is no story" for url in records.keys() - published],
         "left without text whose page came back in time": textless,
         "outages met with too many requests": [case for outlet in outlets for case in _too_many_requests(outlet)],
@@ -54,12 +74,16 @@ def calm_cpu_s(passes):
     return median(calm[:7]), median(calm[-7:])
 
 
+def _is_whole(story, text):
+    return (text or "").split() == " ".join(story.paragraphs).split()
+
+
 def _stored_again(stored):
     """Only the two runs of one race may each store a story."""
     fetched = defaultdict(list)
     for article in stored:
-        fetched[article["url"]].append(datetime.fromisoformat(article["fetched_at"]))
-    return {url for url, times in fetched.items() if max(times) - min(times) > timedelta(hours=1)}
+        fetched[article["id"], article["url"]].append(datetime.fromisoformat(article["fetched_at"]))
+    return [url for (_, url), times in fetched.items() if max(times) - min(times) > timedelta(hours=1)]
 
 
 def _missed_chance(visits, path):

@@ -1,5 +1,7 @@
 """A month of passes, each on a fresh runner, through outages, faults, renames, kills, cancellations and races.
 
+The sites of `world.py` fail in many ways. Those of `desks.py` work, but their news is easy to mistake.
+
 Run it with `python -m tests.soak.soak`. It takes minutes, so pytest does not collect it.
 """
 
@@ -18,6 +20,7 @@ from pathlib import Path
 
 from job.simulated.web import SimulatedWeb
 from tests.soak import judge
+from tests.soak.desks import REFETCHED, open_desks
 from tests.soak.process import Command, put_forward
 from tests.soak.stores import open_store
 from tests.soak.world import open_outlets
@@ -25,6 +28,7 @@ from tests.support import Runner
 
 MONTH = 210
 HOURS_APART = 24 / 7
+REFETCH_EVERY = 10
 EVENTS = {"calm": 20, "faults": 46, "kill": 12, "cancel": 8, "race": 8, "refusal": 6}
 SIGNALS = {"kill": signal.SIGKILL, "cancel": signal.SIGTERM}
 EXIT_CODES = {"kill": (0, -signal.SIGKILL), "cancel": (0, 143, -signal.SIGTERM), "refusal": (1,)}
@@ -40,16 +44,21 @@ class Pass:
 
 
 class Soak:
-    def __init__(self, web, store, folder, seed):
+    def __init__(self, web, store, folder, seed, *, plain=False):
         self.web, self.store, self.folder = web, store, folder
         self.draw, self.hours, self.passes = random.Random(seed), 0, []
         self.outlets = open_outlets(web, self.draw)
+        self.desks = open_desks(web, random.Random(seed), plain=plain)
 
     def live(self, event):
         self._wait(HOURS_APART)
         for outlet in self.outlets:
             outlet.live(self.hours, calm=event == "calm")
+        for desk in self.desks:
+            desk.live(len(self.passes))
         self.passes.append(Pass(event, self._run(event), *self.store.state_sizes()))
+        if len(self.passes) % REFETCH_EVERY == 0:
+            self._refetch()
 
     def heal(self):
         """Over three days without news or faults, to outlast any back-off and reach every last try."""
@@ -60,7 +69,9 @@ class Soak:
             self._run("calm")
 
     def export(self):
-        code, lines, errors = Command(self._runner("export"), self.hours, "export", "--format", "jsonl").wait()
+        """Every version of every record."""
+        arguments = ("export", "--format", "jsonl", "--versions", "all")
+        code, lines, errors = Command(self._runner("export"), self.hours, *arguments).wait()
         assert code == 0, errors
         return list(map(json.loads, lines.splitlines()))
 
@@ -69,7 +80,7 @@ class Soak:
         put_forward(self.hours)
 
     def _runner(self, name, **settings):
-        sources = (outlet.source for outlet in self.outlets)
+        sources = (site.source for site in (*self.outlets, *self.desks))
         return Runner(self.folder / name).follow(*sources, **SETTINGS, **self.store.settings, **settings)
 
     def _run(self, event):
@@ -81,19 +92,35 @@ class Soak:
         commands = [Command(runner, self.hours) for runner in runners]
         if event in SIGNALS:
             self._interrupt(commands[0].process, SIGNALS[event])
+        rolled_over = set()
         for command, runner in zip(commands, runners, strict=True):
-            code, *printed = command.wait()
-            output = f"{event} at {self.hours:.0f} h, exit {code}:\n{''.join(printed)}"
-            assert code in EXIT_CODES.get(event, (0,)), output
-            assert not any(sign in output for sign in ("Traceback", "Damaged state", "a bug")), output
+            code = self._finish(command, event)
+            rolled_over |= runner.rolled_over() if code == 0 else set()
             shutil.rmtree(runner.folder, ignore_errors=True)
         for outlet in self.outlets:
             outlet.visits[-1].pushed, outlet.visits[-1].raced = code == 0, event == "race"
+        for desk in self.desks:
+            desk.room.close_pass(whole=code == 0, rolled_over=desk.name in rolled_over)
         return commands[0].cpu_s
+
+    def _refetch(self):
+        self.store.prepare("calm")
+        runner, arguments = self._runner("refetch"), ("refetch", "--source", ",".join(REFETCHED), "--since", "2d")
+        self._finish(Command(runner, self.hours, *arguments), "refetch")
+        shutil.rmtree(runner.folder)
+        for desk in self.desks:
+            desk.room.close_pass()
+
+    def _finish(self, command, event):
+        code, *printed = command.wait()
+        output = f"{event} at {self.hours:.0f} h, exit {code}:\n{''.join(printed)}"
+        assert code in EXIT_CODES.get(event, (0,)), output
+        assert not any(sign in output for sign in ("Traceback", "Damaged state", "a bug")), output
+        return code
 
     def _interrupt(self, process, signal_number):
         # Counted in requests, so that the blow falls within the pass on a machine of any speed.
-        requests, delay_s = self.draw.randint(1, 20), self.draw.uniform(0, 0.15)
+        requests, delay_s = self.draw.randint(1, 40), self.draw.uniform(0, 0.15)
         while len(self.web.hits) < requests and process.is_alive():
             time.sleep(0.005)
         time.sleep(delay_s)
@@ -103,7 +130,9 @@ class Soak:
 
 def report(soak):
     """Print the figures, and say whether every promise was kept."""
-    passes, outlets, exported = soak.passes, soak.outlets, soak.export()
+    passes, outlets, versions = soak.passes, soak.outlets, soak.export()
+    exported = {record["id"]: record for record in versions}.values()
+    from_desks = [story for desk in soak.desks for story in desk.room.stories]
     visits = [visit for outlet in outlets for visit in outlet.visits]
     print("Passes:", _tally(p.event for p in passes))
     print("Passes whose uploads were to fail:", _tally(soak.store.faults) or "none")
@@ -114,12 +143,13 @@ def report(soak):
         f"{sum(outlet.renames for outlet in outlets)} renames"
     )
     print(
-        f"Stories: {sum(len(outlet.paper.stories) for outlet in outlets)} published, "
-        f"{sum(len(outlet.owed()) for outlet in outlets)} listed to a whole pass, {len(exported)} exported, "
-        f"{sum('revised_at' in record for record in exported)} revised, "
+        f"Stories: {sum(len(outlet.paper.stories) for outlet in outlets) + len(from_desks)} published, "
+        f"{sum(len(outlet.owed()) for outlet in outlets) + sum(story.is_owed for story in from_desks)} "
+        f"listed to a whole pass, {len(exported)} exported, "
+        f"{sum(bool(record.get('revised_at')) for record in exported)} revised, "
         f"{sum(not record['text'] for record in exported)} without text"
     )
-    broken = judge.judge_stories(outlets, exported, soak.store.articles())
+    broken = judge.judge_stories(outlets, soak.desks, versions, soak.store.articles())
     if len(passes) >= MONTH:  # In a shorter run, the state has not stopped growing.
         broken["measures that still grow"] = judge.judge_growth(passes)
         for number in (10, len(passes) // 2, len(passes) * 3 // 4, len(passes)):
@@ -128,7 +158,7 @@ def report(soak):
             print(f"state/ at pass {number}: {then.state_files} files; {parts}")
         print("Processor time of a calm pass: {:.2f} s early, {:.2f} s late".format(*judge.calm_cpu_s(passes)))
     for promise, cases in broken.items():
-        print(len(cases), promise, *(f"\n  {case}" for case in cases[:10]))
+        print(len(cases), promise, *(f"\n  {case}" for case in cases[:: len(cases) // 10 + 1]))
     return not any(broken.values())
 
 
@@ -141,6 +171,7 @@ def main():
     parser.add_argument("--passes", type=int, default=MONTH, metavar="N", help=f"default: {MONTH}, which is a month")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--archive", choices=("branch", "releases"), default="branch")
+    parser.add_argument("--plain", action="store_true", help="the desks drop their habits, and publish plain news")
     options = parser.parse_args()
     if options.passes < 1:
         parser.error("--passes must be at least 1")
@@ -149,7 +180,7 @@ def main():
         tempfile.TemporaryDirectory(prefix="newspool-soak-") as folder,
         open_store(options.archive, Path(folder), options.seed) as store,
     ):
-        soak = Soak(web, store, Path(folder), options.seed)
+        soak = Soak(web, store, Path(folder), options.seed, plain=options.plain)
         events = ["calm", *soak.draw.choices(list(EVENTS), list(EVENTS.values()), k=options.passes - 1)]
         for number, event in enumerate(events, 1):
             soak.live(event)
