@@ -159,8 +159,11 @@ class _Past:
         elif len(before) == len(group) == 1 and self._is_its_own(group[0], before[0]):
             group[0].before = before[0]
         elif before:
-            for key in (*_SAME_HEADLINE, *_SAME_LABEL):
+            for key in _SAME_HEADLINE:
                 _pair(group, before, key)
+            uses = Counter(one.label for one in before) | Counter(item.now.label for item in group)
+            for key in _SAME_LABEL:
+                _pair(group, before, key, lambda now, _: uses[now.label] == 1)
         if len(group) == 1 and group[0].before:
             group[0].is_redated = bool(group[0].entry.published) and self._has_new_date(group[0].now, group[0].before)
 

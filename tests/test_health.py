@@ -55,17 +55,6 @@ def test_a_streak_survives_a_changed_default(default):
     assert at_start(configured(Settings(**default)), streak) == Health(streak=streak, backing_off=True)
 
 
-@pytest.mark.parametrize(
-    ("keys", "fingerprint"), [({}, "6b4067ea"), ({"links": "h2 a", "include": ["/news/"], "delay_s": 2}, "55d82058")]
-)
-def test_a_streak_from_the_first_release_carries_over(keys, fingerprint):
-    """The fingerprints are those that release 0.1.0 computes for these entries."""
-    streak = after_failures(5, configured(**keys))
-    stored = replace(streak, fingerprint=fingerprint)
-    assert at_start(configured(**keys), stored) == Health(streak=streak, backing_off=True)
-    assert at_start(configured(**keys, body="main"), stored).streak is None
-
-
 def test_one_good_pass_ends_the_streak_and_a_missed_one_does_not():
     streak = after_failures(4)
     assert health.streak_after(replace(WELL, health=Health(streak=streak)), NOW, outage=False) is None

@@ -89,7 +89,7 @@ class Recorder:
         # Another source may have stored a new story meanwhile.
         steps = [(s, r, self._decide(s, r)) for s, r in results if s.receipt or s.id not in self._writer.seen]
         announced = {
-            story.id: replace(decision.story, receipt=story.receipt, pending=decision.story.receipt)
+            story.id: replace(decision.story, entry=story.entry, receipt=story.receipt, pending=decision.story.receipt)
             for story, _, decision in steps
             if decision.record and decision.story.is_open and not (story.receipt and story.reason)
         }

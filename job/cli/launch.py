@@ -5,9 +5,10 @@ import resource
 from contextlib import suppress
 from datetime import datetime
 
+import loky
+
 from job.archive.filter import Filter
 from job.deadline import Deadline
-from job.processes.cores import usable_cores
 from job.processes.pool import ParserPool
 
 MOST_PARSERS = 4
@@ -19,8 +20,9 @@ def launch(started_at: datetime, refetch: Filter | None = None) -> int:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):  # Every host may have a socket open.
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
+    # In a container, `os.cpu_count` would count the cores of the whole host.
     # The parser processes start first, and load their libraries while this process loads its own.
-    with ParserPool(min(usable_cores(), MOST_PARSERS)) as parsers:
+    with ParserPool(min(loky.cpu_count(), MOST_PARSERS)) as parsers:
         gc.disable()
         from job.cli.scrape import scrape
 

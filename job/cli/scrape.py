@@ -4,6 +4,8 @@ import os
 from collections import Counter
 from datetime import UTC, datetime
 
+import loky
+
 from job import clock
 from job.archive.filter import Filter
 from job.cli import actions, console
@@ -14,7 +16,6 @@ from job.config.sources import load_sources
 from job.deadline import Deadline
 from job.errors import FatalError
 from job.outcomes import Run
-from job.processes.cores import usable_cores
 from job.processes.pool import ParserPool
 from job.report import record, summary
 from job.report.findings import findings
@@ -33,7 +34,7 @@ def scrape(started_at: datetime, parsers: ParserPool, deadline: Deadline, refetc
         parsers.close()
         run.news = headlines.news()
     parsers.close()  # A process's CPU time is counted only once it has ended.
-    run.cpu_s, run.cores = sum(os.times()[:4]), usable_cores()
+    run.cpu_s, run.cores = sum(os.times()[:4]), loky.cpu_count()
     run.wall_s = (clock.now() - run.started_at).total_seconds()
     _report(run)
     return 128 + deadline.signal if deadline.signal else run.exit_code

@@ -60,7 +60,7 @@ class Outlook:
 
 
 def outlook(run: Run) -> Outlook:
-    total, this = int(run.settings.shard.partition("/")[2]), past_run(run)
+    total, this = run.settings.shard_total, past_run(run)
     shards = [[past for past in recent_runs(run, f"{n}/{total}") if past.typical] for n in range(1, total + 1)]
     stand_in = next(filter(None, shards), [this])
     per_day = run.settings.runs_per_day

@@ -30,14 +30,14 @@ class Ledger:
     @classmethod
     def of(cls, run: Run) -> Self:
         settings, now = run.settings, run.started_at
-        shards = settings.shard.partition("/")[2]
+        shards = settings.shard_total
         recent = [past for past in run.history.runs if now - past.started_at < DAYS * DAY]
         own = [past for past in recent if past.shard == settings.shard]
         days = (now - min((past.started_at for past in own), default=now)) / DAY
         # The schedule may be busier than the setting says. Less than a day of runs does not show that.
         runs_per_day = max(settings.runs_per_day, len(own) // days if days >= 1 else 0)
         inherited = [past for past in recent if not past.shard.endswith(f"/{shards}")]
-        return cls(now, settings.usd_per_minute, runs_per_day, int(shards), own, inherited)
+        return cls(now, settings.usd_per_minute, runs_per_day, shards, own, inherited)
 
     @property
     def runs_per_month(self) -> int:

@@ -66,7 +66,7 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
     wording = evidence.wording(entry, text, own_title) if proof < Evidence.TEXT else ""
     # The page at an address that is not the story's own may be another's, and must not take its headline away.
     keeps_headline = proof is Evidence.AGAINST or (entry.title and (redirected or entry.own_id))
-    if keeps_headline and text and evidence.is_headline(entry.title or "") and not is_listed_story:
+    if keeps_headline and text and not is_listed_story and not set(words(entry.title or "")) <= set(words(own_title)):
         note = note or OTHER_HEADLINE
     if not (selected and text):
         text = fuller(text, entry.text)

@@ -118,7 +118,7 @@ class _Pass:
             with run.collecting_errors():  # The other sources may still hold pages to write.
                 task.finish(verdict)
         run.outcomes = [task.outcome(verdict) for task, verdict in zip(tasks, judged, strict=True)]
-        if not settings.only and settings.shard.startswith("1/"):
+        if not settings.only and settings.shard_index == 1:
             give_up_orphans(run, self._states, self._listed, self._context)
 
     def record_run(self) -> None:

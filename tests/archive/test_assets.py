@@ -7,12 +7,12 @@ from datetime import timedelta
 import pytest
 
 from job.archive.filter import Filter
-from job.articles.marks import Mark
 from job.cli.export import export
 from job.cli.prune import prune
 from job.deadline import Deadline
 from job.errors import FatalError
 from job.models import Reason, ReleasesApi, Remote, Revision
+from job.receipts import Receipt
 from job.report.findings import findings
 from job.storage import assets, notices
 from job.storage.git import open_git
@@ -35,7 +35,7 @@ def exported(capfd):
 
 def revise(results, name, text):
     revision = Revision.to(replace(article(name), text=text), NOW + DAY, Reason.EDIT)
-    results.writer.add_revision(revision, NOW.date(), Mark.of(revision))
+    results.writer.add(revision, Receipt.of(revision, NOW.date()))
 
 
 def delete_from(remote, prefix):

@@ -9,13 +9,13 @@ from job.archive import read
 from job.archive.export import columns
 from job.archive.filter import Filter
 from job.archive.refetch import plan
-from job.articles import queue
-from job.articles.marks import Mark
 from job.cli.export import export
 from job.cli.prune import prune
 from job.errors import ConfigError
 from job.models import Reason, Revision
-from job.state import Revisit, Stored
+from job.parse.evidence import wording
+from job.receipts import Receipt
+from job.state import OpenStory
 from job.storage import layout
 from job.storage.folder import Folder
 from tests.storage.stock import NOW, article, entry, in_folder, pushing
@@ -124,12 +124,11 @@ def test_a_refetch_starts_from_the_latest_version_and_the_day_of_the_file(folder
     fetched_at = NOW + 15 * HOUR
     store(folder, "a", "old", fetched_at=fetched_at)
     planned = plan(stories(folder, Filter()), Filter(), [source()], NOW)
-    assert planned.revisits["paper"][0].stored.day == NOW.date() != fetched_at.date()
+    assert planned.stories["paper"][0].receipt.day == NOW.date() != fetched_at.date()
     revise(folder, "a", "newer")
-    mark = str(Mark.of(article("a", text="newer")))
-    stored = Stored(id=entry("a").id, fetched_at=NOW, day=NOW.date(), mark=mark, text_chars=5)
+    receipt = Receipt.of(article("a", text="newer"), NOW.date(), wording(entry("a"), "newer"))
     planned = plan(stories(folder, Filter()), Filter(), [source()], NOW)
-    assert planned.revisits == {"paper": [Revisit(entry("a"), NOW, stored=stored, reason=Reason.REFETCH)]}
+    assert planned.stories == {"paper": [OpenStory(entry("a"), NOW, receipt=receipt, reason=Reason.REFETCH)]}
     assert planned.notices == []
 
 
@@ -145,7 +144,7 @@ def test_a_refetch_says_what_it_leaves_out(folder):
     store(folder, "b", None, source="gone")
     wanted = Filter(sources=frozenset({"paper", "gone", "typo"}))
     planned = plan(stories(folder, wanted), wanted, [source(full_text=False)], NOW)
-    assert planned.revisits == {}
+    assert planned.stories == {}
     assert [notice.title for notice in planned.notices] == [
         "1 article cannot be refetched, since the source is not listed",
         "1 article cannot be refetched, since full text is off",
@@ -154,10 +153,10 @@ def test_a_refetch_says_what_it_leaves_out(folder):
 
 
 def test_more_than_may_wait_is_refused(folder, monkeypatch):
-    monkeypatch.setattr(queue, "MOST_WAITING", 2)
+    monkeypatch.setattr("job.archive.refetch.MOST_WAITING", 2)
     store(folder, "a", None)
     store(folder, "b", None)
-    assert len(plan(stories(folder, Filter()), Filter(), [source()], NOW).revisits["paper"]) == 2
+    assert len(plan(stories(folder, Filter()), Filter(), [source()], NOW).stories["paper"]) == 2
     store(folder, "c", None)
     with pytest.raises(ConfigError, match="More than 2 articles of paper"):
         plan(stories(folder, Filter()), Filter(), [source()], NOW)

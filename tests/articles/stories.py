@@ -1,13 +1,12 @@
-"""Made-up entries and pages for the rules to judge."""
+"""Made-up entries and pages for the pure modules to judge."""
 
 import random
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from job.articles.marks import Mark, simhash
 from job.models import Article, Entry, Evidence, Page
-from job.parse.evidence import gist
-from job.state import Stored
+from job.parse.evidence import wording
+from job.receipts import Receipt
 
 NOW = datetime(2026, 1, 31, 9, 30, tzinfo=UTC)
 SITE = "https://paper.example"
@@ -24,13 +23,8 @@ def entry(name, **fields):
 
 def page(name, text, evidence=Evidence.TEXT, **fields):
     article = replace(Article.of(entry(name, text=text), "paper", NOW), **fields)
-    return Page(article, None, evidence, gist(text or ""), simhash(text or ""))
+    return Page(article, None, evidence, wording(entry(name), text or "") if evidence < Evidence.TEXT else "")
 
 
-def mark_of(page):
-    return Mark.of(page.article, page.simhash)
-
-
-def stored(page):
-    chars = len(page.article.text or "")
-    return Stored(id=page.article.id, fetched_at=NOW, day=NOW.date(), mark=str(mark_of(page)), text_chars=chars)
+def receipt(page):
+    return Receipt.of(page.article, NOW.date(), page.wording)

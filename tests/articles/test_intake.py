@@ -9,7 +9,8 @@ from job.articles.intake import Verdict
 from job.listings import caching
 from job.models import Listing, ListingKind
 from job.state import SourceState
-from tests.articles.test_queue import NOW, entry, names
+from job.storage.seen import SeenIndex
+from tests.articles.test_schedule import NOW, entry, names
 from tests.support import source
 
 SOURCE = source("https://a.example/feed", id="a")
@@ -17,7 +18,7 @@ SOURCE = source("https://a.example/feed", id="a")
 
 def intake_of(state, *listed, source=SOURCE, kind=ListingKind.RSS):
     cache = caching.valid_for(source, state.cache)
-    return intake.take_in(state, Listing(kind=kind, entries=listed), cache, source, NOW)
+    return intake.take_in(state, Listing(kind=kind, entries=listed), cache, source, SeenIndex(), NOW)
 
 
 def take_in(state, *listed, **how):
@@ -33,7 +34,7 @@ def ids(*listed):
 
 
 def worked_off(state):
-    return replace(state, waiting=())
+    return replace(state, open=())
 
 
 def test_only_a_date_that_is_too_old_hides_a_story():
@@ -72,12 +73,6 @@ def test_a_listing_rolled_over_when_nothing_known_or_old_is_left():
 )
 def test_a_pinned_item_hides_no_roll_over(before, after, rolled_over):
     assert intake_of(take_in(SourceState(), *map(entry, before)), *map(entry, after)).rolled_over is rolled_over
-
-
-def test_a_modification_date_waits_only_where_edits_are_tracked():
-    edited = entry(1, modified=NOW)
-    assert take_in(SourceState(), edited).waiting[0].entry.modified is None
-    assert take_in(SourceState(), edited, source=replace(SOURCE, track_edits=True)).waiting[0].entry.modified == NOW
 
 
 def test_a_first_reading_takes_500_undated_entries_and_every_dated_one():
@@ -151,9 +146,6 @@ def test_each_story_waits_once_and_a_second_reading_changes_nothing(listings):
     assert sorted(names(state.waiting)) == sorted({str(n) for listed in listings for n in listed})
 
 
-def test_a_text_under_three_headlines_is_dropped_from_the_new_entries():
-    plugs = [entry(n, title=f"Story {n}", text="Read it in our app.") for n in range(3)]
-    copies = [entry(f"copy{n}", title="One story", text="Its text.") for n in range(3)]
-    taken = intake_of(take_in(SourceState(), *plugs[:2]), *plugs, *copies)
-    assert [item.entry.text for item in taken.state.waiting] == [plugs[0].text] * 2 + [None] + ["Its text."] * 3
-    assert taken.shared_text == 1
+def test_a_listed_text_is_kept_however_many_headlines_share_it():
+    plugs = [entry(n, title=f"Story {n}", text="Read it in our app.") for n in range(4)]
+    assert [story.entry.text for story in take_in(SourceState(), *plugs).waiting] == ["Read it in our app."] * 4

@@ -3,17 +3,19 @@ from dataclasses import replace
 import pytest
 
 from job import urls
-from job.articles.identity import Neighbours, find_twin, hints, landed_on
+from job.identity import hints, twin
 from job.models import Evidence
 from job.simulated.web import reply
-from tests.articles.stories import SITE, entry, mark_of, page, prose
+from job.storage.seen import SeenIndex, index_of
+from tests.articles.stories import SITE, entry, page, prose, receipt
 
 TEXT, ONE = prose(1), entry("one").id
-ALONE = Neighbours(shown=())
 
 
-def is_merged(first, second, neighbours=ALONE):
-    return find_twin(entry("two"), second, [(ONE, mark_of(first))], neighbours) == ONE
+def is_merged(first, second, beside=()):
+    seen = SeenIndex()
+    seen.add(index_of(first.article, receipt(first)))
+    return twin(entry("two"), replace(second, canonical=first.article.url), seen, dict(beside)) == ONE
 
 
 def test_an_address_hints_at_itself_its_bare_path_and_a_canonical_link_on_its_site():
@@ -22,15 +24,15 @@ def test_an_address_hints_at_itself_its_bare_path_and_a_canonical_link_on_its_si
 
 
 def test_only_a_redirect_lands_elsewhere():
-    assert landed_on(entry("short"), page("one", TEXT)) == ONE
-    assert landed_on(entry("one/"), page("one", TEXT)) is None
+    assert entry("short").led_to(f"{SITE}/one")
+    assert not entry("one/").led_to(f"{SITE}/one")
 
 
 @pytest.mark.parametrize(
     ("first", "second", "merged"),
     [
         pytest.param(TEXT, TEXT, True, id="the same"),
-        pytest.param(TEXT, f"{TEXT} Updated at noon.", True, id="nearly the same"),
+        pytest.param(TEXT, f"{TEXT} Updated at noon.", False, id="nearly the same"),
         pytest.param(TEXT, TEXT[:1000] + prose(2), False, id="the same opening"),
         pytest.param("It is Monday.", "It is Tuesday.", False, id="a daily column"),
         pytest.param(None, TEXT, False, id="only headlines to go by"),
@@ -60,11 +62,11 @@ def test_what_may_be_an_error_page_proves_nothing(evidence, title, merged):
         pytest.param({ONE: "Headline one"}, False, id="under another headline"),
         pytest.param({ONE: "HEADLINE two!"}, True, id="under the same headline"),
         pytest.param({}, True, id="no longer listed"),
-        pytest.param(None, False, id="listed in an earlier pass"),
+        pytest.param({ONE: None}, False, id="listed in an earlier pass"),
     ],
 )
 def test_two_stories_that_one_listing_shows_apart_stay_apart(titles, merged):
-    assert is_merged(page("one", TEXT), page("two", TEXT), Neighbours({ONE}, titles)) is merged
+    assert is_merged(page("one", TEXT), page("two", TEXT), titles) is merged
 
 
 def redirect(site, story, path):

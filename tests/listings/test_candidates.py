@@ -2,7 +2,7 @@ import pytest
 
 from job.listings import candidates
 from job.models import Entry, Listing, ListingKind
-from tests.articles.test_queue import NOW, entry
+from tests.articles.test_schedule import NOW, entry
 
 SITE = "https://a.example"
 

@@ -14,34 +14,36 @@ from tests.storage.stock import NOW, article
 STORM, TIDES, TRAIN = (report.lead for report in REPORTS[:3])
 
 
-def gist(title, summary=None, text=None, hours=0, source=None, language=None):
+def report(title, summary=None, text=None, hours=0, source=None, language=None):
     fields = {"title": title, "summary": summary, "text": text, "source": source or title, "language": language}
     return Features.of(article("a", NOW + timedelta(hours=hours), **fields))
 
 
-def groups(*gists):
-    return sorted(grouping.group(gists))
+def groups(*reports):
+    return sorted(grouping.group(reports))
 
 
 def test_agency_copy_is_one_story_under_any_headline_and_summary():
     text = f"{STORM} {TRAIN}"
     assert groups(
-        gist("A night to forget", "Our reporter walked the quayside at dawn, and spoke to weary neighbours.", text, 2),
-        gist("Tidal plans approved", TIDES),
-        gist("What we know so far", "Questions mount for officials, while forecasters warn of worse.", text, 1),
+        report(
+            "A night to forget", "Our reporter walked the quayside at dawn, and spoke to weary neighbours.", text, 2
+        ),
+        report("Tidal plans approved", TIDES),
+        report("What we know so far", "Questions mount for officials, while forecasters warn of worse.", text, 1),
     ) == [[1], [2, 0]]
 
 
 def test_two_accounts_of_one_event_are_one_story():
     other = "Engineers worked overnight to reconnect villages after Storm Odile brought down pylons on the coast."
-    assert groups(gist("Storm Odile cuts power", STORM), gist("Homes without power after Odile", other)) == [[0, 1]]
+    assert groups(report("Storm Odile cuts power", STORM), report("Homes without power after Odile", other)) == [[0, 1]]
 
 
 def test_a_script_without_spaces_is_grouped_too():
     assert groups(
-        gist("日銀、政策金利を引き上げ", "日本銀行は金融政策決定会合で、政策金利を引き上げることを決めました。"),
-        gist("北海道で大雪、交通に乱れ", "北海道では大雪となり、鉄道の運休を決めました。"),
-        gist("日銀が追加利上げを決定", "日本銀行は十九日の金融政策決定会合で、政策金利の引き上げを決定した。"),
+        report("日銀、政策金利を引き上げ", "日本銀行は金融政策決定会合で、政策金利を引き上げることを決めました。"),
+        report("北海道で大雪、交通に乱れ", "北海道では大雪となり、鉄道の運休を決めました。"),
+        report("日銀が追加利上げを決定", "日本銀行は十九日の金融政策決定会合で、政策金利の引き上げを決定した。"),
     ) == [[0, 2], [1]]
 
 
@@ -55,47 +57,47 @@ def test_a_script_without_spaces_is_grouped_too():
     ],
 )
 def test_a_few_words_in_common_make_no_story(titles):
-    assert groups(gist(titles[0], source="a"), gist(titles[1], source="b")) == [[0], [1]]
+    assert groups(report(titles[0], source="a"), report(titles[1], source="b")) == [[0], [1]]
 
 
 def test_no_chain_of_links_makes_a_story_last_for_days():
-    found = groups(*(gist("Storm", STORM, hours=30 * n, source=str(n)) for n in range(6)))
+    found = groups(*(report("Storm", STORM, hours=30 * n, source=str(n)) for n in range(6)))
     assert all(len(story) <= 2 for story in found)
     assert len(found) < 6
 
 
 def test_a_report_that_every_paper_runs_is_one_story():
-    assert groups(*(gist(f"Storm {n}", STORM) for n in range(100))) == [list(range(100))]
+    assert groups(*(report(f"Storm {n}", STORM) for n in range(100))) == [list(range(100))]
 
 
 def test_an_opening_that_a_site_gives_all_its_articles_makes_no_story():
     titles = ("Mill sold", "Cup won", "Tax cut")
-    assert groups(*(gist(title, f"{STORM} {title} today.", source="a") for title in titles)) == [[0], [1], [2]]
+    assert groups(*(report(title, f"{STORM} {title} today.", source="a") for title in titles)) == [[0], [1], [2]]
 
 
 def test_the_same_bare_headline_is_one_story_however_short_its_words():
-    assert groups(*(gist("US and EU end tax row", source=name) for name in "abc")) == [[0, 1, 2]]
+    assert groups(*(report("US and EU end tax row", source=name) for name in "abc")) == [[0, 1, 2]]
 
 
 def test_the_same_headline_is_found_among_many_articles_that_share_a_few_words():
     draw, stock = random.Random(1), [f"w{n:04}" for n in range(60)]
     titles = [" ".join(draw.sample(stock, 8)) for _ in range(100)]
-    gists = [gist(title, " ".join(draw.sample(stock, 30)), source=name) for name in "ab" for title in titles]
-    story_of = {place: story[0] for story in groups(*gists) for place in story}
-    assert [n for n in range(100) if story_of[n] != story_of[n + 100]] == []
+    reports = [report(title, " ".join(draw.sample(stock, 30)), source=name) for name in "ab" for title in titles]
+    event_of = {place: story[0] for story in groups(*reports) for place in story}
+    assert [n for n in range(100) if event_of[n] != event_of[n + 100]] == []
 
 
 def test_stories_reach_across_batches(monkeypatch):
     draw = random.Random(1)
     leads = [words(draw, 80) for _ in range(60)]
-    gists = [gist(words(draw, 8), lead, hours=4 * n + later) for n, lead in enumerate(leads) for later in (0, 30)]
+    reports = [report(words(draw, 8), lead, hours=4 * n + later) for n, lead in enumerate(leads) for later in (0, 30)]
     monkeypatch.setattr(grouping, "BATCH", 7)
-    assert groups(*gists) == [[n, n + 1] for n in range(0, 120, 2)]
+    assert groups(*reports) == [[n, n + 1] for n in range(0, 120, 2)]
 
 
 @given(st.lists(st.tuples(st.sampled_from([STORM, TIDES, "", "短い"]), st.integers(0, 200))))
-def test_every_article_is_in_one_story_of_at_most_two_days(items):
-    gists = [gist("News", lead, hours=hours) for lead, hours in items]
-    found = groups(*gists)
+def test_every_article_is_in_one_event_of_at_most_two_days(items):
+    reports = [report("News", lead, hours=hours) for lead, hours in items]
+    found = groups(*reports)
     assert sorted(place for story in found for place in story) == list(range(len(items)))
-    assert all(timedelta(0) <= gists[s[-1]].time - gists[s[0]].time <= grouping.LONGEST_STORY for s in found)
+    assert all(timedelta(0) <= reports[s[-1]].time - reports[s[0]].time <= grouping.LONGEST_EVENT for s in found)

@@ -8,7 +8,7 @@ import pytest
 from job.errors import Cause, SourceError
 from job.models import Article, Document, Entry, Evidence
 from job.parse import walls
-from job.parse.article import NOT_SHOWN
+from job.parse.article import NOT_SHOWN, OTHER_HEADLINE
 from job.parse.page import read_page
 from tests.support import source
 
@@ -47,8 +47,9 @@ def test_every_field():
     head = linked(headline="Wall | Bugle", datePublished="2026-03-04T10:00+01:00", author="Ann Lee", inLanguage="en-GB")
     head += '<meta property="og:image" content="/wall.jpg"><meta name="description" content="It goes.">'
     furniture = "<h1>Wall</h1><figure><figcaption>The wall in May.</figcaption></figure>"
-    assert read(page(head, extra=furniture), url=f"{SITE}/2026/03/04/wall?utm_medium=x") == Article(
-        id=LISTED.id,
+    listed = replace(LISTED, url=f"{SITE}/2026/03/04/wall")
+    assert read(page(head, extra=furniture), listed, url=f"{listed.url}?utm_medium=x") == Article(
+        id=listed.id,
         source="s",
         url=f"{SITE}/2026/03/04/wall",
         title="Wall",
@@ -62,6 +63,11 @@ def test_every_field():
         fetched_at=NOW,
         note=None,
     )
+
+
+def test_a_redirect_takes_no_headline_away():
+    article = read(page(linked(headline="Library opens on Sundays")), url=f"{SITE}/2026/03/04/library-opens-on-sundays")
+    assert (article.title, article.text, article.note) == (LISTED.title, TEXT, OTHER_HEADLINE)
 
 
 def test_odd_linked_data_gives_its_good_parts():

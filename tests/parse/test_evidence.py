@@ -1,12 +1,16 @@
 import pytest
 
 from job.models import Evidence
-from job.parse.evidence import gist, speaks_of, weigh
+from job.parse.evidence import speaks_of, tells, weigh, wording
 from tests.articles.stories import entry, prose
 
 HEADLINE, OTHER = "Harbour wall to be rebuilt", "Library opens on Sundays"
 STORY, NOTICE = "The wall of the harbour will be rebuilt by May.", "Sivua ei löytynyt."
 LONG_OTHER = f"On Sundays the library now opens too. {prose(1)}"
+
+
+def worded(text, headline=None):
+    return wording(entry("7", title=headline), text)
 
 
 def weighed(title, text, listed=None, **facts):
@@ -52,13 +56,24 @@ def test_a_text_speaks_of_its_headline_in_any_inflection_or_script(headline, tex
     ("one", "other"),
     [(HEADLINE, OTHER), ("/news/wall", "/news/library"), ("09:30:01", "17:02:44"), ("8f3a2c91d07e", "77b0e4a1c9f2")],
 )
-def test_copies_of_one_error_page_share_a_gist(one, other):
-    assert gist(f"{NOTICE} {one}", HEADLINE) == gist(f"{NOTICE} {other}", OTHER) != ""
+def test_copies_of_one_error_page_share_a_wording(one, other):
+    assert worded(f"{NOTICE} {one}", HEADLINE) == worded(f"{NOTICE} {other}", OTHER) != ""
 
 
-def test_stories_that_differ_in_a_figure_do_not_share_a_gist():
-    assert gist("The river stands at 412 cm.") != gist("The river stands at 398 cm.")
+def test_stories_that_differ_in_a_figure_do_not_share_a_wording():
+    assert worded("The river stands at 412 cm.") != worded("The river stands at 398 cm.")
+    assert worded("Sie kaufte 1.204.300 Aktien.") != worded("Sie kaufte 2.918.000 Aktien.")
+    assert worded("Case 2026/1141 is closed.") != worded("Case 2026/1187 is closed.")
 
 
-def test_a_page_that_is_only_its_headline_has_no_gist():
-    assert gist(HEADLINE, HEADLINE) == ""
+def test_a_code_that_the_headline_names_is_no_requests_id():
+    zones = ("WZ-2041-A", "WZ-2077-C")
+    assert len({worded(f"Do not drink it in {zone}.", f"Boil notice for {zone}") for zone in zones}) == 2
+
+
+def test_a_page_that_quotes_its_address_does_not_tell_its_story():
+    assert not tells(entry("harbour-wall-rebuilt"), f"{NOTICE} /harbour-wall-rebuilt")
+
+
+def test_a_page_that_is_only_its_headline_has_no_wording():
+    assert worded(HEADLINE, HEADLINE) == ""

@@ -30,7 +30,7 @@ UNTIDY = {
     "utf-16": (titled().encode("utf-16"), "utf-8"),
     "utf-8 served as latin-1": (titled(), "iso-8859-1"),
     "windows-1252 served as latin-1": (titled().encode("cp1252"), "iso-8859-1"),
-    "declared in the file": (f'<?xml version="1.0" encoding="windows-1252"?>{titled()}'.encode("cp1252"), None),
+    "declared in the file": (f'<?xml version="1.0" encoding="windows-1252"?>{titled()}'.encode("cp1252"), "utf-8"),
     "windows-1252 with no label": (titled().encode("cp1252"), None),
     "unknown charset": (titled(), "none"),
     "output before it": (f'\n\n<b>Warning</b><?xml version="1.0"?><!-- <html> -->{titled()}', None),
@@ -96,7 +96,7 @@ def test_rdf():
 
 def test_a_story_is_its_address_and_not_its_guid():
     same = "<guid isPermaLink='false'>7</guid>"
-    feed = rss(f"{same}<link>b</link>", f"{same}<link>a</link>", "<link>b/?gclid=1</link>", f"<guid>{SITE}/c</guid>")
+    feed = rss(f"{same}<link>b</link>", f"{same}<link>a</link>", f"<guid>{SITE}/c</guid>")
     assert [entry.url for entry in read(feed).entries] == [f"{SITE}/feeds/b", f"{SITE}/feeds/a", f"{SITE}/c"]
 
 

@@ -123,10 +123,10 @@ def test_each_failure_stays_with_its_source(web, runner):
 
 
 def test_even_a_bug_stays_with_its_source(web, runner, monkeypatch):
-    def buggy(state, listing, cache, source, now):
-        return {"b": take_in}[source.id](state, listing, cache, source, now)
+    def buggy(state, listing, cache, source, *rest):
+        return {"b": take_in}[source.id](state, listing, cache, source, *rest)
 
-    monkeypatch.setattr("job.run.task.take_in", buggy)
+    monkeypatch.setattr("job.articles.intake.take_in", buggy)
     run = runner.follow(web.add(1), web.add(1)).run()
     assert (statuses(run), run.outcomes[0].message) == ({"a": "failed", "b": "ok"}, "a bug in newspool: KeyError('a')")
 

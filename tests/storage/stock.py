@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 
 from job.archive import read
 from job.archive.filter import Filter
-from job.articles.marks import Mark
 from job.deadline import Deadline
 from job.models import Article, Entry, Remote
-from job.state import SourceState, Waiting
+from job.receipts import Receipt
+from job.state import OpenStory, SourceState
 from job.storage.folder import Folder
 from job.storage.places import Place
 from job.storage.results import open_results
@@ -26,7 +26,7 @@ def article(name, now=NOW, **fields):
 
 
 def add(results, record):
-    results.writer.add_article(record, Mark.of(record))
+    results.writer.add(record, Receipt.of(record, results.writer.day))
 
 
 def keep(results, *names, now=NOW, **fields):
@@ -37,11 +37,11 @@ def keep(results, *names, now=NOW, **fields):
 
 def seen(results):
     """Every id in the index. A pass only asks for one at a time, so the index has no public way to list them."""
-    return set(results.writer.seen._marks)
+    return set(results.writer.seen._receipts)
 
 
 def waiting_for(*names, **fields):
-    return SourceState(waiting=tuple(Waiting(entry(name), NOW) for name in names), **{"changed_at": NOW} | fields)
+    return SourceState(open=tuple(OpenStory(entry(name), NOW) for name in names), **{"changed_at": NOW} | fields)
 
 
 def names_waiting(state):

@@ -6,8 +6,8 @@ from functools import partial
 
 import pytest
 
-from job.articles import queue
 from job.simulated.web import reply
+from job.state import LONGEST_WAIT
 from job.storage import load, writer
 from tests.storage.faults import Fault, sweep
 from tests.support import published_by, urls_of
@@ -20,7 +20,7 @@ def fail_each_write(web, runner, advance, monkeypatch, tmp_path):
     shared, stuck, hasty = web.add(1), web.add(1), web.add(1)
     stuck.overrides["/stories/*"] = reply(500)
     runner.follow(shared, shared.url("/atom.xml"), hasty, stuck, retries=0).run()
-    advance(days=queue.LONGEST_WAIT.days - 1)
+    advance(days=LONGEST_WAIT.days - 1)
     shared.paper.publish(2)
     with Fault(2, torn=0.5).armed():
         assert runner.run().errors
@@ -60,14 +60,14 @@ def test_no_story_is_lost_or_doubled_by_a_kill_during_an_append(fail_each_write,
 
 
 def test_the_sweep_catches_an_index_that_runs_ahead_of_its_article(fail_each_write, monkeypatch):
-    add = writer.Writer.add_article
+    add = writer.Writer.add
 
-    def index_first(self, article, mark, hints=()):
-        self.add_alias(article.id, mark)
+    def index_first(self, article, *rest):
+        self.add_alias(article.id)
         self.write_index()
-        add(self, article, mark, hints)
+        add(self, article, *rest)
 
-    monkeypatch.setattr(writer.Writer, "add_article", index_first)
+    monkeypatch.setattr(writer.Writer, "add", index_first)
     with pytest.raises(AssertionError, match=r"^lost"):
         fail_each_write(torn=0.5)
 

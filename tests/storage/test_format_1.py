@@ -1,27 +1,30 @@
 """`fixtures/format-1` was written by newspool 0.1.0, and stands for the results of every user. Never write it anew."""
 
 import shutil
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
-from job import urls
-from job.articles import identity
-from job.models import Article, Entry
+from job import health, identity, urls
+from job.models import Article, Entry, Page
 from job.state import (
     FailureStreak,
     History,
     HostState,
     ListingCache,
+    OpenStory,
     Pace,
     PastRun,
     Rhythm,
     RobotsFile,
+    Sighting,
     SourceState,
-    Waiting,
 )
+from job.storage import migrate
 from tests.storage.stock import exported, load, seen
+from tests.test_health import configured
 
 FIXTURE = Path(__file__).parent / "fixtures" / "format-1"
 THEN, HOUR = datetime(2026, 1, 31, 9, 30, tzinfo=UTC), timedelta(hours=1)
@@ -64,7 +67,9 @@ SOURCE = SourceState(
         read_in_full_at=THEN - 3 * HOUR,
     ),
     shown=(LISTED.id, TOLL.id),
-    waiting=(Waiting(TOLL, THEN - HOUR, tries=2, error="HTTP 503"),),
+    longest=2,
+    sightings=(Sighting(TOLL.id, headline=identity.headline_hash(TOLL.title)),),
+    open=(OpenStory(TOLL, THEN - HOUR, tries=2, error="HTTP 503"),),
     missed_since=THEN - 4 * HOUR,
     streak=FailureStreak(
         fingerprint="9c0d1e2f", since=THEN - 80 * HOUR, passes=4, error="HTTP 500", retry_at=THEN + HOUR, alerted=True
@@ -100,7 +105,19 @@ def test_it_opens_whole(tmp_path, days):
 def test_its_marks_are_too_weak_to_swallow_a_story_under_a_new_address(tmp_path):
     index = load(shutil.copytree(FIXTURE, tmp_path / "data"), now=THEN).writer.seen
     assert ARTICLE.id in index
-    assert list(index.candidates(identity.hints(f"{SITE}/news/mill-lost", canonical=ARTICLE.url))) == []
+    page = Page(replace(ARTICLE, url=f"{SITE}/news/mill-lost"), canonical=ARTICLE.url)
+    assert identity.twin(Entry(url=page.article.url), page, index, {}) is None
+
+
+@pytest.mark.parametrize(
+    ("keys", "stored"), [({}, "6b4067ea"), ({"links": "h2 a", "include": ["/news/"], "delay_s": 2}, "55d82058")]
+)
+def test_its_back_off_holds_until_the_source_is_edited(keys, stored):
+    """The fingerprints are those that it computed for these entries."""
+    state = replace(SOURCE, streak=replace(SOURCE.streak, fingerprint=stored))
+    for source, holds in ((configured(**keys), True), (configured(**keys, body="main"), False)):
+        (migrated,) = migrate.completed({source.id: state}, [source], lambda _: (), THEN).values()
+        assert health.at_start(source, migrated, THEN, forced=False).backing_off is holds
 
 
 def test_its_article_is_exported():

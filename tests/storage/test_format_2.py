@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from job.articles.marks import Mark
 from job.models import Reason
+from job.receipts import Receipt
 from job.storage import layout
 from tests.storage.stock import contents, exported, load, seen
 
@@ -29,12 +29,13 @@ def test_it_opens_whole(root, days):
     results = load(root, now=THEN + timedelta(days=days))
     restored = results.restored
     assert (restored.damaged, len(restored.sources), len(restored.hosts), len(seen(results))) == (set(), 2, 2, 4)
-    states = {layout.source_file(name): state for name, state in restored.sources.items()}
-    states |= {layout.host_file(name): state for name, state in restored.hosts.items()}
+    states = {layout.host_file(name): state for name, state in restored.hosts.items()}
     for path, state in (states | {layout.HISTORY_FILE: restored.history}).items():
-        written = json.loads((FIXTURE / path).read_bytes())
-        written.get("bookmark", {}).pop("digest", None)  # Nothing reads it any more.
-        assert json.loads(layout.encode(state)) == written
+        assert json.loads(layout.encode(state)) == json.loads((FIXTURE / path).read_bytes())
+    for name, state in restored.sources.items():
+        old, new = json.loads((FIXTURE / layout.source_file(name)).read_bytes()), json.loads(layout.encode(state))
+        assert all(old[key] == new[key] for key in ("changed_at", "shown", "longest", "rhythm"))
+        assert (state.cache.etag, list(state.error_pages)) == (old["bookmark"]["etag"], old.get("rejected", []))
 
 
 @pytest.mark.parametrize("rebuilt", [False, True])
@@ -42,19 +43,20 @@ def test_its_state_and_index_know_each_story_by_its_latest_version(root, rebuilt
     if rebuilt:
         shutil.rmtree(root / layout.SEEN)
     results = load(root, now=THEN)
-    (tracked,), retries = (
-        results.restored.sources["tracked"].tracked.values(),
-        results.restored.sources["walled"].revisits,
-    )
+    (tracked,), retries = (results.restored.sources[name].open for name in ("tracked", "walled"))
+    assert (tracked.stamp, tracked.reason, tracked.receipt.chars) == ("38be2a4a", None, 63)
     assert [(retry.reason, retry.tries) for retry in retries] == [(Reason.RETRY, 2)] * 3
-    latest = {story.latest.id: Mark.of(story.latest).version for story in exported(root)}
-    assert {one.stored.id: Mark.parse(one.stored.mark).version for one in (tracked, *retries)} == latest
-    assert {story: results.writer.seen.mark(story).version for story in latest} == latest
+    latest = {story.latest.id: Receipt.of(story.latest).version for story in exported(root)}
+    assert {one.id: one.receipt.version for one in (tracked, *retries)} == latest
+    assert {story: results.writer.seen.receipt(story).version for story in latest} == latest
 
 
-def test_opening_it_changes_nothing(root):
-    load(root, now=THEN)
-    assert contents(root) == contents(FIXTURE)
+def test_opening_it_changes_only_the_format_and_the_sources_and_only_once(root):
+    first, before = load(root, now=THEN).restored, contents(FIXTURE)
+    after = contents(root)
+    changed = {path for path in before if before[path] != after[path]}
+    assert changed == {layout.FORMAT_FILE, *map(layout.source_file, first.sources)}
+    assert (load(root, now=THEN).restored, contents(root)) == (first, after)
 
 
 def test_its_revisions_are_exported():

@@ -4,19 +4,17 @@ from datetime import timedelta
 import pytest
 
 from job.models import Reason
+from job.receipts import Receipt
 from job.state import (
     History,
     HostState,
     Index,
     ListingCache,
+    OpenStory,
     Pace,
     PastRun,
-    Revisit,
     RobotsFile,
     SourceState,
-    Stored,
-    Suspect,
-    Tracked,
 )
 from job.storage import layout
 from job.storage.merge import merge
@@ -41,23 +39,23 @@ def test_sources_keep_both_waiting_lists_and_no_disputed_validator(joined):
     other = waiting_for("b", "c", changed_at=LATER, shown=("b", "c"), cache=ListingCache(etag="2"))
     state = joined(SOURCE_FILE, one, other)
     assert names_waiting(state) == ["a", "b", "c"]
-    assert replace(state, waiting=()) == SourceState(changed_at=LATER, shown=("a", "b", "c"))
+    assert replace(state, open=()) == SourceState(changed_at=LATER, shown=("a", "b", "c"))
 
 
-def test_sources_keep_the_retries_suspects_and_tracked_stories_of_both(joined):
-    def state_of(name, changed_at):
-        stored = Stored(id=name, fetched_at=NOW, day=NOW.date(), mark="")
-        return SourceState(
-            changed_at=changed_at,
-            revisits=(Revisit(entry(name), NOW, stored=stored, reason=Reason.RETRY),),
-            suspects=(Suspect(entry(name), stored, "gist", "headline"),),
-            rejected=(name,),
-            tracked={name: Tracked("stamp", stored)},
-        )
+def test_of_two_versions_of_an_open_story_the_one_that_is_stored_and_due_is_kept(joined):
+    waiting = OpenStory(entry("a"), NOW)
+    resting = replace(waiting, receipt=Receipt("t", "x", "v"), stamp="stamp")
+    due = replace(resting, reason=Reason.RETRY)
+    for lesser, greater in ((waiting, resting), (resting, due)):
+        older = SourceState(changed_at=NOW, open=(greater,), error_pages=("a",))
+        state = joined(SOURCE_FILE, older, SourceState(changed_at=LATER, open=(lesser,), error_pages=("b",)))
+        assert (state.open, state.error_pages) == ((greater,), ("a", "b"))
 
-    state = joined(SOURCE_FILE, state_of("a", NOW), state_of("b", LATER))
-    assert [one.stored.id for one in (*state.revisits, *state.suspects)] == ["a", "b", "a", "b"]
-    assert list(state.rejected) == list(state.tracked) == ["a", "b"]
+
+def test_a_run_that_began_before_an_upgrade_keeps_its_work():
+    old = b'{"waiting": [{"entry": {"url": "https://paper.example/a"}, "since": "2026-01-31T09:30:00Z"}]}'
+    merged = merge(SOURCE_FILE, layout.encode(waiting_for("b")), old)
+    assert names_waiting(layout.decode(SourceState, merged)) == ["a", "b"]
 
 
 def test_a_validator_that_both_have_is_kept(joined):

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from job.articles.marks import Mark
 from job.errors import FatalError
 from job.models import Reason, Revision
-from job.state import FailureStreak, History, HostState, ListingCache, RobotsFile, SourceState, Waiting
+from job.receipts import Receipt
+from job.state import FailureStreak, History, HostState, ListingCache, OpenStory, RobotsFile, SourceState
 from job.storage import notices
 from tests.storage.stock import NOW, add, article, entry, keep, opened, pushing
 
@@ -51,13 +51,13 @@ def test_a_key_reaches_no_commit_from_any_file_and_does_not_come_back(remote, tm
     signed = f"{IMAGE}?key={KEY}"
     revision = Revision.to(article("a", image=signed), NOW, Reason.EDIT)
     streak = FailureStreak(fingerprint="", since=NOW, passes=1, error=f"no {KEY}")
-    state = SourceState(waiting=(Waiting(entry("c", image=signed), NOW),), streak=streak)
+    state = SourceState(open=(OpenStory(entry("c", image=signed), NOW),), streak=streak)
     with pushing(tmp_path / "data", remote) as results:
         keep(results, "a", image=signed)
         results.writer.save_source("paper", state)
         results.push("A checkpoint")
         keep(results, "b")
-        results.writer.add_revision(revision, NOW.date(), Mark.of(revision))
+        results.writer.add(revision, Receipt.of(revision, NOW.date()))
         results.writer.save_source("paper", replace(state, cache=ListingCache(url=signed, etag="1")))
         results.writer.save_host(HostState(host="paper.example", robots={PAGE: RobotsFile(f"# {KEY}", NOW)}))
         results.writer.save_run({"sources": [{"id": "paper", "error": signed}]}, History())
@@ -67,7 +67,7 @@ def test_a_key_reaches_no_commit_from_any_file_and_does_not_come_back(remote, tm
         with pushing(tmp_path / folder, remote, folder) as results:
             restored = results.restored
         paper = restored.sources["paper"]
-        assert (paper.waiting, paper.cache) == ((Waiting(entry("c"), NOW),), ListingCache())
+        assert (paper.waiting, paper.cache) == ([OpenStory(entry("c"), NOW)], ListingCache())
         assert (restored.damaged, restored.hosts["paper.example"].robots, results.branch.redacted) == (set(), {}, set())
     assert len(remote.articles()) == 2
 

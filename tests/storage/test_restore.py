@@ -8,7 +8,7 @@ import pytest
 
 from job.errors import FatalError
 from job.models import NEVER
-from job.state import FailureStreak, History, HostState, ListingCache, PastRun, RobotsFile, SourceState, Waiting
+from job.state import FailureStreak, History, HostState, ListingCache, OpenStory, PastRun, RobotsFile, SourceState
 from job.storage import layout, notices
 from job.storage.merge import merge
 from tests.storage.stock import NOW, entry, keep, load, names_waiting, opened, pushing, waiting_for
@@ -34,7 +34,7 @@ def test_a_time_in_the_future_is_not_believed(tmp_path):
         return SourceState(
             changed_at=began,
             cache=ListingCache(read_in_full_at=ends),
-            waiting=(Waiting(entry("a", published=LATER), began),),
+            open=(OpenStory(entry("a", published=LATER), began),),
             streak=FailureStreak(fingerprint="", since=began, passes=5, error="down", retry_at=ends),
         )
 

@@ -7,10 +7,10 @@ import aioresponses.core
 import pytest
 
 from job import clock
-from job.articles.shared import Shared
 from job.config.settings import Settings
 from job.deadline import Deadline
 from job.processes.pool import ParserPool
+from job.run.context import Context
 from job.storage.results import open_results
 from tests.support import QUICK
 
@@ -22,7 +22,7 @@ async def new_client(tmp_path_factory):
     async def make(**settings):
         folder = tmp_path_factory.mktemp("results")
         results = stack.enter_context(open_results(folder, None, "run", clock.now(), Deadline()))
-        client = Shared(Settings(**QUICK | settings), results, ParserPool(), Deadline(), lambda _: None).client
+        client = Context(Settings(**QUICK | settings), results, ParserPool(), Deadline(), lambda _: None).client
         await stack.enter_async_context(client.transport)
         return client
 
