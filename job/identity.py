@@ -19,7 +19,7 @@ from job.models import Entry, Evidence, Listing, ListingKind, NoPage, Page
 from job.parse.evidence import speaks_of
 from job.parse.links import may_be_story
 from job.receipts import Receipt, title_hash
-from job.state import Sighting, SourceState
+from job.state import OpenStory, Sighting, SourceState
 from job.text import hashed, tokens, words
 
 MOST_UNLISTED = 100
@@ -118,12 +118,15 @@ def twin(entry: Entry, page: Page, seen: Seen, beside: Mapping[str, str | None])
     return None
 
 
-def successor(sighting: Sighting, stored: Receipt, page: Page) -> Sighting | None:
+def successor(story: OpenStory, page: Page, sightings: Iterable[Sighting]) -> Sighting | None:
     """The new story that has taken over a redated one's address, if the page has lost most of the stored text."""
-    text = page.article.text or ""
+    sighting = next((one for one in sightings if one.id == story.id), None) if story.is_redated else None
+    stored, text = story.receipt, page.article.text
+    if not (sighting and stored and text):
+        return None
     kept = stored.passages_in(text)
     is_teaser = (kept or page.article.paywalled) and 2 * len(text) < stored.chars
-    if not text or page.evidence < Evidence.TITLE or is_teaser or 2 * len(kept) >= len(set(stored.passages)):
+    if page.evidence < Evidence.TITLE or is_teaser or 2 * len(kept) >= len(set(stored.passages)):
         return None
     sighting = sighting._replace(address=sighting.address or sighting.id)
     return sighting._replace(id=_own_id(sighting))

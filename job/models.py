@@ -281,6 +281,8 @@ class Page:
     evidence: Evidence = Evidence.TEXT
     wording: str = ""
     """A hash that every copy of one error page shares. Empty if there is no text, or the text tells its story."""
+    is_fetched: bool = True
+    """False if it only has the listing's words, since no source wants the page."""
     shown: str = ""
     """All the words on the page, if they were asked for."""
     page_links: tuple[str, ...] = ()

@@ -54,7 +54,7 @@ class PageFetcher:
         """Record what the listing said, if no source wants the story's page."""
         if self._claims.wants_page(self._source, story.entry):
             return False
-        self._recorder.add(story, Page(Article.of(story.entry, self._source.id, clock.now())))
+        self._recorder.add(story, Page(Article.of(story.entry, self._source.id, clock.now()), is_fetched=False))
         return True
 
     def _no_page(self, story: OpenStory) -> NoPage | None:

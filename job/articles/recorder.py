@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from job import clock, identity, urls
-from job.articles import intake, schedule, siblings
+from job.articles import schedule, siblings, upkeep
 from job.articles.claims import Claims
 from job.articles.decisions import Decision, Facts, Failure, Fate, Outlook, decide
 from job.deadline import Deadline
@@ -30,7 +30,7 @@ class Recorder:
     ) -> None:
         self._source, self._writer, self._claims, self._on_article = source, writer, claims, on_article
         self._saved, self._began = state, clock.now()
-        self.state = intake.reconciled(state, writer.seen)
+        self.state = replace(state, open=tuple(upkeep.reconciled(state.open, writer.seen)))
         self.siblings, self.tally = siblings.Siblings(state.error_pages, self.open.values()), Tally()
         self.listed: Mapping[str, str | None] = {}
         """What this pass's listing calls the stories that it shows."""
@@ -49,14 +49,10 @@ class Recorder:
         """Write at once a page that tells its story. All else is held until the source's other pages are in."""
         if isinstance(result, Page):
             self.siblings.add(story, result)
-        if (
-            isinstance(result, Page)
-            and result.evidence is Evidence.TEXT
-            and not self._may_belong_elsewhere(story, result)
-        ):
-            self._commit([self._as_successor(story, result)])
-        else:
-            self._held.append((story, result))
+            if result.evidence is Evidence.TEXT and not self._may_belong_elsewhere(story, result):
+                self._commit([self._as_successor(story, result)])
+                return
+        self._held.append((story, result))
 
     def settle(self, deadline: Deadline, *, pass_is_over: bool = False) -> None:
         """Write all that was held, give up what has waited too long, and save the state."""
@@ -69,12 +65,12 @@ class Recorder:
         self._commit([(story, result) for story, result in held if isinstance(result, Failure)])
         exposed = [story for story in self.open.values() if self.siblings.is_error_page(story.wording)]
         self._commit([(story, Failure(Outlook.MENDABLE, siblings.NOTE)) for story in exposed])
-        self.state = intake.reconciled(self.state, self._writer.seen)
+        self.open = {story.id: story for story in upkeep.reconciled(self.open.values(), self._writer.seen)}
         for number, (story, note) in enumerate(schedule.overdue(schedule.waiting(self.open.values()), clock.now())):
             if deadline.signal or (number >= MOST_GIVEN_UP_AFTER_DEADLINE and deadline.crawl_over):
                 break  # The rest keep waiting, so that there is time to push.
             self._commit([(story, Failure(Outlook.OVERDUE, note))])
-        self.state = intake.without_finished(self.state, self._source, clock.now())
+        self.open = {story.id: story for story in upkeep.unfinished([*self.open.values()], self._source, clock.now())}
         self.save()
 
     def save(self) -> None:
@@ -85,9 +81,13 @@ class Recorder:
             self._saved = state
 
     def _commit(self, results: Sequence[Result]) -> None:
-        """A record that leaves work to do is announced in the state first, so that a kill between the two loses neither."""
-        # Another source may have stored a new story meanwhile.
-        steps = [(s, r, self._decide(s, r)) for s, r in results if s.receipt or s.id not in self._writer.seen]
+        """A record that leaves work to do is announced in the state first, so that no kill can lose that work."""
+        seen = self._writer.seen  # Another source may have stored a new story meanwhile.
+        steps = [
+            (story, result, self._decide(story, result))
+            for story, result in results
+            if story.receipt or story.id not in seen
+        ]
         announced = {
             story.id: replace(decision.story, entry=story.entry, receipt=story.receipt, pending=decision.story.receipt)
             for story, _, decision in steps
@@ -104,13 +104,11 @@ class Recorder:
 
     def _decide(self, story: OpenStory, result: Page | Failure) -> Decision:
         facts = Facts(source=self._source, now=clock.now(), day=self._writer.day, siblings=self.siblings)
-        if isinstance(result, Page) and not story.receipt:
+        if isinstance(result, Page) and result.is_fetched and not story.receipt:
             seen, url = self._writer.seen, result.article.url
             beside = self.listed if story.since >= self._began else dict.fromkeys(self.shown)
-            landed_on_known = story.entry.led_to(url) and any(urls.identity(url) in ids for ids in (seen, self.shown))
-            facts = replace(
-                facts, twin=identity.twin(story.entry, result, seen, beside), landed_on_known=landed_on_known
-            )
+            is_known = story.entry.led_to(url) and any(urls.identity(url) in ids for ids in (seen, self.shown))
+            facts = replace(facts, twin=identity.twin(story.entry, result, seen, beside), landed_on_known=is_known)
         return decide(story, result, facts)
 
     def _write(self, decision: Decision, canonical: str | None) -> None:
@@ -137,12 +135,13 @@ class Recorder:
 
     def _as_successor(self, story: OpenStory, page: Page) -> Result:
         """The page of a redated story may prove to be that of a new one."""
-        is_sound = story.is_redated and not self.siblings.is_error_page(page.wording)
-        if not (is_sound and (opened := intake.with_successor(self.state, story, page, clock.now()))):
+        if self.siblings.is_error_page(page.wording) or not (
+            new := identity.successor(story, page, self._state.sightings)
+        ):
             return story, page
-        self.state, story = opened
+        self.state = upkeep.with_successor(self.state, story, new, clock.now())
         self.save()
-        return story, replace(page, article=replace(page.article, id=story.id))
+        return self.open[new.id], replace(page, article=replace(page.article, id=new.id))
 
     def _may_belong_elsewhere(self, story: OpenStory, page: Page) -> bool:
         """Whether a link led to a site that has a source of its own, which may yet store the story."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from job import clock, urls
-from job.articles import intake, schedule
+from job.articles import intake, schedule, upkeep
 from job.articles.pages import PageFetcher
 from job.articles.recorder import Recorder
 from job.errors import Cause, FatalError, SourceError
@@ -40,7 +40,7 @@ class SourceTask:
 
     def refetch(self, wanted: Sequence[OpenStory]) -> None:
         """Make this task fetch these stored stories again, and read no listing."""
-        self._recorder.state = intake.reconciled(intake.with_refetches(self._recorder.state, wanted), self._seen)
+        self._recorder.state = upkeep.with_refetches(self._recorder.state, upkeep.reconciled(wanted, self._seen))
         self._refetches = [self._recorder.open[story.id] for story in reversed(wanted)]
         self._listing, self._listed = ListingReport(read=True), True
 

@@ -59,7 +59,7 @@ def uploaded_sizes(paths: Iterable[str]) -> dict[str, int]:
 
 
 def asset_name(record_path: str, content: bytes) -> str:
-    """With the content's digest, so that a name that is taken can only be the same upload."""
+    """With the content's hash, so that a name that is taken can only be the same upload."""
     top, digest = record_path.partition("/")[0], hashlib.sha256(content).hexdigest()[:8]
     return f"{top}_{day_of(record_path)}_{stem(record_path)}_{digest}.jsonl.zst"
 

@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from datetime import datetime, timedelta
 
-from job import identity
+from job import identity, urls
 from job.models import Article
 from job.receipts import Receipt
 from job.state import Index
@@ -56,7 +55,6 @@ def index_of(record: Article, receipt: Receipt, canonical: str | None = None) ->
 def build_index(path: str, content: bytes) -> Index:
     index = Index(len(content), {})
     for _, record in layout.lines_of(path, content):
-        with suppress(IndexError):  # A record without a URL is damaged, and is skipped.
-            if record:
-                index.update(index_of(record, Receipt.of(record)))
+        if record and urls.absolute(record.url):  # One without is damaged.
+            index.update(index_of(record, Receipt.of(record)))
     return index

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from job.storage.seen import SeenIndex
+from job.articles import upkeep
 from job.storage.writer import Writer
 from tests.storage.faults import sweep
 from tests.storage.revising import WALL, is_up_to_date, refuse, retitle, show_instead, versions
@@ -104,7 +104,7 @@ def test_a_kill_does_not_leave_an_error_page_beyond_suspicion(web, runner, stopp
 
 def test_the_sweep_catches_a_state_that_runs_ahead_of_its_revision(fail_each_write, monkeypatch):
     def without_retries(self, source_id, state, save=Writer.save_source):
-        save(self, source_id, replace(state, open=tuple(state.waiting)))
+        save(self, source_id, replace(state, open=tuple(s for s in state.open if s.wording or not s.reason)))
 
     monkeypatch.setattr(Writer, "save_source", without_retries)
     with pytest.raises(AssertionError, match=r"^lost"):
@@ -112,6 +112,11 @@ def test_the_sweep_catches_a_state_that_runs_ahead_of_its_revision(fail_each_wri
 
 
 def test_the_sweep_catches_a_pass_that_trusts_a_state_behind_its_revision(fail_each_write, monkeypatch):
-    monkeypatch.setattr(SeenIndex, "receipt", lambda self, story_id: None)
+    def trusting(stories, seen, reconciled=upkeep.reconciled):
+        return [
+            new for old in stories for new in ([old] if old.receipt and not old.pending else reconciled([old], seen))
+        ]
+
+    monkeypatch.setattr(upkeep, "reconciled", trusting)
     with pytest.raises(AssertionError, match=r"^doubled"):
         fail_each_write(torn=1)
