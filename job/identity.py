@@ -8,16 +8,16 @@ need the page, and only its text is proof: `twin` and `successor`.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import time
+from datetime import datetime, time
 from difflib import SequenceMatcher
 from operator import attrgetter
 from textwrap import wrap
 from typing import Protocol
 
 from job import urls
-from job.models import Entry, Evidence, Listing, ListingKind, NoPage, Page
+from job.models import Entry, Evidence, Listing, ListingKind, NoPage, Page, Source
 from job.parse.evidence import speaks_of
-from job.parse.links import may_be_story
+from job.parse.links import is_dated_or_numbered, may_be_story
 from job.receipts import Receipt, title_hash
 from job.state import OpenStory, Sighting, SourceState
 from job.text import hashed, tokens, words
@@ -25,11 +25,11 @@ from job.text import hashed, tokens, words
 MOST_UNLISTED = 100
 """How many sightings are kept once their stories have left the listing."""
 NEARLY = 0.7
-FEWEST_DRIFTING = 4
+FEWEST_DRIFTING = 10
 
 Key = Callable[[Sighting], Hashable]
-_SAME_HEADLINE: tuple[Key, ...] = (attrgetter("headline", "date"), attrgetter("headline", "words"))
-_SAME_LABEL: tuple[Key, ...] = (attrgetter("label", "date"), attrgetter("label", "words"))
+_SAME_HEADLINE: tuple[Key, ...] = (attrgetter("headline", "date"), attrgetter("headline", "summary", "day"))
+_SAME_LABEL: tuple[Key, ...] = (attrgetter("label", "date"), attrgetter("label", "summary", "day"))
 
 
 class Seen(Protocol):
@@ -53,10 +53,10 @@ class Item:
     """It is a known story under another date. Only its page can tell an update from a new story at that address."""
 
 
-def identify(listing: Listing, state: SourceState, seen: Seen) -> list[Item]:
+def identify(listing: Listing, state: SourceState, source: Source, seen: Seen, now: datetime) -> list[Item]:
     """Each story of the listing once, with its id."""
-    items = list(_distinct(listing))
-    past, groups = _Past(state, seen, items), defaultdict(list)
+    items = list(_distinct(listing, source.cutoff(now)))
+    past, groups = _Past(state, source, seen, items), defaultdict(list)
     for item in items:
         groups[item.now.address].append(item)
     for address, group in groups.items():
@@ -77,7 +77,7 @@ def remembered(state: SourceState, items: Sequence[Item]) -> tuple[Sighting, ...
     for item in sorted(items, key=lambda item: not item.entry.no_page):
         one = item.now
         listed.add(one.id)
-        if (one.id in shown or one.id in sightings) and (one.date or one.address != one.id):
+        if (one.id in shown or one.id in sightings) and (one.label or one.address != one.id):
             is_plain = one.address == one.id and may_be_story(item.entry.url)
             sightings[one.id] = one._replace(address="") if is_plain else one
     # An id that does not follow from its address must be remembered for as long as its story is.
@@ -139,15 +139,16 @@ def headline_hash(headline: str | None) -> str:
 class _Past:
     """Which stories a source has listed at each address."""
 
-    def __init__(self, state: SourceState, seen: Seen, items: Sequence[Item]) -> None:
-        self._seen, self._known = seen, {*state.shown, *state.old}
+    def __init__(self, state: SourceState, source: Source, seen: Seen, items: Sequence[Item]) -> None:
+        self._source, self._seen, self._known = source, seen, {*state.shown, *state.old}
         self._sighted, self._waiting = {one.id for one in state.sightings}, {story.id for story in state.waiting}
         self._at: dict[str, list[Sighting]] = {}
         for one in state.sightings:
             self._at.setdefault(one.address or one.id, []).append(one)
-        redated = [item.now.date != self._at[item.now.id][-1].date for item in items if item.now.id in self._at]
+        pairs = [(item, self._at[item.now.id][-1]) for item in items if item.now.id in self._at]
+        redated = {item.now.id for item, before in pairs if _is_redated(item, before) and _says_the_same(item, before)}
         # Some listings date everything anew each time, and then a date says nothing.
-        self._dates_drift = sum(redated) >= max(FEWEST_DRIFTING, len(redated) / 2)
+        self._drifting = redated if len(redated) >= max(FEWEST_DRIFTING, len(pairs) / 2) else set()
 
     def has_used(self, address: str) -> bool:
         return any(address in ids for ids in (self._at, self._sighted, self._known, self._seen))
@@ -156,7 +157,7 @@ class _Past:
         before = self._at.get(address, [])
         if not before and address not in self._sighted and self.has_used(address):
             before = [Sighting(address)]  # Another source stored it, or its listing gave only the address.
-        if len(before) == 1 and not before[0].date:
+        if len(before) == 1 and not before[0].label:
             if holder := group[0] if len(group) == 1 else self._holder(before[0], group):
                 holder.before = before[0]
         elif len(before) == len(group) == 1 and self._is_its_own(group[0], before[0]):
@@ -167,24 +168,30 @@ class _Past:
             uses = Counter(one.label for one in before) | Counter(item.now.label for item in group)
             for key in _SAME_LABEL:
                 _pair(group, before, key, lambda now, _: uses[now.label] == 1)
-        if len(group) == 1 and group[0].before:
-            group[0].is_redated = bool(group[0].entry.published) and self._has_new_date(group[0].now, group[0].before)
-
-    def _has_new_date(self, now: Sighting, before: Sighting) -> bool:
-        return bool(now.date and before.date) and now.date != before.date and not self._dates_drift
+        if len(group) == 1 and group[0].before and address not in self._drifting:
+            group[0].is_redated = _is_redated(group[0], group[0].before)
 
     def _is_its_own(self, item: Item, before: Sighting) -> bool:
-        """Whether the address still stands for the one story, whose headline, date and guid may each change."""
+        """Whether an address still stands for the one story. If not, the item must be like that story to be it."""
         entry, now = item.entry, item.now
-        if not now.date:
+        if not now.label or now.address in self._drifting:
+            return True
+        if now.date != before.date and now.guid and before.guid and now.guid != before.guid and not _is_namesake(entry):
+            return False
+        if is_dated_or_numbered(entry.url):
             return True
         if not may_be_story(entry.url):  # Such as /briefing.
-            return False
-        if not self._has_new_date(now, before):
+            return _says_the_same(item, before) and (
+                now.day == before.day or bool(now.guid and now.guid == before.guid)
+            )
+        if not _is_redated(item, before):
             return True
-        is_long_gone = bool(entry.published) and before.id not in self._waiting and not self._seen.receipt(before.id)
-        has_new_guid = bool(now.guid and before.guid) and now.guid != before.guid
-        return not is_long_gone and (not has_new_guid or _is_namesake(entry))
+        if (entry.summary or entry.text) and now.summary != before.summary:
+            return False
+        if not self._source.wants_page_of(entry):
+            return now.headline == before.headline
+        stored = self._seen.receipt(before.id)  # Its page will decide, if there is a text to compare that with.
+        return before.id in self._waiting or bool(stored and stored.passages)
 
     def _holder(self, before: Sighting, group: Sequence[Item]) -> Item | None:
         """Which of the items that now share an address is the story that had it alone."""
@@ -195,14 +202,15 @@ class _Past:
         return next((item for item in group if _is_namesake(item.entry)), None)
 
 
-def _distinct(listing: Listing) -> Iterator[Item]:
+def _distinct(listing: Listing, oldest: datetime) -> Iterator[Item]:
     """A listing may show one story twice. The items that are left may still share an address."""
     met: dict[str, list[Item]] = {}
     likenesses: set[object] = set()
     for entry in listing.entries:
         # A link's words on a page come and go, and a bare address has nothing else to be known by.
         is_bare = listing.kind is ListingKind.PAGE or not (entry.title or entry.summary or entry.text or entry.guid)
-        item = Item(entry, Sighting(entry.id, entry.id) if is_bare else _sighting(entry))
+        is_old = (entry.published or oldest) < oldest  # A sitemap may have 50,000 of these, and none is wanted.
+        item = Item(entry, Sighting(entry.id, entry.id) if is_bare or is_old else _sighting(entry))
         group = met.setdefault(entry.id, [])
         if len(group) == 1:
             likenesses |= _likenesses(group[0])
@@ -227,12 +235,12 @@ def _follow_moves(items: Sequence[Item], sightings: Sequence[Sighting]) -> None:
     def by_guid(one: Sighting) -> Hashable:
         return one.date, one.guid or (one.address or one.id)[:8]
 
-    dated = [item for item in items if item.entry.published and item.now.date]
+    dated = [item for item in items if item.entry.published and item.now.label]
     timed = [item for item in dated if item.entry.published and item.entry.published.time() != time.min]
     listed = {item.before.id for item in items if item.before}
     gone = [one for one in sightings if one.id not in listed]
     _pair(dated, gone, lambda one: (by_guid(one), one.headline))
-    _pair(timed, gone, attrgetter("date", "headline", "words"))
+    _pair(timed, gone, attrgetter("date", "headline", "summary"))
     _pair(timed, gone, attrgetter("date", "headline"))
     _pair(timed, gone, by_guid, _has_nearly_the_headline)
 
@@ -277,6 +285,15 @@ def _set_apart(group: Sequence[Item]) -> None:
         item.entry = replace(entry, url=url, no_page=entry.no_page or no_page)
 
 
+def _is_redated(item: Item, before: Sighting) -> bool:
+    return bool(item.entry.published and item.now.label and before.label) and item.now.date != before.date
+
+
+def _says_the_same(item: Item, before: Sighting) -> bool:
+    has_summary = item.entry.summary or item.entry.text
+    return item.now.headline == before.headline and (not has_summary or item.now.summary == before.summary)
+
+
 def _is_namesake(entry: Entry) -> bool:
     return speaks_of(urls.slug(entry.url), entry.title or "")
 
@@ -301,9 +318,9 @@ def _sighting(entry: Entry) -> Sighting:
         address=entry.id,
         headline=headline_hash(entry.title or said),
         label=hashed(f"{entry.guid} {link.partition('#')[2]}" if entry.guid else f"{link} {entry.published}", 8),
-        # Each stands in for the other, since lacking a date or words is no likeness.
         date=hashed(date or said, 8),
-        words=hashed(said + date[:10] if said else date, 8),
+        summary=hashed(said or date, 8),
+        day=date[:10],
         guid=guid[:8] if guid and guid != entry.id else "",
         terms="".join(hashed(term, 2) for term in tokens(entry.title or "")[:20]) if date else "",
     )

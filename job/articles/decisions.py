@@ -132,12 +132,11 @@ def _not_revised(story: OpenStory, failure: Failure, facts: Facts) -> Decision:
     if facts.siblings.is_error_page(story.wording):  # What was stored was no story, so the listing's words return.
         retry = replace(story, reason=Reason.RETRY, since=facts.now, tries=1, error=siblings.NOTE)
         return _revised(retry, _as_listed(story.entry, facts, siblings.NOTE), facts)
-    if not failure.requested:
-        return Decision(Fate.UNCHANGED, story, note=failure.note)
-    after = (
-        story.at_rest() if failure.outlook is Outlook.FINAL else schedule.tried_again(story, failure.note, facts.now)
-    )
-    return Decision(Fate.UNMENDED, after, note=failure.note)
+    fate = Fate.UNMENDED if failure.requested else Fate.UNCHANGED
+    if failure.outlook is Outlook.FINAL:
+        return Decision(fate, story.at_rest(), note=failure.note)
+    after = schedule.tried_again(story, failure.note, facts.now) if failure.requested else story
+    return Decision(fate, after, note=failure.note)
 
 
 def _stored(story: OpenStory, record: Article, facts: Facts, wording: str = "") -> Decision:

@@ -48,7 +48,7 @@ def take_in(
     if listing is None:
         return Intake(replace(state, cache=cache))
     unedited = cache.fingerprint == state.cache.fingerprint
-    items = identity.identify(listing, state, seen)
+    items = identity.identify(listing, state, source, seen, now)
     listing = replace(listing, entries=tuple(item.entry for item in items))
     verdicts = _judge(listing, state, source, now)
     listed = {entry.id for entry, verdict in verdicts if verdict is not Verdict.FILTERED}

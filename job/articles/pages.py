@@ -42,7 +42,7 @@ class PageFetcher:
                 if (not story.receipt and not self._claims.take(source, story.entry)) or self.take_as_listed(story):
                     continue
                 if no_page := self._no_page(story):
-                    self._recorder.add(story, Failure(Outlook.FINAL, no_page.value))
+                    self._recorder.add(story, Failure(Outlook.FINAL, no_page.value, requested=False))
                 elif await self._all_fail():
                     self._pass_over(story)
                 elif document := await self._get(story):

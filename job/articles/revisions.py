@@ -1,6 +1,7 @@
 """Whether a page that was fetched again may replace the stored record. A revision never makes a record worse."""
 
 from job.models import Evidence, Page, Reason, Source
+from job.parse.evidence import ARTICLE_CHARS, NOTICE_CHARS
 from job.receipts import Receipt
 from job.state import OpenStory
 
@@ -28,20 +29,21 @@ def is_worse(story: OpenStory, page: Page, source: Source) -> bool:
     if not article.text or page.evidence is Evidence.AGAINST:
         return True
     kept = before.passages_in(article.text)
-    if not article.paywalled and _is_read_better(before, page, kept, source):
+    if not article.paywalled and _is_read_better(story, before, page, kept, source):
         return False
     least = LEAST_WITH_ITS_END if kept.intersection(before.passages[-1:]) else LEAST_WITHOUT
     return len(article.text) < least * before.chars or not (kept or _is_the_story(story, before, page))
 
 
-def _is_read_better(before: Receipt, page: Page, kept: set[str], source: Source) -> bool:
+def _is_read_better(story: OpenStory, before: Receipt, page: Page, kept: set[str], source: Source) -> bool:
     """Whether the stored text was the wrong one, so that its length does not matter."""
+    chars, is_selected = len(page.article.text or ""), bool(source.body or source.remove or source.parser)
     if before.wording and not kept and page.evidence is Evidence.TEXT:
-        return True
+        return is_selected or story.reason is Reason.RETRY or chars >= NOTICE_CHARS
     # If the page still shows what the text has lost, it is the selector that has changed, and not the page.
     lost = set(before.passages) - kept
-    is_chosen = page.evidence >= (Evidence.TITLE if kept or source.body or source.parser else Evidence.ARTICLE)
-    return bool(lost) and is_chosen and 2 * len(lost & before.passages_in(page.shown)) >= len(lost)
+    is_plausible = page.evidence >= Evidence.TITLE and (is_selected or chars >= ARTICLE_CHARS)
+    return bool(lost) and is_plausible and 2 * len(lost & before.passages_in(page.shown)) >= len(lost)
 
 
 def _is_the_story(story: OpenStory, before: Receipt, page: Page) -> bool:

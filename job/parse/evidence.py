@@ -14,7 +14,10 @@ _PAIRS = re.compile(rf"(?=([{UNSPACED}]{{2}}))")
 _WORD = re.compile(rf"[^\W_{UNSPACED}]{{3,}}")
 # What an error page changes in each reply: an address, a time, or the id of the request.
 _VOLATILE = re.compile(
-    r"(?<!\S)\S*(?<!\w)/\S{3,}|\d+(?::\d+){2}[\w.]*|(?<![\w.-])(?!\d{1,3}(?:\.\d{3})+\b)(?=[\w.-]{0,40}\d)[\w.-]{8,}",
+    r"(?<!\S)\S*(?<!\w)/\S{3,}"
+    r"|(?:\b[\d./-]{8,10}(?:T|,? ))?\d\d?:\d\d:\d\d[\w.]*"
+    r"|(?i:\b(?:id|ref\w*|request|trace)\W{1,4})[\w.-]{0,40}\d[\w.-]*"
+    r"|(?<![\w.-])(?=[\w.-]{0,40}\d)(?=[\w.-]{0,40}[a-z]|[\w.-]{16})[\w.-]{8,}",  # A figure or a code in capitals is news.
     re.ASCII,
 )
 
@@ -35,7 +38,7 @@ def weigh(entry: Entry, title: str, text: str, *, is_article: bool, selected: bo
 def tells(entry: Entry, text: str, title: str = "") -> bool:
     """Whether a text tells the story that the entry's headline or address names, and does not merely quote them."""
     slug = urls.slug(entry.url)
-    text = without_headline(text, title, entry.title, slug)
+    text = without_headline(text.replace(slug, "") if is_headline(slug) else text, title, entry.title)
     return speaks_of(entry.title or "", text) or speaks_of(slug, text)
 
 
@@ -50,7 +53,7 @@ def wording(entry: Entry, text: str, title: str = "") -> str:
 def without_headline(text: str, *headlines: str | None) -> str:
     for headline in headlines:
         if headline and is_headline(headline):
-            text = text.replace(headline, "")
+            text = re.sub(r"\W{1,4}".join(re.findall(r"\w+", headline)), "", text, flags=re.IGNORECASE)
     return text
 
 

@@ -35,6 +35,11 @@ def may_be_story(url: str) -> bool:
     return evidence > 0 or (evidence == 0 and bool(folder) and _length(slug) > 1)
 
 
+def is_dated_or_numbered(url: str) -> bool:
+    """Whether an address has a date or an id, and so will never be another story's."""
+    return bool(_DATE.search(_path(url)) or _ID.search(_path(url))) or _is_numbered(url)
+
+
 def is_above(one: str, other: str) -> bool:
     """Whether `one` is a folder that holds `other`."""
     return _path(other).removesuffix("/amp").startswith(f"{_path(one)}/")

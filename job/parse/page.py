@@ -9,6 +9,7 @@ from job.models import Document, Entry, Evidence, Page, Refresh, Source
 from job.parse import onward, walls
 from job.parse.article import read_article
 from job.parse.evidence import NOTICE_CHARS
+from job.parse.lines import is_hidden
 from job.parse.markup import decode, find_root, is_binary, parse_html, text_of
 
 _BRIEF_CHARS = 250
@@ -40,7 +41,13 @@ def read_page(document: Document, entry: Entry, source: Source, now: datetime) -
 
 def all_words(document: Document) -> str:
     markup = decode(document)
-    return text_of(parse_html(markup)) if find_root(markup).name == "html" else markup
+    if find_root(markup).name != "html":
+        return markup
+    tree = parse_html(markup)
+    for element in tree.xpath("//body//*[@hidden or @class or @style]"):
+        if is_hidden(element) or "hidden" in element.attrib:  # That is where a paywall puts the rest of a story.
+            element.drop_tree()
+    return text_of(tree)
 
 
 def _is_whole(page: Page, entry: Entry) -> bool:
