@@ -63,7 +63,7 @@ class Runner:
     def __init__(self, folder, parsers=None):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.data, self._parsers = folder, folder / "data", parsers
-        self.prefix = []
+        self.prefix, self.headlines = [], None
         self.settings = QUICK | {"sources": folder / "sources.toml", "data_dir": self.data}
 
     def follow(self, *sources, **settings):
@@ -85,7 +85,7 @@ class Runner:
         with run.collecting_errors():
             sources = load_sources(settings, run.warnings)
             chosen = choose(run, Filter(sources=frozenset(refetch)), sources, deadline) if refetch else None
-            run_pass(run, sources, self._parsers, deadline, lambda *_: None, chosen)
+            self.headlines = run_pass(run, sources, self._parsers, deadline, lambda *_: None, chosen)
         return run
 
     def start(self, *arguments, env=(), **changes):

@@ -4,9 +4,13 @@ import random
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from job.models import Article, Entry, Evidence, Page
+import pytest
+
+from job.models import Article, Entry, Evidence, Page, Reason
 from job.parse.evidence import wording
 from job.receipts import Receipt
+from job.state import Index, OpenStory
+from job.storage.seen import SeenIndex
 
 NOW = datetime(2026, 1, 31, 9, 30, tzinfo=UTC)
 SITE = "https://paper.example"
@@ -28,3 +32,25 @@ def page(name, text, evidence=Evidence.TEXT, **fields):
 
 def receipt(page):
     return Receipt.of(page.article, NOW.date(), page.wording)
+
+
+def stored(page, reason=Reason.RETRY, **fields):
+    """The open story whose latest record came from this page."""
+    listed = entry(page.article.url.removeprefix(f"{SITE}/"))
+    return OpenStory(**{"entry": listed, "since": NOW, "receipt": receipt(page), "reason": reason} | fields)
+
+
+def index(*pages):
+    seen = SeenIndex()
+    seen.add(Index(0, {page.article.id: str(receipt(page)) for page in pages}))
+    return seen
+
+
+def fault(cause):
+    """Marks a test that asks for the right result, which the code does not give yet."""
+    return pytest.mark.xfail(strict=True, raises=AssertionError, reason=cause)
+
+
+def case(name, *values, fails=None):
+    """A row of a table. `fails` is the cause of a known fault."""
+    return pytest.param(*values, id=name, marks=[fault(fails)] if fails else [])
