@@ -16,13 +16,13 @@ from typing import Protocol
 
 from job import urls
 from job.models import Entry, Evidence, Listing, ListingKind, NoPage, Page, Source
-from job.parse.evidence import speaks_of
+from job.parse.evidence import ARTICLE_CHARS, speaks_of
 from job.parse.links import is_dated_or_numbered, may_be_story
 from job.receipts import Receipt, title_hash
 from job.state import OpenStory, Sighting, SourceState
 from job.text import hashed, tokens, words
 
-MOST_UNLISTED = 100
+MOST_UNLISTED = 200
 """How many sightings are kept once their stories have left the listing."""
 NEARLY = 0.7
 FEWEST_DRIFTING = 10
@@ -81,7 +81,11 @@ def remembered(state: SourceState, items: Sequence[Item]) -> tuple[Sighting, ...
             is_plain = one.address == one.id and may_be_story(item.entry.url)
             sightings[one.id] = one._replace(address="") if is_plain else one
     # An id that does not follow from its address must be remembered for as long as its story is.
-    spare = [one for one in sightings.values() if one.id not in listed and not (one.address and one.id in shown)]
+    spare = [
+        one
+        for one in sightings.values()
+        if one.id not in listed and (one.address in ("", one.id) or one.id not in shown)
+    ]
     forgotten = set(sorted(spare, key=lambda one: bool(one.address))[:-MOST_UNLISTED])
     return tuple(one for one in sightings.values() if one not in forgotten)
 
@@ -125,8 +129,9 @@ def successor(story: OpenStory, page: Page, sightings: Iterable[Sighting]) -> Si
     if not (sighting and stored and text):
         return None
     kept = stored.passages_in(text)
-    is_teaser = (kept or page.article.paywalled) and 2 * len(text) < stored.chars
-    if page.evidence < Evidence.TITLE or is_teaser or 2 * len(kept) >= len(set(stored.passages)):
+    is_brief = 2 * len(text) < stored.chars and len(text) < ARTICLE_CHARS
+    is_remnant = is_brief and (kept or page.article.paywalled or page.evidence is not Evidence.TEXT)  # Or a notice.
+    if page.evidence < Evidence.TITLE or is_remnant or 2 * len(kept) >= len(set(stored.passages)):
         return None
     sighting = sighting._replace(address=sighting.address or sighting.id)
     return sighting._replace(id=_own_id(sighting))
@@ -165,7 +170,7 @@ class _Past:
         elif before:
             for key in _SAME_HEADLINE:
                 _pair(group, before, key)
-            uses = Counter(one.label for one in before) | Counter(item.now.label for item in group)
+            uses = Counter(item.now.label for item in group)
             for key in _SAME_LABEL:
                 _pair(group, before, key, lambda now, _: uses[now.label] == 1)
         if len(group) == 1 and group[0].before and address not in self._drifting:
@@ -222,10 +227,13 @@ def _distinct(listing: Listing, oldest: datetime) -> Iterator[Item]:
 
 
 def _likenesses(item: Item) -> set[object]:
-    entry, address = item.entry, item.now.address
-    found: set[object] = {(address, number, key(item.now)) for number, key in enumerate(_SAME_HEADLINE)}
-    if may_be_story(entry.url):
-        found.add((entry.link or entry.url, entry.guid or (entry.title, entry.summary, entry.text)))
+    one, link = item.now, item.entry.link or item.entry.url
+    found: set[object] = {
+        (one.address, one.headline, one.summary, one.day),
+        (one.address, one.headline, one.date, one.label),
+    }
+    if may_be_story(item.entry.url):
+        found |= {(link, one.guid, one.headline, item.entry.summary), (link, item.entry.guid or one.headline, one.date)}
     return found
 
 
@@ -235,14 +243,17 @@ def _follow_moves(items: Sequence[Item], sightings: Sequence[Sighting]) -> None:
     def by_guid(one: Sighting) -> Hashable:
         return one.date, one.guid or (one.address or one.id)[:8]
 
-    dated = [item for item in items if item.entry.published and item.now.label]
+    dated = [
+        item for item in items if item.entry.published and item.now.label and item.now.headline != headline_hash("")
+    ]
     timed = [item for item in dated if item.entry.published and item.entry.published.time() != time.min]
+    guids = Counter(item.now.guid for item in items if item.now.guid)
     listed = {item.before.id for item in items if item.before}
     gone = [one for one in sightings if one.id not in listed]
-    _pair(dated, gone, lambda one: (by_guid(one), one.headline))
+    _pair(dated, gone, lambda one: (by_guid(one), one.headline, one.summary))
     _pair(timed, gone, attrgetter("date", "headline", "summary"))
     _pair(timed, gone, attrgetter("date", "headline"))
-    _pair(timed, gone, by_guid, _has_nearly_the_headline)
+    _pair([item for item in timed if guids[item.now.guid] < 2], gone, by_guid, _has_nearly_the_headline)
 
 
 def _has_nearly_the_headline(now: Sighting, before: Sighting) -> bool:

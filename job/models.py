@@ -129,7 +129,7 @@ class Entry:
         return urls.identity(urls.clean(self.url) or self.url)
 
     @property
-    def has_selector(self) -> bool:
+    def has_own_query(self) -> bool:
         """Whether its address keeps a parameter that looks like tracking, because that tells it from other stories."""
         return self.page_id != urls.identity(self.url)
 
@@ -283,7 +283,7 @@ class Page:
     """A hash that every copy of one error page shares. Empty if there is no text, or the text tells its story."""
     is_fetched: bool = True
     """False if it only has the listing's words, since no source wants the page."""
-    shown: str = ""
+    all_words: str = ""
     """All the words on the page, if they were asked for."""
     page_links: tuple[str, ...] = ()
     """Links that are marked as the next page or show a number. One may lead to the rest of the story."""

@@ -74,7 +74,7 @@ class Tally:
     revised: int = 0
     unmended: int = 0
     """Stored stories whose page was fetched again in vain."""
-    rejected: int = 0
+    error_pages: int = 0
     """Stories that gave a text which several others gave too."""
 
 
@@ -105,7 +105,7 @@ class Outcome:
     """The last reason for which something was left for later."""
     tally: Tally = field(default_factory=Tally)
     waiting: int = 0
-    revisits: int = 0
+    due_again: int = 0
     """Stored stories that a later pass will fetch again."""
     loads: Mapping[str, Load] = field(default_factory=dict)
     rhythm: Rhythm | None = None

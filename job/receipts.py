@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from datetime import date, datetime
 from zlib import crc32
 
-from job.models import NEVER, Article
+from job.models import NEVER, Article, Source
 from job.text import hashed
 
 PASSAGES, PASSAGE_CHARS = 5, 60
@@ -19,6 +19,8 @@ class Receipt:
     """Empty if the record has no text."""
     version: str
     """It changes with any field of the record."""
+    selectors: str = ""
+    """Of the source's keys that chose the text. Empty if they are not known."""
     chars: int = 0
     passages: tuple[str, ...] = ()
     """Of a few passages, from the text's start to its end. They show how much of it another text has."""
@@ -31,21 +33,23 @@ class Receipt:
     """Its page's `wording`, if the text does not tell its headline's story and so may yet prove an error page."""
 
     @classmethod
-    def of(cls, record: Article, day: date = date.min, wording: str = "") -> "Receipt":
+    def of(cls, record: Article, day: date = date.min, wording: str = "", source: Source | None = None) -> "Receipt":
         text = record.text or ""
         version = hashed("\0".join([*(str(getattr(record, name)) for name in _VERSIONED), *record.tags]), 6)
         hashes = title_hash(record.title), text and hashed(text, 8), version
-        return cls(*hashes, len(text), _sample(text), record.fetched_at, day, wording)
+        return cls(
+            *hashes, selectors_hash(source) if source else "", len(text), _sample(text), record.fetched_at, day, wording
+        )
 
     @classmethod
     def parse(cls, written: str) -> "Receipt | None":
         with suppress(ValueError):
-            title, text, version, chars, *passages = written.split(".")
-            return cls(title, text, version, int(chars), tuple(passages))
+            title, text, version, selectors, chars, *passages = written.split(".")
+            return cls(title, text, version, selectors, int(chars), tuple(passages))
         return None
 
     def __str__(self) -> str:
-        return ".".join((self.title, self.text, self.version, str(self.chars), *self.passages))
+        return ".".join((self.title, self.text, self.version, self.selectors, str(self.chars), *self.passages))
 
     def passages_in(self, text: str) -> set[str]:
         letters = "".join(text.split())
@@ -54,6 +58,10 @@ class Receipt:
 
 def title_hash(title: str | None) -> str:
     return hashed(title or "", 6)
+
+
+def selectors_hash(source: Source) -> str:
+    return hashed(f"{source.body} {source.remove} {source.parser_hash}", 3)
 
 
 def _sample(text: str) -> tuple[str, ...]:

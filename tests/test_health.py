@@ -5,7 +5,7 @@ import pytest
 
 from job import health
 from job.config.settings import Settings
-from job.config.sources import SourceEntry
+from job.config.sources import SourceKeys
 from job.errors import Cause, SourceError
 from job.outcomes import Health, ListingReport, Outcome
 from job.state import Rhythm, SourceState
@@ -19,7 +19,7 @@ FAILED = Outcome(source=SOURCE, error=SourceError(Cause.GONE, "HTTP 404"))
 
 
 def configured(settings=None, **keys):
-    return SourceEntry(id="a", url=SOURCE.url, **keys).resolve(settings or Settings(), public=False)
+    return SourceKeys(id="a", url=SOURCE.url, **keys).resolve(settings or Settings(), public=False)
 
 
 def at_start(source, streak, now=NOW):

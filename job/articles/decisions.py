@@ -103,7 +103,7 @@ def _objection(story: OpenStory, page: Page, facts: Facts) -> Failure | None:
     """Why this page cannot stand for the story, if it cannot."""
     entry, paywalled = story.entry, page.article.paywalled
     if facts.siblings.is_error_page(page.wording):
-        if entry.has_selector:  # The parameters selected nothing, so one text for all is no fault.
+        if entry.has_own_query:  # The parameters selected nothing, so one text for all is no fault.
             return Failure(Outlook.FINAL, NoPage.SHARED.value)
         return Failure(Outlook.FINAL if paywalled else Outlook.MENDABLE, siblings.NOTE, paywalled=paywalled)
     if story.receipt:
@@ -141,7 +141,7 @@ def _not_revised(story: OpenStory, failure: Failure, facts: Facts) -> Decision:
 
 def _stored(story: OpenStory, record: Article, facts: Facts, wording: str = "") -> Decision:
     """The story comes back as a retry that has had no try yet."""
-    receipt = Receipt.of(record, facts.day, wording)
+    receipt = Receipt.of(record, facts.day, wording, facts.source)
     after = OpenStory(story.entry, facts.now, receipt=receipt, reason=Reason.RETRY, stamp=story.stamp)
     return Decision(Fate.STORED, after, record, record.note)
 
@@ -152,5 +152,8 @@ def _revised(story: OpenStory, record: Article, facts: Facts, wording: str = "")
     assert reason
     revision = Revision.to(replace(record, id=story.id, fetched_at=before.fetched_at), facts.now, reason)
     return Decision(
-        Fate.REVISED, replace(story, receipt=Receipt.of(revision, before.day, wording)), revision, record.note
+        Fate.REVISED,
+        replace(story, receipt=Receipt.of(revision, before.day, wording, facts.source)),
+        revision,
+        record.note,
     )

@@ -51,7 +51,7 @@ def joined(page: Page, later: Page) -> Page:
     article = replace(page.article, text=text, paywalled=later.article.paywalled)
     if later.article.paywalled:
         article = replace(article, note=later.article.note)
-    return replace(page, article=article, shown=f"{page.shown}\n{later.shown}", page_links=later.page_links)
+    return replace(page, article=article, all_words=f"{page.all_words}\n{later.all_words}", page_links=later.page_links)
 
 
 def cut_short(page: Page, why: str) -> Page:

@@ -129,7 +129,7 @@ class Recorder:
         tally.given_up += decision.fate is Fate.GIVEN_UP
         tally.revised += decision.fate is Fate.REVISED
         tally.unmended += decision.fate is Fate.UNMENDED
-        tally.rejected += decision.note == siblings.NOTE
+        tally.error_pages += decision.note == siblings.NOTE
         if decision.fate in (Fate.STORED, Fate.UNMENDED):
             tally.last_note = decision.note or tally.last_note
 

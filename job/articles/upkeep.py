@@ -11,7 +11,8 @@ from job.state import OpenStory, Sighting, SourceState
 from job.text import hashed
 
 MOST_UNLISTED_TRACKED = 200
-MOST_SUSPECTS = 20
+MOST_IN_DOUBT = 20
+"""How many stored texts are watched in case they prove to be error pages."""
 
 
 def opened(entry: Entry, source: Source, now: datetime) -> OpenStory:
@@ -25,8 +26,9 @@ def relisted(
     """The open stories after a listing. A stored one that it shows as edited or redated is due again."""
     stories, listed = {story.id: story for story in before}, {item.entry.id for item in items}
     tracked = [story for story in before if story.stamp]
-    for story in [s for s in tracked if s.id not in listed][:-MOST_UNLISTED_TRACKED] if source.track_edits else tracked:
-        stories[story.id] = replace(story, stamp="")
+    unlisted = [story for story in tracked if story.id not in listed]
+    no_longer_tracked = unlisted[:-MOST_UNLISTED_TRACKED] if source.track_edits else tracked
+    stories |= {story.id: replace(story, stamp="") for story in no_longer_tracked}
     for item in items:
         known = stories.get(item.entry.id)
         if not known and item.is_redated and (receipt := seen.receipt(item.entry.id)):
@@ -64,14 +66,16 @@ def reconciled(stories: Iterable[OpenStory], seen: Seen) -> Iterator[OpenStory]:
             receipt = story.pending
         elif receipt and indexed and indexed.version not in ("", receipt.version):
             receipt = replace(indexed, fetched_at=receipt.fetched_at, day=receipt.day)
+        elif receipt and indexed:
+            receipt = replace(receipt, selectors=indexed.selectors or receipt.selectors)
         if receipt or story.id not in seen:
             yield replace(story, receipt=receipt, pending=None) if story.pending or receipt != story.receipt else story
 
 
 def unfinished(stories: Sequence[OpenStory], source: Source, now: datetime) -> Iterator[OpenStory]:
     """A story rests when its tries are over, and is closed when it is no longer watched either."""
-    suspects = sorted((story for story in stories if story.wording), key=lambda story: story.since)
-    cleared = {story.id for story in suspects[:-MOST_SUSPECTS]}
+    in_doubt = sorted((story for story in stories if story.wording), key=lambda story: story.since)
+    cleared = {story.id for story in in_doubt[:-MOST_IN_DOUBT]}
     for story in stories:
         if story.receipt and not schedule.is_wanted_again(story, source, now):
             receipt = replace(story.receipt, wording="") if story.id in cleared else story.receipt

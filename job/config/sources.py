@@ -67,7 +67,7 @@ Patterns = Annotated[
 ]
 
 
-class SourceEntry(BaseModel):
+class SourceKeys(BaseModel):
     """Each key but `enabled` goes to the field of the same name in `Source`."""
 
     model_config = ConfigDict(
@@ -147,7 +147,7 @@ class SourceEntry(BaseModel):
         )
 
 
-KEYS = [field.alias or name for name, field in SourceEntry.model_fields.items()]
+KEYS = [field.alias or name for name, field in SourceKeys.model_fields.items()]
 
 
 def default_id(url: str) -> str:
@@ -195,18 +195,18 @@ def load_sources(settings: Settings, warnings: list[Notice], *, public: bool = F
     return _named(sources, settings.only) if settings.only else sources
 
 
-def _validated(keys: dict[str, object], path: Path) -> tuple[SourceEntry, dict[str, str]]:
+def _validated(keys: dict[str, object], path: Path) -> tuple[SourceKeys, dict[str, str]]:
     """The entry without the cells that seem to be a spreadsheet's own notes, and what was wrong with each."""
     optional, context, dropped = shared_names(path), {"folder": path.parent}, {}
     if "parser" in optional and "parser" in keys and not parsers.exists(path.parent / str(keys["parser"])):
         dropped["parser"] = f"parser = {keys['parser']!r} is not a file in the list's folder"
     try:
-        SourceEntry.model_validate(keys, context=context)
+        SourceKeys.model_validate(keys, context=context)
     except ValidationError as invalid:
         errors = (error for error in invalid.errors() if error["loc"] and error["loc"][0] in optional)
         dropped |= {str(error["loc"][0]): _complaint(error) for error in errors}
     kept = {key: value for key, value in keys.items() if key not in dropped}
-    return SourceEntry.model_validate(kept, context=context), dropped
+    return SourceKeys.model_validate(kept, context=context), dropped
 
 
 def source_names(settings: Settings, warn: Warn) -> dict[str, str]:
@@ -215,7 +215,7 @@ def source_names(settings: Settings, warn: Warn) -> dict[str, str]:
     try:
         for _, keys in read_list(settings.sources, KEYS):
             with suppress(ValidationError):
-                entry = SourceEntry.model_validate({key: keys[key] for key in keys.keys() & {"url", "id", "name"}})
+                entry = SourceKeys.model_validate({key: keys[key] for key in keys.keys() & {"url", "id", "name"}})
                 names.setdefault(entry.source_id, entry.name)
     except ConfigError as error:
         warn(Notice("Outlets are named by their sites", str(error)))
@@ -224,7 +224,7 @@ def source_names(settings: Settings, warn: Warn) -> dict[str, str]:
 
 def source_at(address: str, settings: Settings) -> Source:
     try:
-        return SourceEntry(url=address).resolve(settings, public=False)
+        return SourceKeys(url=address).resolve(settings, public=False)
     except ValidationError as invalid:
         raise ConfigError("That is no source", *(f"{_complaint(error)}." for error in invalid.errors())) from None
 

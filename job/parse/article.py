@@ -75,7 +75,7 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
     article = Article(
         id=entry.id,
         source=source.id,
-        url=entry.url if entry.has_selector and not redirected else url,
+        url=entry.url if entry.has_own_query and not redirected else url,
         title=entry.title if keeps_headline else meta.title or entry.title,
         published=stamp.moment if stamp and (stamp.exact or not entry.published) else entry.published,
         authors=meta.authors,

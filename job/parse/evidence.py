@@ -4,20 +4,22 @@ import re
 
 from job import urls
 from job.models import Entry, Evidence
-from job.text import UNSPACED, hashed, words
+from job.text import LETTER, UNSPACED, hashed, words
 
 ARTICLE_CHARS = 1_000
 NOTICE_CHARS = 600
 _FEWEST_TERMS = 3
 _STEM_CHARS = 5
-_PAIRS = re.compile(rf"(?=([{UNSPACED}]{{2}}))")
-_WORD = re.compile(rf"[^\W_{UNSPACED}]{{3,}}")
+_PAIRED = f"{UNSPACED}\uac00-\ud7a3"  # With Korean, whose words are short and carry their particles.
+_PAIRS = re.compile(rf"(?=([{_PAIRED}]{{2}}))")
+_WORD = re.compile(rf"(?:(?![_{_PAIRED}]){LETTER}){{3,}}")
 # What an error page changes in each reply: an address, a time, or the id of the request.
+# A figure, or a short code in capitals, may be news.
 _VOLATILE = re.compile(
     r"(?<!\S)\S*(?<!\w)/\S{3,}"
     r"|(?:\b[\d./-]{8,10}(?:T|,? ))?\d\d?:\d\d:\d\d[\w.]*"
     r"|(?i:\b(?:id|ref\w*|request|trace)\W{1,4})[\w.-]{0,40}\d[\w.-]*"
-    r"|(?<![\w.-])(?=[\w.-]{0,40}\d)(?=[\w.-]{0,40}[a-z]|[\w.-]{16})[\w.-]{8,}",  # A figure or a code in capitals is news.
+    r"|(?<![\w.-])(?=[\w.-]{0,40}\d)(?=[\w.-]{0,40}[a-z]|[\w.-]{16})[\w.-]{8,}",
     re.ASCII,
 )
 
@@ -51,9 +53,11 @@ def wording(entry: Entry, text: str, title: str = "") -> str:
 
 
 def without_headline(text: str, *headlines: str | None) -> str:
+    """A quotation may differ in capitals and punctuation. One that has lost its first capital is part of a sentence."""
     for headline in headlines:
-        if headline and is_headline(headline):
-            text = re.sub(r"\W{1,4}".join(re.findall(r"\w+", headline)), "", text, flags=re.IGNORECASE)
+        if headline and (is_headline(headline) or " " in headline) and (found := re.findall(f"{LETTER}+", headline)):
+            quotation = r"\W{1,4}".join(found)
+            text = re.sub(f"{quotation[0]}(?i:{quotation[1:]})", "", text)
     return text
 
 

@@ -45,7 +45,7 @@ def read_page(document: Document, entry: Entry, source: Source, now: datetime, c
         if source.parser
         else pages.read_page(document, entry, source, now)
     )
-    return replace(page, shown=pages.all_words(document)) if compare and isinstance(page, Page) else page
+    return replace(page, all_words=pages.all_words(document)) if compare and isinstance(page, Page) else page
 
 
 def _own_page(document: Document, entry: Entry, source: Source, now: datetime, path: Path) -> Page | Refresh:

@@ -32,7 +32,7 @@ def _lacking_text(outcome: Outcome) -> int:
 def _mends_nothing(outcome: Outcome) -> bool:
     """One page that stays missing, among others that work, is no cause for a warning."""
     tally = outcome.tally
-    return bool(tally.unmended) and not (tally.fetched or tally.revised or tally.rejected)
+    return bool(tally.unmended) and not (tally.fetched or tally.revised or tally.error_pages)
 
 
 def _is_stuck(outcome: Outcome) -> bool:
@@ -88,13 +88,13 @@ SYMPTOMS = (
         hint="The feed may be abandoned, or a filter out of date. Try the site's home page with `newspool check URL`.",
     ),
     Symptom(
-        shown_by=lambda o: o.tally.rejected,
+        shown_by=lambda o: o.tally.error_pages,
         title="{sources} gave the same text for several stories",
-        describe=lambda o: f"{o.tally.rejected:,} gave it, and are stored as listed",
+        describe=lambda o: f"{o.tally.error_pages:,} gave it, and are stored as listed",
         hint="That is usually an error page, a wall or a wrong `body` selector. The next passes try those pages again.",
     ),
     Symptom(
-        shown_by=lambda o: o.source.full_text and _lacking_text(o) > o.tally.fetched / 2 and not o.tally.rejected,
+        shown_by=lambda o: o.source.full_text and _lacking_text(o) > o.tally.fetched / 2 and not o.tally.error_pages,
         title="{sources} gave articles mostly without text",
         describe=lambda o: f"{_lacking_text(o)} of {o.tally.fetched} without text ({o.tally.last_note})",
         hint="Refusals and error pages are tried again. If it lasts, set a `body` selector, or `full_text = false`.",
@@ -128,11 +128,11 @@ SYMPTOMS = (
         hint=f"Nothing is lost: an article may wait for {_WAIT}.",
     ),
     Symptom(
-        shown_by=lambda o: o.revisits,
+        shown_by=lambda o: o.due_again,
         level="notice",
         title="{articles} will be fetched again in a later pass",
-        articles=lambda o: o.revisits,
-        describe=lambda o: f"{o.revisits:,} to fetch again",
+        articles=lambda o: o.due_again,
+        describe=lambda o: f"{o.due_again:,} to fetch again",
         hint="A page that then gives more is stored as a revision.",
     ),
     Symptom(

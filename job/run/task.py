@@ -121,7 +121,7 @@ class SourceTask:
             partial_error=self._pages.last_error or self._partial_error,
             tally=self._recorder.tally,
             waiting=len(self._waiting()),
-            revisits=sum(bool(story.receipt and story.reason) for story in self._recorder.open.values()),
+            due_again=sum(bool(story.receipt and story.reason) for story in self._recorder.open.values()),
             loads=dict(self._session.loads),
             rhythm=self._recorder.state.rhythm,
             health=health,

@@ -46,11 +46,5 @@ def index(*pages):
     return seen
 
 
-def fault(cause):
-    """Marks a test that asks for the right result, which the code does not give yet."""
-    return pytest.mark.xfail(strict=True, raises=AssertionError, reason=cause)
-
-
-def case(name, *values, fails=None):
-    """A row of a table. `fails` is the cause of a known fault."""
-    return pytest.param(*values, id=name, marks=[fault(fails)] if fails else [])
+def case(name, *values):
+    return pytest.param(*values, id=name)

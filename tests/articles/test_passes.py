@@ -9,7 +9,7 @@ import pytest
 from job import clock
 from job.report.summary import as_markdown
 from job.simulated.web import reply
-from tests.articles.stories import case, fault
+from tests.articles.stories import case
 from tests.support import texts_of
 
 PATH = "/news/morning-briefing-from-the-valley"
@@ -120,13 +120,8 @@ EDITIONS = {
         case("by default", "English", {}),
         case("in Japanese", "Japanese", {}),
         case("with tracked edits", "English", {"track_edits": True}),
-        case(
-            "with texts from the feed",
-            "English",
-            {"always_fetch": False},
-            fails="only a fetched page can show a successor",
-        ),
-        case("without full text", "English", {"full_text": False}, fails="only a fetched page can show a successor"),
+        case("with texts from the feed", "English", {"always_fetch": False}),
+        case("without full text", "English", {"full_text": False}),
     ],
 )
 def test_each_briefing_at_a_story_like_address_is_stored_once(site, runner, advance, language, keys):
@@ -144,7 +139,8 @@ def test_an_update_at_that_address_is_no_new_story(web, site, runner, advance, t
     publish(site, HEADLINE, STORY)
     runner.follow(site, track_edits=track_edits).run()
     advance(days=1)
-    publish(site, f"{HEADLINE}, to cheers", STORY + COMMENTS)
+    list_items(site, item(site).replace("</title>", ", to cheers</title>"))
+    show(site, markup(STORY + COMMENTS), f"{HEADLINE}, to cheers")
     assert [runner.run().new_articles for _ in range(2)] == [0, 0]
     assert (texts_of(runner.latest()), [hit.path for hit in web.hits].count(PATH)) == (joined(text), 2)
 
@@ -153,11 +149,7 @@ def test_an_update_at_that_address_is_no_new_story(web, site, runner, advance, t
     "paragraphs",
     [
         case("a teaser", STORY[:2]),
-        case(
-            "an expiry notice",
-            [f"{HEADLINE}: {EXPIRED}", EXPIRED * 2],
-            fails="any text under the right title may be a successor",
-        ),
+        case("an expiry notice", [f"{HEADLINE}: {EXPIRED}", EXPIRED * 2]),
     ],
 )
 def test_nor_is_a_redated_page_that_has_lost_its_story(site, runner, advance, paragraphs):
@@ -173,14 +165,9 @@ def test_nor_is_a_redated_page_that_has_lost_its_story(site, runner, advance, pa
 @pytest.mark.parametrize(
     ("bad_day", "status"),
     [
-        case("the first is down", 0, 500, fails="a story that waits keeps its entry, and takes the next one's page"),
-        case(
-            "the first is refused",
-            0,
-            403,
-            fails="a record without text has no successor, and takes the next one's page",
-        ),
-        case("the second is refused", 1, 403, fails="a redated story whose page fails is not stored as listed"),
+        case("the first is down", 0, 500),
+        case("the first is refused", 0, 403),
+        case("the second is refused", 1, 403),
     ],
 )
 def test_a_briefing_whose_page_fails_keeps_its_own_headline_and_summary(site, runner, advance, bad_day, status):
@@ -196,7 +183,6 @@ def test_a_briefing_whose_page_fails_keeps_its_own_headline_and_summary(site, ru
     assert stored == {title: f"In brief: {title}." for title in EDITIONS["English"]}
 
 
-@fault("drift is judged by dates alone, and then no page is fetched")
 def test_a_feed_of_four_daily_forecasts_loses_none(site, runner, advance):
     runner.follow(site)
     for sky in ("gales and heavy showers", "sunshine after morning mist"):
@@ -208,7 +194,6 @@ def test_a_feed_of_four_daily_forecasts_loses_none(site, runner, advance):
         advance(days=1)
 
 
-@fault("drift is not allowed for where an address names no story")
 @pytest.mark.parametrize("full_text", [True, False])
 def test_drifting_dates_at_short_addresses_repeat_nothing(site, runner, advance, full_text):
     titles = {f"/report-{n}": f"Harbour report number {n}" for n in range(4)}
@@ -226,7 +211,7 @@ def test_drifting_dates_at_short_addresses_repeat_nothing(site, runner, advance,
     "headline",
     [
         case("English", "Heavy rain floods the roads of ward {}"),
-        case("Hindi", "वार्ड {} में भारी बारिश से सड़कें डूबीं", fails="the headline has no terms, so it is not taken out"),
+        case("Hindi", "वार्ड {} में भारी बारिश से सड़कें डूबीं"),
     ],
 )
 def test_a_notice_that_quotes_each_headline_is_not_stored(site, runner, headline):
@@ -262,21 +247,9 @@ def test_a_shorter_text_from_a_mended_source_replaces(site, runner, mend):
     [
         *(case(f"a teaser under {mend}", mend, HEADLINE, markup(STORY[:2])) for mend in MENDS),
         *(case(f"a notice under {mend}", mend, HEADLINE, markup([EXPIRED])) for mend in MENDS),
-        case(
-            "the rest is locked",
-            "body",
-            HEADLINE,
-            markup(STORY[:2]) + f"<div hidden>{markup(STORY[2:], 'x')}</div>",
-            fails="hidden words count as shown, so the selector seems to have changed",
-        ),
+        case("the rest is locked", "body", HEADLINE, markup(STORY[:2]) + f"<div hidden>{markup(STORY[2:], 'x')}</div>"),
         case("a playful headline, under body", "body", "Mind that gap no longer", markup([EXPIRED])),
-        case(
-            "a playful headline, under parser",
-            "parser",
-            "Mind that gap no longer",
-            markup([EXPIRED]),
-            fails="a parser's text replaces any that does not tell its headline",
-        ),
+        case("a playful headline, under parser", "parser", "Mind that gap no longer", markup([EXPIRED])),
     ],
 )
 def test_a_shorter_text_from_an_unchanged_source_does_not(site, runner, mend, title, body):

@@ -125,7 +125,7 @@ def test_two_untitled_stories_with_one_notice_are_tried_again(web, runner, advan
     site = web.add(2)
     listed = "".join(f"<url><loc>{site.url(story.path)}</loc></url>" for story in site.paper.stories)
     site.overrides = {"/map": reply(200, f"<urlset>{listed}</urlset>"), "/stories/*": BAD_DAYS["error page"]}
-    assert runner.follow(site.url("/map")).run().outcomes[0].revisits == 2
+    assert runner.follow(site.url("/map")).run().outcomes[0].due_again == 2
     del site.overrides["/stories/*"]
     advance(hours=3)
     runner.run()

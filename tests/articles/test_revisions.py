@@ -4,6 +4,7 @@ import pytest
 
 from job.articles.revisions import is_change, is_worse
 from job.models import Evidence, Reason
+from job.receipts import Receipt
 from tests.articles.stories import NOW, case, page, prose, receipt, stored
 from tests.support import source
 
@@ -17,7 +18,7 @@ def part(start, end):
 
 
 def showing(shown, text, evidence=Evidence.TEXT, **fields):
-    return replace(page("a", text, evidence, **fields), shown=shown)
+    return replace(page("a", text, evidence, **fields), all_words=shown)
 
 
 @pytest.mark.parametrize(
@@ -73,29 +74,23 @@ def test_what_may_replace_a_text(before, after, reason):
         case("a notice over the story", WHOLE, showing(f"{BRIEF} {TEXT}", prose(2, 40), Evidence.TITLE)),
         case("an unrelated page", WHOLE, page("a", prose(2, 900), Evidence.NONE)),
         case("an error page that quotes it", WHOLE, page("a", f"{TEXT} {MENU}", Evidence.AGAINST)),
-        case(
-            "a teaser and a long offer",
-            page("a", BRIEF),
-            page("a", BRIEF[:100] + prose(2, 50), paywalled=True),
-            fails="a wall's words count towards the length",
-        ),
-        case(
-            "a long notice for a brief story with a playful headline",
-            page("a", BRIEF, Evidence.TITLE),
-            page("a", prose(2, 130), Evidence.TITLE),
-            fails="a text with a wording gives way to any of twice its length",
-        ),
+        case("a teaser and a long offer", page("a", BRIEF), page("a", BRIEF[:100] + prose(2, 50), paywalled=True)),
     ],
 )
 def test_what_may_not(before, after, reason):
     assert is_worse(stored(before, reason), after, source())
 
 
+def test_a_refetch_keeps_a_brief_story_with_a_playful_headline_over_a_long_notice():
+    story = stored(page("a", BRIEF, Evidence.TITLE), Reason.REFETCH)
+    assert is_worse(story, page("a", prose(2, 130), Evidence.TITLE), source())
+
+
 @pytest.mark.parametrize(
     "text",
     [
         case("all new", prose(2)),
-        case("with the same last line", prose(2) + TEXT[-100:], fails="one shared passage proves the same story"),
+        case("with the same last line", prose(2) + TEXT[-100:]),
     ],
 )
 def test_a_refetch_does_not_take_a_later_story(text):
@@ -108,14 +103,10 @@ def test_a_refetch_does_not_take_a_later_story(text):
         case("a menu after it", f"{TEXT} {MENU}", None),
         case("a menu before it", f"{MENU} {TEXT}", None),
         case("two boxes within it", part(0, 10) + MENU[:1200] + part(10, 85) + MENU[-1200:] + part(85, 100), None),
-        case(
-            "a list of the latest news, which has changed since",
-            f"{TEXT} {MENU}",
-            f"{TEXT} {prose(8)}",
-            fails="a mend is known only by the lost words being on the page",
-        ),
+        case("a list of the latest news, which has changed since", f"{TEXT} {MENU}", f"{TEXT} {prose(8)}"),
     ],
 )
 def test_a_mended_selector_may_leave_out(before, shown):
-    story = stored(page("a", before), Reason.REFETCH)
+    cluttered = page("a", before)
+    story = stored(cluttered, Reason.REFETCH, receipt=Receipt.of(cluttered.article, source=source(body="main")))
     assert not is_worse(story, showing(shown or before, TEXT), source(body=".story"))

@@ -20,12 +20,6 @@ STORIES = {
     "Tamil": ("சென்னையில் கனமழை சாலைகள் மூழ்கின", "இரவு பெய்த கனமழை காரணமாக சென்னையில் பல சாலைகள் நீரில் மூழ்கின."),
 }
 
-NO_TERMS = {
-    "Korean": "a word of two syllables is no term",
-    "Hindi": "vowel signs split a word into pieces that are too short to be terms",
-    "Tamil": "vowel signs split a word into pieces that are too short to be terms",
-}
-
 
 def shown(*names, text=WALL, evidence=Evidence.TITLE, to=None, **listed):
     siblings = to or Siblings((), ())
@@ -82,9 +76,7 @@ def test_only_the_latest_error_pages_are_remembered():
     assert known == [False] + [True] * MOST_REMEMBERED
 
 
-@pytest.mark.parametrize(
-    ("headline", "text"), [case(name, *story, fails=NO_TERMS.get(name)) for name, story in STORIES.items()]
-)
+@pytest.mark.parametrize(("headline", "text"), [case(name, *story) for name, story in STORIES.items()])
 def test_a_text_that_tells_its_story_is_above_suspicion(headline, text):
     assert evidence.tells(entry("1", title=headline), text)
 
@@ -92,28 +84,10 @@ def test_a_text_that_tells_its_story_is_above_suspicion(headline, text):
 @pytest.mark.parametrize(
     ("headline", "notice"),
     [
-        *(
-            case(name, headline, f"«{headline}»: {WALL}", fails=NO_TERMS.get(name))
-            for name, (headline, _) in STORIES.items()
-        ),
-        case(
-            "a headline of two words",
-            "Mill burns",
-            f"«Mill burns»: {WALL}",
-            fails="a headline of fewer than three terms is not taken out",
-        ),
-        case(
-            "quoted in capitals",
-            "Old mill burns down",
-            f"«OLD MILL BURNS DOWN»: {WALL}",
-            fails="only an exact quotation is taken out",
-        ),
-        case(
-            "quoted with a curly apostrophe",
-            "Town's old mill burns",
-            f"«Town’s old mill burns»: {WALL}",
-            fails="only an exact quotation is taken out",
-        ),
+        *(case(name, headline, f"«{headline}»: {WALL}") for name, (headline, _) in STORIES.items()),
+        case("a headline of two words", "Mill burns", f"«Mill burns»: {WALL}"),
+        case("quoted in capitals", "Old mill burns down", f"«OLD MILL BURNS DOWN»: {WALL}"),
+        case("quoted with a curly apostrophe", "Town's old mill burns", f"«Town’s old mill burns»: {WALL}"),
     ],
 )
 def test_copies_may_differ_in_the_headline_that_they_quote(headline, notice):
@@ -129,9 +103,7 @@ def test_copies_may_differ_in_the_headline_that_they_quote(headline, notice):
         ("GET /news/mill-burns", "GET /news/bridge-opens", True),
         ("41,200 shares", "41,237 shares", False),
         ("1.241.200 Aktien", "1.241.237 Aktien", False),
-        case(
-            "a figure without commas", "12412000株", "12412370株", False, fails="eight digits count as a request's id"
-        ),
+        case("a figure without commas", "12412000株", "12412370株", False),
     ],
 )
 def test_copies_may_differ_in_a_request_but_not_in_a_figure(one, other, same):

@@ -105,6 +105,6 @@ def test_a_story_is_closed_when_nothing_is_left_to_do(story, days, after):
 
 
 def test_only_the_latest_doubtful_texts_are_watched():
-    pages = [page(n, prose(n, 5), Evidence.TITLE) for n in range(upkeep.MOST_SUSPECTS + 1)]
+    pages = [page(n, prose(n, 5), Evidence.TITLE) for n in range(upkeep.MOST_IN_DOUBT + 1)]
     stories = [stored(one, None, since=NOW - timedelta(hours=n)) for n, one in enumerate(pages)]
     assert list(upkeep.unfinished(stories, source(), NOW)) == stories[:-1]

@@ -71,6 +71,10 @@ def test_a_code_that_the_headline_names_is_no_requests_id():
     assert len({worded(f"Do not drink it in {zone}.", f"Boil notice for {zone}") for zone in zones}) == 2
 
 
+def test_a_sentence_that_holds_the_headlines_words_tells_its_story():
+    assert tells(entry("7", title=HEADLINE), f"The council wants the {HEADLINE.lower()} by May.")
+
+
 def test_a_page_that_quotes_its_address_does_not_tell_its_story():
     assert not tells(entry("harbour-wall-rebuilt"), f"{NOTICE} /harbour-wall-rebuilt")
 

@@ -59,7 +59,7 @@ def test_a_revision_survives_a_race_and_is_not_written_again(site, remote, fresh
     assert is_up_to_date(found, site)
     assert {record["reason"] for records in found.values() for record in records[1:]} == {reason}
     (outcome,) = fresh_pass().outcomes
-    assert (on_branch(remote), outcome.revisits) == (found, 0)
+    assert (on_branch(remote), outcome.due_again) == (found, 0)
 
 
 def test_a_story_that_one_run_stored_blank_and_its_rival_whole_ends_whole(site, remote, fresh_pass, race):
