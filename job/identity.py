@@ -191,7 +191,8 @@ class _Past:
             )
         if not _is_redated(item, before):
             return True
-        if (entry.summary or entry.text) and now.summary != before.summary:
+        has_summary = entry.summary or entry.text
+        if not (now.summary == before.summary if has_summary else _has_nearly_the_headline(now, before)):
             return False
         if not self._source.wants_page_of(entry):
             return now.headline == before.headline
@@ -257,7 +258,8 @@ def _follow_moves(items: Sequence[Item], sightings: Sequence[Sighting]) -> None:
 
 
 def _has_nearly_the_headline(now: Sighting, before: Sighting) -> bool:
-    return bool(now.terms) and SequenceMatcher(None, wrap(now.terms, 2), wrap(before.terms, 2)).ratio() >= NEARLY
+    likeness = SequenceMatcher(None, wrap(now.terms, 2), wrap(before.terms, 2)).ratio() if now.terms else 0
+    return now.headline == before.headline or likeness >= NEARLY
 
 
 def _pair(

@@ -127,6 +127,7 @@ UPDATES = [
     case("a new guid", [item(guid="1")], [item(guid="2")], KNOWN),
     case("a new date", [item()], [item(published=LATER)], REDATED),
     case("a new date and headline", [item(guid="1")], [item(OLD, OTHER, LATER, guid="1")], REDATED),
+    case("a new date and headline, and no id", [item(NAMESAKE)], [item(NAMESAKE, OTHER, LATER)], NEW),
     case("the new date again", [item()], *[[item(published=LATER)]] * 2, KNOWN),
     case("a new date and guid", [item(guid="1")], [item(published=LATER, guid="2")], NEW),
     case("the same, where it is named", [item(NAMESAKE, guid="1")], [item(NAMESAKE, NEARLY, LATER, guid="2")], REDATED),

@@ -146,7 +146,7 @@ def test_revisions_are_counted_apart_from_new_articles():
     [
         ({"tally": Tally(fetched=3, without_text=3, error_pages=3)}, "gave the same text for several stories"),
         ({"tally": Tally(unmended=2, last_note="HTTP 403")}, "2 articles could not be fetched again"),
-        ({"revisits": 2}, "2 articles will be fetched again"),
+        ({"due_again": 2}, "2 articles will be fetched again"),
     ],
 )
 def test_pages_that_need_another_try_are_reported_once(fared, said):
