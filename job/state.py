@@ -57,7 +57,7 @@ class OpenStory:
 
 
 class Sighting(NamedTuple):
-    """A listed story's id, and the hashes by which `job.identity` knows it again."""
+    """A listed story's id, and the hashes by which `identity` knows it again."""
 
     id: str
     address: str = ""

@@ -5,7 +5,9 @@ from datetime import timedelta
 
 import pytest
 
-from job import identity
+from job.identity.by_listing import identify
+from job.identity.by_page import successor
+from job.identity.sightings import MOST_UNLISTED, holders, remembered
 from job.models import Entry, Evidence, Listing, ListingKind, NoPage
 from job.state import Index, SourceState
 from tests.articles.stories import NOW, SITE, case, index, page, prose, receipt, stored
@@ -41,11 +43,11 @@ class Follower:
             self.read(entries)
 
     def read(self, entries, kind=ListingKind.RSS):
-        self.items = identity.identify(Listing(kind=kind, entries=tuple(entries)), self.state, SOURCE, self.seen, NOW)
+        self.items = identify(Listing(kind=kind, entries=tuple(entries)), self.state, SOURCE, self.seen, NOW)
         new = [one.entry.id for one in self.items if one.entry.id not in self.state.shown]
         self.seen.add(Index(0, dict.fromkeys(new, str(receipt(page("any", TEXT))))))
         self.state = replace(self.state, shown=(*self.state.shown, *new))
-        self.state = replace(self.state, sightings=identity.remembered(self.state, self.items))
+        self.state = replace(self.state, sightings=remembered(self.state, self.items))
         assert len({one.entry.id for one in self.items}) == len(self.items)
         return [NEW if one.entry.id in new else REDATED if one.is_redated else KNOWN for one in self.items]
 
@@ -171,7 +173,7 @@ DRIFTING_DATES = [
     case("nor are ten forecasts with new words", *FORECASTS, [NEW] * 10),
     case("at short addresses", *(others(range(10), time, "report-{}") for time in (NOW, TOMORROW)), [KNOWN] * 10),
 ]
-CROWD = others(range(identity.MOST_UNLISTED + 1))
+CROWD = others(range(MOST_UNLISTED + 1))
 CROWDED_OUT = (CROWD, others([9999]))
 FORGETTING = [
     case("a story that returns", [item()], *CROWDED_OUT, [item()], KNOWN),
@@ -215,7 +217,7 @@ def test_runs_that_race_give_an_edition_one_id():
 
 def test_the_page_at_a_used_address_is_the_latest_edition():
     state = Follower([briefing("Rain.")], [briefing("Sun.", TOMORROW)]).state
-    assert identity.holders(state.sightings) == {briefing("").id: state.shown[1]}
+    assert holders(state.sightings) == {briefing("").id: state.shown[1]}
 
 
 def test_a_shared_page_is_fetched_only_for_the_story_that_it_is_named_after():
@@ -262,6 +264,6 @@ def test_the_sightings_that_were_listed_first_are_forgotten_first():
 def test_a_redated_story_has_a_successor_if_most_of_its_text_is_gone(now_shown, is_new):
     sightings = Follower([item()], [item(OLD, OTHER, TOMORROW)]).state.sightings
     story = stored(page(OLD, TEXT), is_redated=True)
-    new = identity.successor(story, now_shown, sightings)
+    new = successor(story, now_shown, sightings)
     assert (new and (new.address, new.id == story.id)) == ((story.id, False) if is_new else None)
-    assert identity.successor(replace(story, is_redated=False), now_shown, sightings) is None
+    assert successor(replace(story, is_redated=False), now_shown, sightings) is None

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum
 
-from job import identity
 from job.articles import upkeep
 from job.errors import Cause, SourceError
-from job.identity import Seen
+from job.identity.by_listing import identify
+from job.identity.sightings import Seen, remembered
 from job.listings import rollover
 from job.models import Entry, Listing, ListingKind, Source
 from job.state import MOST_UNDATED_AT_FIRST, ListingCache, Rhythm, SourceState
@@ -48,7 +48,7 @@ def take_in(
     if listing is None:
         return Intake(replace(state, cache=cache))
     unedited = cache.fingerprint == state.cache.fingerprint
-    items = identity.identify(listing, state, source, seen, now)
+    items = identify(listing, state, source, seen, now)
     listing = replace(listing, entries=tuple(item.entry for item in items))
     verdicts = _judge(listing, state, source, now)
     listed = {entry.id for entry, verdict in verdicts if verdict is not Verdict.FILTERED}
@@ -67,7 +67,7 @@ def take_in(
     if new:
         rhythm = Rhythm(state.rhythm.first, now, state.rhythm.passes + 1) if state.rhythm else Rhythm(now, now)
         after = _remember(replace(after, rhythm=rhythm), [entry.id for entry in new], old, listed, _spare(listing))
-    after = replace(after, sightings=identity.remembered(after, items))
+    after = replace(after, sightings=remembered(after, items))
     rolled_over = False
     if listing.kind is not ListingKind.SITEMAP_INDEX:
         if new or listing.left_out or not state.landmarks:  # Otherwise a quiet pass could change the state.

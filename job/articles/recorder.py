@@ -4,11 +4,13 @@ import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from job import clock, identity, urls
+from job import clock, urls
 from job.articles import schedule, siblings, upkeep
 from job.articles.claims import Claims
 from job.articles.decisions import Decision, Facts, Failure, Fate, Outlook, decide
 from job.deadline import Deadline
+from job.identity.by_page import successor, twin
+from job.identity.sightings import holders
 from job.models import Article, Evidence, Page, Revision, Source
 from job.outcomes import Tally
 from job.state import OpenStory, SourceState
@@ -43,14 +45,14 @@ class Recorder:
     @state.setter
     def state(self, state: SourceState) -> None:
         self._state, self.open = state, {story.id: story for story in state.open}
-        self.shown, self.holders = frozenset(state.shown), identity.holders(state.sightings)
+        self.shown, self.holders = frozenset(state.shown), holders(state.sightings)
 
     def add(self, story: OpenStory, result: Page | Failure) -> None:
         """Write at once a page that tells its story. All else is held until the source's other pages are in."""
         if isinstance(result, Page):
             self.siblings.add(story, result)
             if result.evidence is Evidence.TEXT and not self._may_belong_elsewhere(story, result):
-                self._commit([self._as_successor(story, result)])
+                self._commit([(story, result)])
                 return
         self._held.append((story, result))
 
@@ -61,7 +63,7 @@ class Recorder:
             if isinstance(result, Page) and self._may_belong_elsewhere(story, result) and not pass_is_over:
                 self._held.append((story, result))
             elif isinstance(result, Page):  # One at a time, since each may be the twin of the last.
-                self._commit([self._as_successor(story, result)])
+                self._commit([(story, result)])
         self._commit([(story, result) for story, result in held if isinstance(result, Failure)])
         exposed = [story for story in self.open.values() if self.siblings.is_error_page(story.wording)]
         self._commit([(story, Failure(Outlook.MENDABLE, siblings.NOTE)) for story in exposed])
@@ -83,6 +85,7 @@ class Recorder:
     def _commit(self, results: Sequence[Result]) -> None:
         """A record that leaves work to do is announced in the state first, so that no kill can lose that work."""
         seen = self._writer.seen  # Another source may have stored a new story meanwhile.
+        results = [self._as_successor(story, result) for story, result in results]
         steps = [
             (story, result, self._decide(story, result))
             for story, result in results
@@ -108,7 +111,7 @@ class Recorder:
             seen, url = self._writer.seen, result.article.url
             beside = self.listed if story.since >= self._began else dict.fromkeys(self.shown)
             is_known = story.entry.led_to(url) and any(urls.identity(url) in ids for ids in (seen, self.shown))
-            facts = replace(facts, twin=identity.twin(story.entry, result, seen, beside), landed_on_known=is_known)
+            facts = replace(facts, twin=twin(story.entry, result, seen, beside), landed_on_known=is_known)
         return decide(story, result, facts)
 
     def _write(self, decision: Decision, canonical: str | None) -> None:
@@ -133,15 +136,15 @@ class Recorder:
         if decision.fate in (Fate.STORED, Fate.UNMENDED):
             tally.last_note = decision.note or tally.last_note
 
-    def _as_successor(self, story: OpenStory, page: Page) -> Result:
-        """The page of a redated story may prove to be that of a new one."""
-        if self.siblings.is_error_page(page.wording) or not (
-            new := identity.successor(story, page, self._state.sightings)
-        ):
-            return story, page
+    def _as_successor(self, story: OpenStory, result: Page | Failure) -> Result:
+        """A redated story may prove to be a new one."""
+        page = result if isinstance(result, Page) and not self.siblings.is_error_page(result.wording) else None
+        is_temporary = isinstance(result, Failure) and result.outlook is Outlook.TEMPORARY
+        if is_temporary or not (new := successor(story, page, self._state.sightings)):
+            return story, result
         self.state = upkeep.with_successor(self.state, story, new, clock.now())
         self.save()
-        return self.open[new.id], replace(page, article=replace(page.article, id=new.id))
+        return self.open[new.id], replace(page, article=replace(page.article, id=new.id)) if page else result
 
     def _may_belong_elsewhere(self, story: OpenStory, page: Page) -> bool:
         """Whether a link led to a site that has a source of its own, which may yet store the story."""

@@ -6,7 +6,7 @@ A text that tells its own headline's story has no `wording`, and so is never one
 from collections import defaultdict
 from collections.abc import Iterable
 
-from job.identity import headline_hash
+from job.identity.sightings import headline_hash
 from job.models import Entry, Evidence, Page
 from job.state import OpenStory
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from job.articles import schedule
-from job.identity import Item, Seen
+from job.identity.sightings import Item, Seen
 from job.models import Entry, Reason, Source
 from job.state import OpenStory, Sighting, SourceState
 from job.text import hashed

@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from job import urls
-from job.identity import headline_hash
+from job.identity.sightings import headline_hash
 from job.models import Article, Entry, Reason, Source
 from job.receipts import Receipt
 from job.state import Index, Sighting, SourceState

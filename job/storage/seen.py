@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
-from job import identity, urls
+from job import urls
+from job.identity.by_page import hints
 from job.models import Article
 from job.receipts import Receipt
 from job.state import Index
@@ -24,9 +25,9 @@ class SeenIndex:
     def receipt(self, story_id: str) -> Receipt | None:
         return Receipt.parse(self._receipts.get(story_id, ""))
 
-    def candidates(self, hints: Iterable[str]) -> Iterator[tuple[str, Receipt]]:
+    def candidates(self, ids: Iterable[str]) -> Iterator[tuple[str, Receipt]]:
         """The stored stories that have one of these ids, or hinted at it themselves."""
-        for hint in sorted(hints):
+        for hint in sorted(ids):
             for story_id in (hint, *self._hinted_by.get(hint, ())):
                 if receipt := self.receipt(story_id):
                     yield story_id, receipt
@@ -34,8 +35,8 @@ class SeenIndex:
     def add(self, index: Index, *, revises: bool = False) -> None:
         """Add indexes oldest first. As in `export`, a story's first article counts until a revision replaces it."""
         self._receipts.update(pair for pair in index.receipts.items() if revises or pair[0] not in self._receipts)
-        for story_id, hints in index.hints.items():
-            for hint in hints:
+        for story_id, others in index.hints.items():
+            for hint in others:
                 self._hinted_by[hint].append(story_id)
 
     def add_ids(self, story_ids: Iterable[str]) -> None:
@@ -48,8 +49,8 @@ def is_recent(path: str, now: datetime) -> bool:
 
 def index_of(record: Article, receipt: Receipt, canonical: str | None = None) -> Index:
     """A text with a note may be a teaser or another story's, so no page is led to compare itself with it."""
-    hints = identity.hints(record.url, canonical) - {record.id} if record.text and not record.note else None
-    return Index(0, {record.id: str(receipt)}, {record.id: tuple(sorted(hints))} if hints else {})
+    others = hints(record.url, canonical) - {record.id} if record.text and not record.note else None
+    return Index(0, {record.id: str(receipt)}, {record.id: tuple(sorted(others))} if others else {})
 
 
 def build_index(path: str, content: bytes) -> Index:

@@ -183,6 +183,16 @@ def test_a_briefing_whose_page_fails_keeps_its_own_headline_and_summary(site, ru
     assert stored == {title: f"In brief: {title}." for title in EDITIONS["English"]}
 
 
+def test_an_edition_under_a_stock_summary_is_kept_though_its_page_is_refused(site, runner, advance):
+    publish(site, HEADLINE, STORY)
+    runner.follow(site).run()
+    advance(days=1)
+    list_items(site, item(site).replace(f"<title>{HEADLINE}", "<title>Night nurses vote for a strike"))
+    site.overrides[PATH] = reply(403)
+    assert [runner.run().new_articles for _ in range(2)] == [1, 0]
+    assert texts_of(runner.latest()) == ["", *joined(STORY)]
+
+
 def test_a_feed_of_four_daily_forecasts_loses_none(site, runner, advance):
     runner.follow(site)
     for sky in ("gales and heavy showers", "sunshine after morning mist"):

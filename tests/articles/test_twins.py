@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from job import urls
-from job.identity import hints, twin
+from job.identity.by_page import hints, twin
 from job.models import Evidence
 from job.simulated.web import reply
 from job.storage.seen import SeenIndex, index_of

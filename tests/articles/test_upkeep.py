@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from job.articles import upkeep
-from job.identity import Item
+from job.identity.sightings import Item
 from job.models import Evidence, Reason
 from job.state import OpenStory, Sighting, SourceState
 from tests.articles.stories import NOW, case, entry, index, page, prose, receipt, stored

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from job import health, identity, urls
+from job import health, urls
+from job.identity.by_page import twin
+from job.identity.sightings import headline_hash
 from job.models import Article, Entry, Page
 from job.state import (
     FailureStreak,
@@ -68,7 +70,7 @@ SOURCE = SourceState(
     ),
     shown=(LISTED.id, TOLL.id),
     longest=2,
-    sightings=(Sighting(TOLL.id, headline=identity.headline_hash(TOLL.title)),),
+    sightings=(Sighting(TOLL.id, headline=headline_hash(TOLL.title)),),
     open=(OpenStory(TOLL, THEN - HOUR, tries=2, error="HTTP 503"),),
     missed_since=THEN - 4 * HOUR,
     streak=FailureStreak(
@@ -106,7 +108,7 @@ def test_its_marks_are_too_weak_to_swallow_a_story_under_a_new_address(tmp_path)
     index = load(shutil.copytree(FIXTURE, tmp_path / "data"), now=THEN).writer.seen
     assert ARTICLE.id in index
     page = Page(replace(ARTICLE, url=f"{SITE}/news/mill-lost"), canonical=ARTICLE.url)
-    assert identity.twin(Entry(url=page.article.url), page, index, {}) is None
+    assert twin(Entry(url=page.article.url), page, index, {}) is None
 
 
 @pytest.mark.parametrize(
