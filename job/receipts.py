@@ -36,7 +36,7 @@ class Receipt:
     def of(cls, record: Article, day: date = date.min, wording: str = "", source: Source | None = None) -> "Receipt":
         text = record.text or ""
         version = hashed("\0".join([*(str(getattr(record, name)) for name in _VERSIONED), *record.tags]), 6)
-        hashes = title_hash(record.title), text and hashed(text, 8), version
+        hashes = title_hash(record.title), text_hash(text), version
         return cls(
             *hashes, selectors_hash(source) if source else "", len(text), _sample(text), record.fetched_at, day, wording
         )
@@ -53,11 +53,15 @@ class Receipt:
 
     def passages_in(self, text: str) -> set[str]:
         letters = "".join(text.split())
-        return {_passage(letters, start) for start in range(len(letters))}.intersection(self.passages)
+        return set(self.passages).intersection(_passage(letters, start) for start in range(len(letters)))
 
 
 def title_hash(title: str | None) -> str:
     return hashed(title or "", 6)
+
+
+def text_hash(text: str | None) -> str:
+    return hashed(text, 8) if text else ""
 
 
 def selectors_hash(source: Source) -> str:

@@ -12,6 +12,8 @@ _UNPRINTABLE = re.compile(
 )
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 """The scripts that put no space between words, such as Thai, Japanese and Chinese, as a character class."""
+PAIRED = f"{UNSPACED}\uac00-\ud7a3"
+"""The scripts that are compared by pairs of characters. Korean is one, since its words carry their particles."""
 LETTER = r"[\w\u0900-\u0963\u0966-\u0dff\u0e31-\u0e3a\u0e47-\u0e4e]"
 """`\\w`, and the Indic and Thai vowel signs that it lacks."""
 _NO_LANGUAGE = ("und", "mul", "mis", "zxx")  # The codes for unknown, several, uncoded and none.

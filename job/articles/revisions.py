@@ -2,7 +2,7 @@
 
 from job.models import Evidence, Page, Reason, Source
 from job.parse.evidence import ARTICLE_CHARS, NOTICE_CHARS
-from job.receipts import Receipt, selectors_hash
+from job.receipts import Receipt, selectors_hash, text_hash
 from job.state import OpenStory
 
 # How much of its length a text must keep. A teaser loses the story's end, and a correction seldom does.
@@ -25,7 +25,7 @@ def is_change(story: OpenStory, after: Receipt) -> bool:
 def is_worse(story: OpenStory, page: Page, source: Source) -> bool:
     """Whether the page has become a teaser, a wall, an expiry notice or another story."""
     before, article = story.receipt, page.article
-    if not before or not before.text or Receipt.of(article).text == before.text:
+    if not before or not before.text or text_hash(article.text) == before.text:
         return False
     if not article.text or page.evidence is Evidence.AGAINST:
         return True

@@ -109,14 +109,8 @@ async def _preview(source: Source, context: Context, stored: list[Article]) -> S
         if source.pages > 1 and not walk.after(1, result.listing, source):
             console.say("Warning: the listing names no next page, so `pages` does nothing. Put `{page}` in its `url`.")
         taken = [story.entry for story in schedule.waiting(intake.state.open)]
-        console.say(
-            *preview.listing_lines(
-                replace(result.listing, entries=tuple(entry for entry, _ in intake.verdicts)),
-                result.cache.url or source.url,
-                intake.kept,
-                taken,
-            )
-        )
+        url = result.cache.url or source.url
+        console.say(*preview.listing_lines(result.listing.kind, url, len(intake.verdicts), intake.kept, taken))
         first = (taken or intake.kept)[0]
         task = SourceTask(source, SourceState(open=(OpenStory(first, clock.now()),)), context)
         await task.fetch_pages()

@@ -6,7 +6,7 @@ from job import urls
 from job.identity.sightings import Seen, own_id_of
 from job.models import Entry, Evidence, Page
 from job.parse.evidence import ARTICLE_CHARS
-from job.receipts import Receipt, title_hash
+from job.receipts import Receipt, text_hash, title_hash
 from job.state import OpenStory, Sighting
 from job.text import words
 
@@ -24,16 +24,18 @@ def twin(entry: Entry, page: Page, seen: Seen, beside: Mapping[str, str | None])
 
     `beside` has the headlines of the stories that may have been listed with this one, or None where one is not known.
     """
-    ours = Receipt.of(page.article)
+    text = text_hash(page.article.text)
+    if not text or page.evidence < Evidence.TITLE:
+        return None
     for story_id, other in seen.candidates(hints(page.article.url, page.canonical)):
-        if not ours.text or ours.text != other.text or page.evidence < Evidence.TITLE:
+        if text != other.text:
             continue
         if entry.title and (listed := beside.get(story_id)):
             if words(listed) == words(entry.title):
                 return story_id
             continue
         is_renamed = page.evidence is Evidence.TEXT and story_id not in beside and not entry.led_to(page.article.url)
-        if ours.title == other.title or is_renamed:
+        if title_hash(page.article.title) == other.title or is_renamed:
             return story_id
     return None
 

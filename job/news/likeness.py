@@ -8,7 +8,7 @@ from math import hypot, log, sqrt
 from typing import NamedTuple
 
 from job.models import Article
-from job.text import UNSPACED
+from job.text import PAIRED
 
 Vector = dict[str, float]
 
@@ -27,11 +27,10 @@ _LEAST_SHARE = 0.015
 LEAST_WORDS = 12
 
 _SENTENCE_END = re.compile(r"[.!?] |[。\n]")
-_PAIRED = f"{UNSPACED}\uac00-\ud7a3"  # With Korean, whose words carry their particles.
 _STEM = re.compile(rf"([\w\u0900-\u0dff]{{1,{STEM_LETTERS}}})[\w\u0900-\u0dff]*")  # \w lacks the Indic vowel signs.
-_PAIRED_RUN = re.compile(f"[{_PAIRED}]+")
-_PAIR = re.compile(f"(?=([{_PAIRED}]{{2}}))")
-_CONTENT_PAIR = re.compile(f"(?![\u3040-\u309f]{{2}})[{_PAIRED}]")  # Hiragana alone is mostly grammar.
+_PAIRED_RUN = re.compile(f"[{PAIRED}]+")
+_PAIR = re.compile(f"(?=([{PAIRED}]{{2}}))")
+_CONTENT_PAIR = re.compile(f"(?![\u3040-\u309f]{{2}})[{PAIRED}]")  # Hiragana alone is mostly grammar.
 
 
 class Features(NamedTuple):

@@ -4,15 +4,14 @@ import re
 
 from job import urls
 from job.models import Entry, Evidence
-from job.text import LETTER, UNSPACED, hashed, words
+from job.text import LETTER, PAIRED, hashed, words
 
 ARTICLE_CHARS = 1_000
 NOTICE_CHARS = 600
 _FEWEST_TERMS = 3
 _STEM_CHARS = 5
-_PAIRED = f"{UNSPACED}\uac00-\ud7a3"  # With Korean, whose words are short and carry their particles.
-_PAIRS = re.compile(rf"(?=([{_PAIRED}]{{2}}))")
-_WORD = re.compile(rf"(?:(?![_{_PAIRED}]){LETTER}){{3,}}")
+_PAIRS = re.compile(rf"(?=([{PAIRED}]{{2}}))")
+_WORD = re.compile(rf"(?:(?![_{PAIRED}]){LETTER}){{3,}}")
 # What an error page changes in each reply: an address, a time, or the id of the request.
 # A figure, or a short code in capitals, may be news.
 _VOLATILE = re.compile(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from job import urls
-from job.models import Article, Entry, Listing, Source
+from job.models import Article, Entry, ListingKind, Source
 from job.text import count, shorten
 
 HEADLINES = 5
@@ -15,11 +15,13 @@ OPENING_CHARS = 400
 _UNSAFE_TO_PRINT = re.compile(r"[^\S ]|(?<= ) |[\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff]|(?<=##)\[")
 
 
-def listing_lines(listing: Listing, url: str, kept: Sequence[Entry], recent: Sequence[Entry]) -> Iterator[str]:
-    yield f"{listing.kind.value} at {url}"
+def listing_lines(
+    kind: ListingKind, url: str, listed: int, kept: Sequence[Entry], recent: Sequence[Entry]
+) -> Iterator[str]:
+    yield f"{kind.value} at {url}"
     yield (
-        f"{count(len(listing.entries), 'article')} listed, of which a pass would take {len(recent):,}"
-        + (f"; the filters drop {dropped:,}" if (dropped := len(listing.entries) - len(kept)) else "")
+        f"{count(listed, 'article')} listed, of which a pass would take {len(recent):,}"
+        + (f"; the filters drop {dropped:,}" if (dropped := listed - len(kept)) else "")
         + (f"; {old:,} are older than JOB_MAX_AGE_DAYS" if (old := len(kept) - len(recent)) else "")
         + "."
     )

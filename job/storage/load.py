@@ -34,7 +34,7 @@ class Restored:
 def load(
     folder: Folder, now: datetime, archive: Place | None, listed: Iterable[Source] = ()
 ) -> tuple[Restored, SeenIndex]:
-    """From the archive, only those record files are downloaded whose index must be rebuilt."""
+    """From the archive, only those record files are downloaded that an upgrade or a lost index needs."""
     marker = folder.read(layout.FORMAT_FILE)
     layout.refuse_newer(marker)
     if marker != layout.format_marker():
