@@ -40,6 +40,7 @@ class Source:
     max_age_days: float
     track_edits: bool
     always_fetch: bool = True
+    skip_robots_for_listing: bool = False
     written: tuple[tuple[str, object], ...] = field(default=(), repr=False, compare=False)
     """The keys that the user wrote, for `check` to print. Not `headers`, which may hold a password."""
     fingerprint: str = ""

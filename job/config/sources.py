@@ -91,6 +91,7 @@ class SourceKeys(BaseModel):
     full_text: bool | None = None
     track_edits: bool | None = None
     always_fetch: bool = True
+    skip_robots_for_listing: bool = False
     delay_s: float | None = Field(None, ge=0)
     timeout_s: float | None = Field(None, gt=0)
     max_articles: int | None = Field(None, ge=1)
