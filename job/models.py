@@ -168,6 +168,8 @@ class Listing:
     """The addresses that the source's `include` and `exclude` reject."""
     flaw: SourceError | None = None
     """Why some of its items had to be left out."""
+    is_quiet: bool = False
+    """Whether it is a whole feed with no items, as a search alert's often is."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from job import clock, urls
 from job.articles import paging
@@ -128,4 +129,4 @@ class PageFetcher:
                 async with self._parsing:
                     return await self._parsers.page(document, entry, self._source, clock.now(), compare)
 
-        return (await follow_refreshes(self._session, document, PAGE, parse))[1]
+        return (await follow_refreshes(document, partial(self._session.get, limits=PAGE), parse))[1]

@@ -105,8 +105,10 @@ async def _preview(source: Source, context: Context, stored: list[Article]) -> S
                 source = replace(source, url=result.cache.moved_to)
         if result.partial_error:
             console.say(f"Warning: a part could not be read: {result.partial_error}")
-        assert result.listing  # With an empty cache, nothing counts as unchanged.
-        if source.pages > 1 and not walk.after(1, result.listing, source):
+        if not result.listing:  # With an empty cache, nothing counts as unchanged.
+            console.say("It is a valid feed that has no items just now.")
+            return source
+        if source.pages > 1 and not walk.has_pages(result.listing, source):
             console.say("Warning: the listing names no next page, so `pages` does nothing. Put `{page}` in its `url`.")
         taken = [story.entry for story in schedule.waiting(intake.state.open)]
         url = result.cache.url or source.url

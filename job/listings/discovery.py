@@ -13,14 +13,13 @@ from job.state import ListingCache, SourceState
 
 
 async def find_listing(reader: ListingReader, state: SourceState, deadline: Deadline) -> ListingResult:
-    """What the source lists now. Raises `SourceError`, also for a listing that holds no story."""
+    """What the source lists now. Raises `SourceError`, also for a page or a sitemap that holds no story."""
     source = reader.source
     first = await _read_or_discover(reader, caching.valid_for(source, state.cache))
     result = await read_later_pages(reader, first, state, deadline)
-    if result.listing is None or not (source.include or source.exclude):
+    if result.listing is None:
         return result
-    left_out = await reader.parsers.left_out([entry.url for entry in result.listing.entries], source)
-    return replace(result, listing=replace(result.listing, left_out=left_out))
+    return replace(result, listing=replace(result.listing, left_out=await reader.left_out(result.listing)))
 
 
 async def _read_or_discover(reader: ListingReader, cache: ListingCache) -> ListingResult:
@@ -45,7 +44,7 @@ async def _discover(reader: ListingReader, cache: ListingCache) -> ListingResult
     document, listing = await reader.read(reader.source.url)
     assert listing  # The request was not conditional.
     cache = replace(cache, moved_to=caching.moved_to(reader.source, document))
-    is_paged = listing.entries and walk.after(1, listing, reader.source)  # Its feed may have only one page.
+    is_paged = listing.entries and walk.has_pages(listing, reader.source)  # Its feed may have only one page.
     if listing.kind is ListingKind.PAGE and not reader.source.links and not is_paged:
         return await _best_for_page(reader, document, listing, cache)
     return await _complete(reader, document, listing, cache, in_full=True)
@@ -87,11 +86,13 @@ async def _read_known(reader: ListingReader, cache: ListingCache, *, in_full: bo
 async def _complete(
     reader: ListingReader, document: Document, listing: Listing, cache: ListingCache, *, in_full: bool
 ) -> ListingResult:
-    """Return a listing's entries, reading its sitemaps if it is an index. An empty listing is an error."""
+    """Return a listing's entries, reading its sitemaps if it is an index."""
     if listing.sitemaps:
         return await read_index(reader, listing, cache, in_full=in_full)
     if listing.entries:
         return ListingResult(caching.with_validators(cache, document), listing, listing.flaw)
+    if listing.is_quiet and cache.url is None:  # A feed that was only discovered gives way to its page's links.
+        return ListingResult(caching.with_validators(cache, document))
     if document.maybe_cut:
         raise SourceError(Cause.BROKEN, "the reply was cut off")
     if listing.kind is ListingKind.PAGE and reader.source.links:

@@ -25,6 +25,11 @@ def known_ids(state: SourceState) -> set[str]:
     return {*state.shown, *state.old, *state.landmarks}
 
 
+def top(state: SourceState) -> Sequence[str]:
+    """The ids with which the last listing began."""
+    return _ends(state.landmarks)[0]
+
+
 def unpinned(state: SourceState, entries: Sequence[Entry]) -> list[Entry]:
     pinned = _pinned(state.landmarks, entries)
     return [entry for entry in entries if entry.id not in pinned]

@@ -28,7 +28,11 @@ HINTS = {
     Cause.RATE_LIMITED: Hint("asked for fewer requests", "If it recurs, give the source a longer `delay_s`."),
     Cause.REFUSED: _TURNED_AWAY,
     Cause.WALL: _TURNED_AWAY,
-    Cause.ROBOTS: Hint("cannot be read under robots.txt", "Find a feed that the site allows, or remove the source."),
+    Cause.ROBOTS: Hint(
+        "cannot be read under robots.txt",
+        "If it is a feed or an API that the site's terms let you follow, set `skip_robots_for_listing = true` on it. "
+        "Otherwise, find a feed that the site allows.",
+    ),
     Cause.PRIVATE: Hint("led to a private address", "If the address is yours, set `JOB_ALLOW_PRIVATE_HOSTS=true`."),
     Cause.GONE: _NOT_FOUND,
     Cause.WITHDRAWN: _NOT_FOUND,

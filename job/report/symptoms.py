@@ -72,7 +72,7 @@ SYMPTOMS = (
     Symptom(
         shown_by=lambda o: o.listing.rolled_over and o.listing.has_more_pages,
         title="{sources} with more pages rolled over, so stories were probably missed",
-        describe=lambda o: f"nothing that it listed last time is left in {count(o.source.pages, 'page')}",
+        describe=lambda o: f"what it listed last time was not reached in {count(o.source.pages, 'page')}",
         hint="Raise its `pages`, for instance to `pages = 5`. A pass reads only as many as it needs.",
     ),
     Symptom(

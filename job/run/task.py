@@ -97,7 +97,7 @@ class SourceTask:
             read=True,
             found=len(taken.kept),
             moved_to=result.cache.moved_to,
-            rolled_over=taken.rolled_over and not result.unread,
+            rolled_over=result.has_gap or (taken.rolled_over and not result.unread),
             has_more_pages=bool(result.listing and result.listing.next_url) or walk.is_numbered(self.source.url),
             old=taken.old,
         )

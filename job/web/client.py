@@ -30,6 +30,7 @@ LONGEST_SLEEP_S = 60  # A longer Retry-After is left for a later pass, since wai
 FAILURES_BEFORE_NO_RETRIES = 9
 REST_AFTER_429S_S = 15 * 60
 SPOOL_BYTES = 500_000  # A larger reply waits on disk until the parsers have room for it.
+_ABOUT_THE_FILE = (Cause.BROKEN, Cause.SLOW, Cause.WALL)  # Any other fault of a robots.txt is its host's.
 log = logging.getLogger(__name__)
 
 
@@ -96,14 +97,22 @@ class SourceSession:
         return self._client.host(urls.host(url)).pace_s
 
     async def get(
-        self, url: str, limits: BodyLimits, headers: dict[str, str] | None = None, retry: bool = True
+        self,
+        url: str,
+        limits: BodyLimits,
+        headers: dict[str, str] | None = None,
+        retry: bool = True,
+        *,
+        skips_robots: bool = False,
     ) -> Document:
         """Raises `SourceError`. Every hop and every retry waits its host's turn."""
         self.credentials.require()
         jar = CookieJar(unsafe=True)  # Some sites redirect until their cookie comes back.
         permanent: list[bool] = []
         for _ in range(MAX_REDIRECTS + 1):
-            if limits is not ROBOTS and not (await self.rules(url)).allows(self.credentials.address(url)):
+            if skips_robots:
+                await self._learn_crawl_delay(url)
+            elif limits is not ROBOTS and not (await self.rules(url)).allows(self.credentials.address(url)):
                 raise SourceError(Cause.ROBOTS, "robots.txt forbids it")
             response = await self._send_with_retries(url, (headers or {}) | cookies.header(jar, url), limits, retry)
             if response.status == 304 and not headers:
@@ -128,6 +137,13 @@ class SourceSession:
             raise SourceError(rules.cause, rules.message)
         return rules
 
+    async def _learn_crawl_delay(self, url: str) -> None:
+        try:
+            await self.rules(url)
+        except SourceError as error:
+            if error.cause not in _ABOUT_THE_FILE:
+                raise
+
     async def _load_rules(self, origin: str) -> robots.Rules | SourceError:
         client, name, now = self._client, urls.host(origin), clock.now()
         kept = client.state(name).robots.get(origin)
@@ -138,7 +154,7 @@ class SourceSession:
                 if error.cause is Cause.OUT_OF_TIME:
                     raise  # Not remembered, since the next source may have time to fetch it.
                 if error.cause.transient or error.cause in (Cause.PRIVATE, Cause.WALL):
-                    about_file = error.cause in (Cause.BROKEN, Cause.SLOW, Cause.WALL)
+                    about_file = error.cause in _ABOUT_THE_FILE
                     return SourceError(error.cause, f"robots.txt: {error}") if about_file else error
                 kept = RobotsFile("", now)  # A missing or refused robots.txt forbids nothing.
             client.learn(replace(client.state(name), robots=client.state(name).robots | {origin: kept}))

@@ -6,15 +6,13 @@ from typing import TypeVar
 
 from job.errors import Cause, SourceError
 from job.models import Document, Refresh
-from job.web.client import SourceSession
-from job.web.transport import BodyLimits
 
 T = TypeVar("T")
 MOST_REFRESHES = 3
 
 
 async def follow_refreshes(
-    session: SourceSession, document: Document, limits: BodyLimits, parse: Callable[[Document], Awaitable[T | Refresh]]
+    document: Document, get: Callable[[str], Awaitable[Document]], parse: Callable[[Document], Awaitable[T | Refresh]]
 ) -> tuple[Document, T]:
     """The document at the end of the refreshes, and what `parse` made of it."""
     left = MOST_REFRESHES
@@ -23,5 +21,5 @@ async def follow_refreshes(
             raise SourceError(Cause.UNREADABLE, f"more than {MOST_REFRESHES} refresh pages in a row")
         left -= 1
         # A later pass asks the refresh page again, and these validators say nothing about that page.
-        document = replace(await session.get(parsed.url, limits), etag=None, last_modified=None, moved=False)
+        document = replace(await get(parsed.url), etag=None, last_modified=None, moved=False)
     return document, parsed
