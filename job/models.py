@@ -1,5 +1,6 @@
 """The vocabulary: what is asked for, and what is read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime, timedelta
 from enum import Enum, IntEnum, StrEnum, auto
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from job import urls
 from job.errors import SourceError
+from job.text import distinct_tags, opening
 
 NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -113,6 +115,8 @@ class Entry:
     text: str | None = None
     language: str | None = None
     image: str | None = None
+    outlet: str | None = None
+    """The publisher that an aggregator names."""
     link: str | None = field(default=None, compare=False)
     """The address as it was listed, if `url` differs. Like `guid`, it is dropped once the id is settled."""
     guid: str | None = field(default=None, compare=False)
@@ -123,6 +127,11 @@ class Entry:
     @cached_property
     def id(self) -> str:
         return self.own_id or urls.identity(self.url)
+
+    @property
+    def name(self) -> str | None:
+        """Its title, or the first words of a post that has none."""
+        return self.title or opening(self.summary or "") or None
 
     @property
     def page_id(self) -> str:
@@ -197,6 +206,7 @@ class Article:
     fetched_at: datetime
     note: str | None
     tags: tuple[str, ...] = ()
+    outlet: str | None = None
 
     @classmethod
     def of(
@@ -206,7 +216,7 @@ class Article:
             id=entry.id,
             source=source,
             url=entry.url,
-            title=entry.title,
+            title=entry.name,
             published=entry.published,
             authors=entry.authors,
             summary=entry.summary,
@@ -216,6 +226,7 @@ class Article:
             paywalled=paywalled,
             fetched_at=now.replace(microsecond=0),
             note=note,
+            outlet=entry.outlet,
         )
 
     def as_entry(self) -> Entry:
@@ -223,12 +234,13 @@ class Article:
         return Entry(
             url=self.url,
             own_id=self.id if self.id != urls.identity(self.url) else None,
-            title=self.title,
+            title=None if self.title == opening(self.summary or "") else self.title,
             published=self.published,
             authors=self.authors,
             summary=self.summary,
             language=self.language,
             image=self.image,
+            outlet=self.outlet,
             no_page=NoPage.SHARED if "#" in self.url else next((why for why in NoPage if why == self.note), None),
         )
 
@@ -239,13 +251,17 @@ class Article:
 
     def labelled(self, source: Source) -> "Article":
         """With what the source list says of all the source's stories."""
-        return replace(self, tags=source.tags, language=source.language or self.language)
+        return replace(self.with_tags(source.tags), language=source.language or self.language)
+
+    def with_tags(self, tags: Iterable[str]) -> "Article":
+        return replace(self, tags=distinct_tags((*self.tags, *tags)))
 
 
 class Reason(StrEnum):
     RETRY = "retry"
     REFETCH = "refetch"
     EDIT = "edit"
+    TAGS = "tags"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -284,6 +300,8 @@ class Page:
     evidence: Evidence = Evidence.TEXT
     wording: str = ""
     """A hash that every copy of one error page shares. Empty if there is no text, or the text tells its story."""
+    blurb: str = ""
+    """A hash of its own summary, if that says little of the story and so may be the site's slogan."""
     is_fetched: bool = True
     """False if it only has the listing's words, since no source wants the page."""
     all_words: str = ""

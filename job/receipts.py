@@ -9,7 +9,7 @@ from job.models import NEVER, Article, Source
 from job.text import hashed
 
 PASSAGES, PASSAGE_CHARS = 5, 60
-_VERSIONED = [field.name for field in fields(Article) if field.name not in ("id", "fetched_at", "tags")]
+_VERSIONED = [field.name for field in fields(Article) if field.name not in ("id", "fetched_at", "tags", "outlet")]
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Receipt:
     chars: int = 0
     passages: tuple[str, ...] = ()
     """Of a few passages, from the text's start to its end. They show how much of it another text has."""
+    tags: tuple[str, ...] = ()
+    """Its revisions keep them, since some may be other sources'."""
 
     # The index leaves out the rest, which only an open story needs.
     fetched_at: datetime = NEVER
@@ -35,21 +37,23 @@ class Receipt:
     @classmethod
     def of(cls, record: Article, day: date = date.min, wording: str = "", source: Source | None = None) -> "Receipt":
         text = record.text or ""
-        version = hashed("\0".join([*(str(getattr(record, name)) for name in _VERSIONED), *record.tags]), 6)
+        later_fields = filter(None, (*record.tags, record.outlet))  # Unset, they leave stored versions valid.
+        version = hashed("\0".join([*(str(getattr(record, name)) for name in _VERSIONED), *later_fields]), 6)
         hashes = title_hash(record.title), text_hash(text), version
-        return cls(
-            *hashes, selectors_hash(source) if source else "", len(text), _sample(text), record.fetched_at, day, wording
-        )
+        selectors = selectors_hash(source) if source else ""
+        return cls(*hashes, selectors, len(text), _sample(text), record.tags, record.fetched_at, day, wording)
 
     @classmethod
     def parse(cls, written: str) -> "Receipt | None":
+        hashes, *tags = written.split("\n")
         with suppress(ValueError):
-            title, text, version, selectors, chars, *passages = written.split(".")
-            return cls(title, text, version, selectors, int(chars), tuple(passages))
+            title, text, version, selectors, chars, *passages = hashes.split(".")
+            return cls(title, text, version, selectors, int(chars), tuple(passages), tuple(tags))
         return None
 
     def __str__(self) -> str:
-        return ".".join((self.title, self.text, self.version, self.selectors, str(self.chars), *self.passages))
+        hashes = ".".join((self.title, self.text, self.version, self.selectors, str(self.chars), *self.passages))
+        return "\n".join((hashes, *self.tags))
 
     def passages_in(self, text: str) -> set[str]:
         letters = "".join(text.split())

@@ -137,6 +137,10 @@ class SourceState:
     open: tuple[OpenStory, ...] = ()
     error_pages: tuple[str, ...] = ()
     """The wordings that several of its stories gave, and that are therefore no story."""
+    blurbs: dict[str, str] = field(default_factory=dict)
+    """The latest summaries that said little of their story, each with its headline. Under two, it is a slogan."""
+    untagged: tuple[str, ...] = ()
+    """The stories that it has listed and another source has stored, whose records still lack its tags."""
     missed_since: datetime | None = None
     streak: FailureStreak | None = None
     rhythm: Rhythm | None = None

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from functools import cache
 
@@ -35,6 +35,12 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
+def opening(text: str, limit: int = 100) -> str:
+    """Like `shorten`, but it ends with a whole word where the script has spaces."""
+    cut = text.rfind(" ", limit // 2, limit)
+    return f"{text[:cut].rstrip(',;:')}…" if len(text) > limit and cut > 0 else shorten(text, limit)
+
+
 def words(text: str) -> list[str]:
     return re.findall(f"{LETTER}+", text.casefold())
 
@@ -42,6 +48,20 @@ def words(text: str) -> list[str]:
 def tokens(text: str) -> list[str]:
     """Like `words`, but a script without spaces gives single characters."""
     return _TOKEN.findall(text.casefold())
+
+
+def holds(text: str, phrase: str) -> bool:
+    """Whether a text has a phrase's words in a row, whatever their capitals and punctuation."""
+    wanted = " ".join(tokens(phrase))
+    return bool(wanted) and f" {wanted} " in f" {' '.join(tokens(text))} "
+
+
+def distinct_tags(tags: Iterable[str]) -> tuple[str, ...]:
+    """Each tag once, as it was first spelled."""
+    spellings: dict[str, str] = {}
+    for tag in filter(None, map(one_line, tags)):
+        spellings.setdefault(tag.casefold(), tag)
+    return tuple(spellings.values())
 
 
 def hashed(text: str, chars: int = 16) -> str:

@@ -20,7 +20,8 @@ from job.text import timestamp
 ROWS_AT_A_TIME = 2_000
 MOST_CELL_CHARS = 32_000  # Excel breaks a row whose cell passes 32,767 UTF-16 units.
 CUT_MARK = " [cut: the whole text is in the jsonl export]"
-_TAGS_KEY = re.compile(r'"tags"\s*:')  # Inside a value, the quotes would be escaped.
+_LATER_FIELDS = {"tags": "[]", "outlet": "null"}
+"""Those that the first records lack, with the value that stands for none."""
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
@@ -43,8 +44,8 @@ def write(found: Iterable[StoredArticle], form: str, out: TextIO, *, all_version
 
 def columns(*, versions: bool = False, event: bool = False) -> list[str]:
     """A new column goes last, so that the older ones keep their places."""
-    stored = [field.name for field in fields(Revision if versions else Article) if field.name != "tags"]
-    return [*stored, "tags", *["story"] * event]
+    stored = [field.name for field in fields(Revision if versions else Article) if field.name not in _LATER_FIELDS]
+    return [*stored, *_LATER_FIELDS, *["story"] * event]
 
 
 def _with_events(articles: Iterable[Sequence[Record]]) -> Iterator[tuple[Record, str]]:
@@ -65,9 +66,11 @@ def _with_events(articles: Iterable[Sequence[Record]]) -> Iterator[tuple[Record,
 
 
 def _json_line(stored: bytes, event: str | None) -> str:
-    """The line as it was stored, with empty `tags` if it is from before records had them."""
+    """The line as it was stored, with any field added that records did not yet have."""
     line = stored.decode(errors="replace")
-    added = ("" if _TAGS_KEY.search(line) else ',"tags":[]') + (f',"story":{json.dumps(event)}' if event else "")
+    # Inside a value, the quotes would be escaped.
+    added = "".join(f',"{key}":{none}' for key, none in _LATER_FIELDS.items() if not re.search(rf'"{key}"\s*:', line))
+    added += f',"story":{json.dumps(event)}' if event else ""
     return line.rstrip().removesuffix("}") + added + "}\n" if added else line
 
 

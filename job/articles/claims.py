@@ -22,10 +22,22 @@ class Claims:
     def __init__(self, stored: Container[str]) -> None:
         self.listers: Sequence[Lister] = ()
         self._stored, self._taken = stored, set[str]()
+        self._tags: defaultdict[str, list[str]] = defaultdict(list)
+
+    def note_listed(self, source: Source, ids: Iterable[str]) -> None:
+        for story_id in ids if source.tags else ():
+            self._tags[story_id] += source.tags
+
+    def tags_of(self, story_id: str) -> Sequence[str]:
+        """Those of every source that is known to wait for this story."""
+        return self._tags.get(story_id, ())
 
     async def hear_rivals(self, source: Source, entries: Sequence[Entry]) -> None:
-        """Have every listing read that may change who stores these stories, or whether their pages are fetched."""
+        """Have every listing read that may change who stores these stories, their tags, or whether they are fetched."""
         rivals = {rival: None for entry in entries for rival in self._at_home(source, entry.url)}
+        if entries and self._any_has_tags:  # A site's sections share stories, and their listings share a host's turns.
+            sections = self._by_site.get(urls.site(source.url), ())
+            rivals |= {one: None for one in sections if set(one.source.tags).difference(source.tags)}
         if entries and not source.full_text:
             rivals |= dict.fromkeys(self._wanting_text)
         for rival in rivals:
@@ -57,6 +69,10 @@ class Claims:
         for lister in self.listers:
             by_site[urls.site(lister.source.url)].append(lister)
         return by_site
+
+    @cached_property
+    def _any_has_tags(self) -> bool:
+        return any(lister.source.tags for lister in self.listers)
 
     @cached_property
     def _wanting_text(self) -> list[Lister]:

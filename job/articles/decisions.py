@@ -1,13 +1,15 @@
 """What a fetched page, or a failure, means for an open story. `decide` has every case, and writes nothing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from enum import Enum, auto
 
 from job.articles import schedule, siblings
 from job.articles.revisions import is_change, is_worse
+from job.config import secrets
 from job.errors import Cause, SourceError
-from job.models import Article, Entry, Evidence, NoPage, Page, Reason, Revision, Source
+from job.models import Article, Evidence, NoPage, Page, Reason, Revision, Source
 from job.receipts import Receipt
 from job.state import OpenStory
 
@@ -47,6 +49,8 @@ class Facts:
     day: date
     """The day of this run's article file."""
     siblings: siblings.Siblings
+    tags: Sequence[str] = ()
+    """Those of the other sources that list the story."""
     twin: str | None = None
     """The stored story that the page proves to be."""
     landed_on_known: bool = False
@@ -82,7 +86,9 @@ def decide(story: OpenStory, result: Page | Failure, facts: Facts) -> Decision:
         return _not_revised(story, result, facts) if story.receipt else _without_page(story, result, facts)
     if not story.receipt and facts.twin:
         return Decision(Fate.MERGED, story, note=facts.twin)
-    record = result.article.labelled(facts.source)
+    record = _completed(result.article, story, facts)
+    if facts.siblings.is_slogan(result.blurb):
+        record = replace(record, summary=None)
     if not story.receipt:
         decision = _stored(story, record, facts, result.wording)
     elif is_change(story, Receipt.of(record)):
@@ -95,8 +101,18 @@ def decide(story: OpenStory, result: Page | Failure, facts: Facts) -> Decision:
     return replace(decision, story=after.at_rest())
 
 
-def _as_listed(entry: Entry, facts: Facts, note: str | None = None, paywalled: bool = False) -> Article:
-    return Article.of(entry, facts.source.id, facts.now, note, paywalled).labelled(facts.source)
+def _as_listed(story: OpenStory, facts: Facts, note: str | None = None, paywalled: bool = False) -> Article:
+    return _completed(Article.of(story.entry, facts.source.id, facts.now, note, paywalled), story, facts)
+
+
+def _completed(article: Article, story: OpenStory, facts: Facts) -> Article:
+    """With the tags of every source that has listed it, and a note if a secret was taken out of its words."""
+    stored_tags = story.receipt.tags if story.receipt else ()
+    article = article.with_tags(stored_tags).labelled(facts.source).with_tags(facts.tags)
+    if hidden := secrets.used_in((article.title, article.summary, article.text, *article.authors), facts.source):
+        said = f"words that equal the secret {', '.join(hidden)} were replaced by its placeholder"
+        return replace(article, note=f"{article.note}; {said}" if article.note else said)
+    return article
 
 
 def _objection(story: OpenStory, page: Page, facts: Facts) -> Failure | None:
@@ -120,7 +136,7 @@ def _without_page(story: OpenStory, failure: Failure, facts: Facts) -> Decision:
     if failure.outlook is Outlook.TEMPORARY:
         error = failure.note if failure.requested else story.error or failure.note
         return Decision(Fate.WAITING, replace(story, tries=story.tries + failure.requested, error=error), note=error)
-    decision = _stored(story, _as_listed(story.entry, facts, failure.note, failure.paywalled), facts)
+    decision = _stored(story, _as_listed(story, facts, failure.note, failure.paywalled), facts)
     if failure.outlook is Outlook.MENDABLE:
         return replace(decision, story=replace(decision.story, tries=int(failure.requested), error=failure.note))
     if failure.outlook is Outlook.OVERDUE:
@@ -131,7 +147,7 @@ def _without_page(story: OpenStory, failure: Failure, facts: Facts) -> Decision:
 def _not_revised(story: OpenStory, failure: Failure, facts: Facts) -> Decision:
     if facts.siblings.is_error_page(story.wording):  # What was stored was no story, so the listing's words return.
         retry = replace(story, reason=Reason.RETRY, since=facts.now, tries=1, error=siblings.NOTE)
-        return _revised(retry, _as_listed(story.entry, facts, siblings.NOTE), facts)
+        return _revised(retry, _as_listed(story, facts, siblings.NOTE), facts)
     fate = Fate.UNMENDED if failure.requested else Fate.UNCHANGED
     if failure.outlook is Outlook.FINAL:
         return Decision(fate, story.at_rest(), note=failure.note)

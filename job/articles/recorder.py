@@ -11,7 +11,7 @@ from job.articles.decisions import Decision, Facts, Failure, Fate, Outlook, deci
 from job.deadline import Deadline
 from job.identity.by_page import successor, twin
 from job.identity.sightings import holders
-from job.models import Article, Evidence, Page, Revision, Source
+from job.models import Article, Page, Revision, Source
 from job.outcomes import Tally
 from job.state import OpenStory, SourceState
 from job.storage.writer import Writer
@@ -30,28 +30,36 @@ class Recorder:
         claims: Claims,
         on_article: Callable[[Article], object],
     ) -> None:
-        self._source, self._writer, self._claims, self._on_article = source, writer, claims, on_article
+        self.source, self._writer, self._claims, self._on_article = source, writer, claims, on_article
         self._saved, self._began = state, clock.now()
-        self.state = replace(state, open=tuple(upkeep.reconciled(state.open, writer.seen)))
-        self.siblings, self.tally = siblings.Siblings(state.error_pages, self.open.values()), Tally()
+        self.state, self.untagged = state, dict.fromkeys(state.untagged)
+        self._reconcile()
+        self.siblings, self.tally = siblings.Siblings(replace(state, open=tuple(self.open.values()))), Tally()
         self.listed: Mapping[str, str | None] = {}
         """What this pass's listing calls the stories that it shows."""
         self._held: list[Result] = []
 
     @property
     def state(self) -> SourceState:
-        return replace(self._state, open=tuple(self.open.values()), error_pages=self.siblings.error_pages)
+        return replace(
+            self._state,
+            open=tuple(self.open.values()),
+            error_pages=self.siblings.error_pages,
+            blurbs=self.siblings.blurbs,
+            untagged=tuple(self.untagged),
+        )
 
     @state.setter
     def state(self, state: SourceState) -> None:
         self._state, self.open = state, {story.id: story for story in state.open}
         self.shown, self.holders = frozenset(state.shown), holders(state.sightings)
+        self._claims.note_listed(self.source, (story.id for story in state.waiting))
 
     def add(self, story: OpenStory, result: Page | Failure) -> None:
         """Write at once a page that tells its story. All else is held until the source's other pages are in."""
         if isinstance(result, Page):
             self.siblings.add(story, result)
-            if result.evidence is Evidence.TEXT and not self._may_belong_elsewhere(story, result):
+            if not self.siblings.is_unsure_of(result) and not self._may_belong_elsewhere(story, result):
                 self._commit([(story, result)])
                 return
         self._held.append((story, result))
@@ -67,20 +75,26 @@ class Recorder:
         self._commit([(story, result) for story, result in held if isinstance(result, Failure)])
         exposed = [story for story in self.open.values() if self.siblings.is_error_page(story.wording)]
         self._commit([(story, Failure(Outlook.MENDABLE, siblings.NOTE)) for story in exposed])
-        self.open = {story.id: story for story in upkeep.reconciled(self.open.values(), self._writer.seen)}
+        self._reconcile()
         for number, (story, note) in enumerate(schedule.overdue(schedule.waiting(self.open.values()), clock.now())):
             if deadline.signal or (number >= MOST_GIVEN_UP_AFTER_DEADLINE and deadline.crawl_over):
                 break  # The rest keep waiting, so that there is time to push.
             self._commit([(story, Failure(Outlook.OVERDUE, note))])
-        self.open = {story.id: story for story in upkeep.unfinished([*self.open.values()], self._source, clock.now())}
+        self.open = {story.id: story for story in upkeep.unfinished([*self.open.values()], self.source, clock.now())}
         self.save()
 
     def save(self) -> None:
         state = replace(self.state, changed_at=self._saved.changed_at)
         if state != self._saved:
             state = replace(state, changed_at=clock.now())
-            self._writer.save_source(self._source.id, state)
+            self._writer.save_source(self.source.id, state)
             self._saved = state
+
+    def _reconcile(self) -> None:
+        """Cross off what another source has stored, but note the tags that are still to be added to it."""
+        seen, waiting = self._writer.seen, (story.id for story in self.open.values() if not story.receipt)
+        self.untagged = dict.fromkeys(upkeep.lacking_tags((*self.untagged, *waiting), self.source, seen))
+        self.open = {story.id: story for story in upkeep.reconciled(self.open.values(), seen)}
 
     def _commit(self, results: Sequence[Result]) -> None:
         """A record that leaves work to do is announced in the state first, so that no kill can lose that work."""
@@ -103,10 +117,16 @@ class Recorder:
             self._write(decision, result.canonical if isinstance(result, Page) else None)
             self.open[story.id] = decision.story
             self._count(decision)
-            log.debug("%s: %s %s", self._source.id, story.entry.url, decision)
+            log.debug("%s: %s %s", self.source.id, story.entry.url, decision)
 
     def _decide(self, story: OpenStory, result: Page | Failure) -> Decision:
-        facts = Facts(source=self._source, now=clock.now(), day=self._writer.day, siblings=self.siblings)
+        facts = Facts(
+            source=self.source,
+            now=clock.now(),
+            day=self._writer.day,
+            siblings=self.siblings,
+            tags=self._claims.tags_of(story.id),
+        )
         if isinstance(result, Page) and result.is_fetched and not story.receipt:
             seen, url = self._writer.seen, result.article.url
             beside = self.listed if story.since >= self._began else dict.fromkeys(self.shown)
@@ -118,6 +138,7 @@ class Recorder:
         record, receipt = decision.record, decision.story.receipt
         if decision.fate is Fate.MERGED:
             self._writer.add_alias(decision.story.id)
+            self.untagged[str(decision.note)] = None
         elif record and receipt:
             self._writer.add(record, receipt, canonical)
 
@@ -149,4 +170,4 @@ class Recorder:
     def _may_belong_elsewhere(self, story: OpenStory, page: Page) -> bool:
         """Whether a link led to a site that has a source of its own, which may yet store the story."""
         url = page.article.url
-        return not story.receipt and story.entry.led_to(url) and self._claims.has_home_elsewhere(self._source, url)
+        return not story.receipt and story.entry.led_to(url) and self._claims.has_home_elsewhere(self.source, url)

@@ -42,8 +42,8 @@ def _is_read_better(story: OpenStory, before: Receipt, page: Page, kept: set[str
     chars = len(page.article.text or "")
     if page.evidence < Evidence.TITLE:
         return False
-    if before.wording and not kept and page.evidence is Evidence.TEXT and not source.parser:  # It was a notice.
-        return bool(source.body) or story.reason is Reason.RETRY or chars >= NOTICE_CHARS / 2
+    if before.wording and not kept and page.evidence is Evidence.TEXT:  # It was a notice.
+        return bool(source.body or source.parser) or story.reason is Reason.RETRY or chars >= NOTICE_CHARS / 2
     if before.selectors not in ("", selectors_hash(source)) and chars >= NOTICE_CHARS and kept:
         return True
     # If the page still shows what the text has lost, it is the selector that has changed, and not the page.

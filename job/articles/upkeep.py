@@ -8,7 +8,7 @@ from job.articles import schedule
 from job.identity.sightings import Item, Seen
 from job.models import Entry, Reason, Source
 from job.state import OpenStory, Sighting, SourceState
-from job.text import hashed
+from job.text import distinct_tags, hashed
 
 MOST_UNLISTED_TRACKED = 200
 MOST_IN_DOUBT = 20
@@ -65,11 +65,20 @@ def reconciled(stories: Iterable[OpenStory], seen: Seen) -> Iterator[OpenStory]:
         if story.pending and indexed and indexed.version == story.pending.version:
             receipt = story.pending
         elif receipt and indexed and indexed.version not in ("", receipt.version):
-            receipt = replace(indexed, fetched_at=receipt.fetched_at, day=receipt.day)
+            wording = receipt.wording if indexed.text == receipt.text else ""
+            receipt = replace(indexed, fetched_at=receipt.fetched_at, day=receipt.day, wording=wording)
         elif receipt and indexed:
             receipt = replace(receipt, selectors=indexed.selectors or receipt.selectors)
         if receipt or story.id not in seen:
             yield replace(story, receipt=receipt, pending=None) if story.pending or receipt != story.receipt else story
+
+
+def lacking_tags(ids: Iterable[str], source: Source, seen: Seen) -> Iterator[str]:
+    """Those of these stories that have a recent record without one of the source's tags."""
+    for story_id in ids if source.tags else ():
+        stored = seen.receipt(story_id)
+        if stored and stored.title and len(distinct_tags((*stored.tags, *source.tags))) > len(stored.tags):
+            yield story_id
 
 
 def unfinished(stories: Sequence[OpenStory], source: Source, now: datetime) -> Iterator[OpenStory]:

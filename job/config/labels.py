@@ -1,12 +1,11 @@
 """A source's `tags` and `language`, as people type them."""
 
 import re
-from collections.abc import Iterable
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator
 
-from job.text import language_code, one_line
+from job.text import distinct_tags, language_code
 
 
 def split_tags(typed: str) -> list[str]:
@@ -16,14 +15,6 @@ def split_tags(typed: str) -> list[str]:
         typed = typed[1:-1]
     parts = re.split(r"[,;|\n，、；،]|(?<!\S)#(?=[^\W\d])", typed)
     return [re.sub(r"""^["'“‘](.*)["'”’]$""", r"\1", part.strip()) for part in parts]
-
-
-def distinct_tags(tags: Iterable[str]) -> tuple[str, ...]:
-    """Each tag once, as it was first spelled."""
-    spellings: dict[str, str] = {}
-    for tag in filter(None, map(one_line, tags)):
-        spellings.setdefault(tag.casefold(), tag)
-    return tuple(spellings.values())
 
 
 def _language(typed: str) -> str:

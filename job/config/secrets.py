@@ -23,6 +23,12 @@ def values(texts: Iterable[str]) -> dict[str, str]:
     return {name: _value(name) for text in texts for name in PLACEHOLDER.findall(text)}
 
 
+def used_in(texts: Iterable[str | None], source: Source) -> list[str]:
+    """The names of the source's secrets whose placeholders stand in these texts."""
+    own = {name for template in templates(source) for name in PLACEHOLDER.findall(template)}
+    return sorted(own and own.intersection(name for text in texts for name in PLACEHOLDER.findall(text or "")))
+
+
 def problem(source: Source) -> str | None:
     """Why the source's secrets cannot be sent, if they cannot."""
     faults = [

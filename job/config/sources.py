@@ -23,12 +23,12 @@ from pydantic_core import ErrorDetails
 from job import urls
 from job.config import access, parsers, secrets
 from job.config.expressions import checked_expression
-from job.config.labels import Language, Tags, distinct_tags
+from job.config.labels import Language, Tags
 from job.config.lists import read_list, shared_names
 from job.config.settings import Settings
 from job.errors import ConfigError, Notice, Warn
 from job.models import Source
-from job.text import hashed
+from job.text import distinct_tags, hashed
 
 # The setting that fills each of these fields of a source, unless its entry does.
 _SETTING_FOR = {

@@ -46,7 +46,7 @@ def sighting_of(entry: Entry) -> Sighting:
     return Sighting(
         id=entry.id,
         address=entry.id,
-        headline=headline_hash(entry.title or said),
+        headline=headline_hash(f"{entry.title or said} {entry.outlet or ''}"),  # Outlets may print one headline.
         label=hashed(f"{entry.guid} {link.partition('#')[2]}" if entry.guid else f"{link} {entry.published}", 8),
         date=hashed(date or said, 8),
         summary=hashed(said or date, 8),

@@ -57,8 +57,8 @@ class Headlines:
         return News(events=events, topics=dict(self._by_topic), matched=self._matched, watched=self._watched)
 
     def _outlet(self, article: Article) -> str:
-        """Its source's name, or else its site, since an id is often made from an address and reads badly."""
-        if name := self._names.get(article.source):
+        """The one that it names, its source's name, or else its site. An id made from an address reads badly."""
+        if name := article.outlet or self._names.get(article.source):
             return name
         url = urls.absolute(article.url)
         return urls.host(url) if url else article.source

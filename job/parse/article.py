@@ -11,7 +11,7 @@ from job.parse import evidence, links, notices, removal, walls
 from job.parse.body import detected_text, fuller, selected_text
 from job.parse.markup import base_of, unreadable_as
 from job.parse.metadata import Metadata, completed, read_metadata
-from job.text import words
+from job.text import hashed, holds, words
 
 NOT_SHOWN = "the page does not show the listed headline, so it may be an error page"
 OTHER_HEADLINE = "its address leads to a page with another headline, whose text this is"
@@ -68,26 +68,40 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
     keeps_headline = proof is Evidence.AGAINST or (entry.title and (redirected or entry.own_id))
     if keeps_headline and text and not is_listed_story and not set(words(entry.title or "")) <= set(words(own_title)):
         note = note or OTHER_HEADLINE
+    page_text = text
     if not (selected and text):
         text = fuller(text, entry.text)
 
-    stamp = meta.published
+    stamp, summary = meta.published, entry.summary or meta.summary
+    is_aside = summary and not entry.summary and evidence.share_in(summary, f"{own_title} {text}") < 0.5
+    if is_aside and meta.site_name and holds(summary or "", meta.site_name):  # It is about the site.
+        summary = None
     article = Article(
         id=entry.id,
         source=source.id,
         url=entry.url if entry.has_own_query and not redirected else url,
-        title=entry.title if keeps_headline else meta.title or entry.title,
+        title=entry.title if keeps_headline else _headline(entry, meta, page_text),
         published=stamp.moment if stamp and (stamp.exact or not entry.published) else entry.published,
         authors=meta.authors,
-        summary=entry.summary or meta.summary,
+        summary=summary,
         text=text or None,
         language=meta.language or entry.language,
         image=meta.image or entry.image,
         paywalled=paywalled,
         fetched_at=now.replace(microsecond=0),
         note=note,
+        outlet=entry.outlet,
     )
-    return Page(article, meta.canonical, proof, wording)
+    return Page(article, meta.canonical, proof, wording, blurb=hashed(summary, 8) if summary and is_aside else "")
+
+
+def _headline(entry: Entry, meta: Metadata, text: str) -> str | None:
+    """The page of an untitled post is often named after its account, so its title counts only if it heads a story."""
+    if entry.title or not (entry.summary and meta.title):
+        return meta.title or entry.name
+    is_story = meta.is_article and len(text) >= max(evidence.ARTICLE_CHARS, 2 * len(entry.text or entry.summary))
+    is_told = len(text) > 2 * len(entry.summary) and evidence.tells(replace(entry, url="", title=meta.title), text)
+    return meta.title if is_story or is_told else entry.name
 
 
 def _pruned(tree: HtmlElement, selector: str, meta: Metadata, entry: Entry) -> tuple[Metadata, Entry]:

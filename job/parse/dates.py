@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from dateutil import parser
 
-_EARLIEST = datetime(1995, 1, 1, tzinfo=UTC)  # Anything before is a placeholder, such as the Unix epoch.
+_YEARS = range(1995, 2100)  # Any other is a placeholder, such as the Unix epoch.
+_MOVED_PLACEHOLDERS = (2000, 2001, 2069, 2070)  # dateutil gives the years 0, 1, 69 and 70 a century.
 _HOURS_EAST = {
     "UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2,
     "EET": 2, "EEST": 3, "MSK": 3, "WAT": 1, "SAST": 2, "EAT": 3, "PKT": 5, "WIB": 7, "HKT": 8, "SGT": 8,
@@ -42,7 +43,7 @@ def read_stamp(value: object, language: str | None = None) -> Stamp | None:
         moment = given.astimezone(UTC) if given.tzinfo else given.replace(tzinfo=UTC)
     except (ValueError, ArithmeticError):
         return None
-    return Stamp(moment.replace(microsecond=0), given.tzinfo is not None) if moment >= _EARLIEST else None
+    return Stamp(moment.replace(microsecond=0), given.tzinfo is not None) if moment.year in _YEARS else None
 
 
 def _parse(text: str, language: str | None) -> datetime:
@@ -69,7 +70,7 @@ def _parse_english(text: str) -> datetime:
         parser.parse(text, default=default, dayfirst=dotted or (day_first and not year_first), tzinfos=_offset)
         for default, day_first in ((datetime.min, False), (datetime.min.replace(4, 3, 2), True))  # noqa: DTZ901
     )
-    if one != other:
+    if one != other or (one.year in _MOVED_PLACEHOLDERS and str(one.year) not in text):
         raise ValueError(text)
     return one
 

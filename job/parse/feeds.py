@@ -15,13 +15,17 @@ from job.errors import Cause, SourceError
 from job.models import Entry, NoPage
 from job.parse import fields
 from job.parse.dates import read_date
-from job.parse.markup import MAX_TOKENS, check_size, load_json, too_many, unreadable_as
-from job.text import one_line
+from job.parse.markup import MAX_TOKENS, check_size, too_many, unreadable_as
+from job.parse.titles import without_outlet
+from job.parse.trailers import Item
+from job.text import one_line, words
 
 _CDATA = re.compile(r"<!\[CDATA\[[^]]*+.*?(?:]]>|\Z)", re.S)  # ".*?" alone is slow on a long text.
 _GUID_LINK = re.compile(r"<(?:guid|id)\b[^<>]*>\s*(?:<!\[CDATA\[\s*)?(?:https?:|/)")
 _AMPERSAND = re.compile(_CDATA.pattern + r"|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?", re.S)
 _MEDIA_WORDS = re.compile(_CDATA.pattern + r"|(</?media:)(title|description)\b(?: [^<>]*(?<!/)(?=>))?", re.S)
+_ITEM = re.compile(r"<(?:\w+:)?(?:item|entry)[\s>/]", re.I)
+_FEED_END = re.compile(r"(?:</(?:\w+:)?(?:channel|feed)\s*|<(?:channel|feed)\b[^<>]*/)>", re.I)
 _RECORDING = re.compile(r"\.(?:mp[34]|m4[abv]|aac|og[agv]|opus|wav|flac|mov|webm)(?:$|\?)", re.I)
 _TINY = re.compile(r"(?<![\w-])(?:width|height)[=:] ?[0-4]?\d(?![\d%])|display: ?none")
 # feedparser cuts an e-mail address out of a byline badly, leaving "nology" of "ann@x.technology", so hide the "@".
@@ -48,24 +52,57 @@ def xml_entries(markup: str, url: str, remove: str | None = None) -> Iterator[En
         files = [file.get("href") for file in sorted(item.get("enclosures", ()), key=_is_image)]
         files += [media.get("url") for media in item.get("media_content", ()) if not _is_image(media)]
         if entry := _addressed(_links(item, guids_are_links), files, item.get("id"), url):
-            teaser = _plain(item.get("summary_detail", {}))
-            content = max((_plain(detail, remove) for detail in item.get("content", ())), key=len, default="")
-            # Some feeds have the whole story where the teaser belongs.
-            is_whole = len(teaser) > fields.MAX_SUMMARY_CHARS and not teaser.rstrip("]").endswith(("…", "..."))
-            language = fields.language(item.get("language") or feed.feed.get("language"))
-            # feedparser guesses at unclear dates, so read the raw ones. `dict.get` skips a deprecated fallback.
-            modified = read_date(dict.get(item, "updated"), language)
-            yield replace(
-                entry,
-                title=fields.line(item.get("title") or (_is_recording(item) and item.get("media_name"))),
-                published=read_date(item.get("published"), language) or modified,
-                modified=modified,
-                authors=fields.authors(author.get("name") for author in item.get("authors", ())),
-                summary=fields.summary(teaser or item.get("media_caption") if _is_recording(item) else teaser),
-                text=fields.text(content or (_plain(item["summary_detail"], remove) if is_whole else None)),
-                language=language,
-                image=fields.first_link(_images(item), url),
-            )
+            yield _described(entry, item, feed, url, remove)
+
+
+def is_quiet(markup: str) -> bool:
+    """Whether this is a whole feed with no items. One that is cut off, or whose items cannot be read, is not."""
+    return not _ITEM.search(markup) and bool(_FEED_END.search(markup))
+
+
+def _described(entry: Entry, item: Any, feed: Any, url: str, remove: str | None) -> Entry:
+    channel, origin = feed.feed, item.get("source", {})
+    outlet = _outlet(origin, url)
+    title = fields.line(item.get("title") or (_is_recording(item) and item.get("media_name")))
+    title = title and without_outlet(title, outlet)
+    about = Item(entry.url, url, title or "", fields.line(channel.get("title")) or "")
+    teaser = _plain(item.get("summary_detail", {}), about)
+    # An aggregator may only repeat the headline and the outlet, and then list those of others.
+    repeats_headline = outlet and words(teaser.partition("\n")[0]) == words(f"{title} {outlet}")
+    if repeats_headline or words(teaser) == words(channel.get("subtitle", "")):
+        teaser = ""
+    content = max((_plain(detail, about, remove) for detail in item.get("content", ())), key=len, default="")
+    # Some feeds have the whole story where the teaser belongs.
+    if not content and len(teaser) > fields.MAX_SUMMARY_CHARS and not teaser.rstrip("]").endswith(("…", "...")):
+        content = _plain(item["summary_detail"], about, remove)
+    language = fields.language(item.get("language") or channel.get("language"))
+    # feedparser guesses at unclear dates, so read the raw ones. `dict.get` skips a deprecated fallback.
+    modified = read_date(dict.get(item, "updated"), language)
+    credited = (item, origin, channel) if feed.version.startswith("atom") else (item,)
+    bylines = (fields.authors(author.get("name") for author in one.get("authors", ())) for one in credited)
+    return replace(
+        entry,
+        title=title,
+        published=read_date(item.get("published"), language) or modified,
+        modified=modified,
+        authors=next(filter(None, bylines), ()),
+        summary=_summary(teaser or (_is_recording(item) and item.get("media_caption")), content, title),
+        text=fields.text(content),
+        language=language,
+        image=fields.first_link(_images(item), url),
+        outlet=outlet,
+    )
+
+
+def _outlet(origin: Any, feed_url: str) -> str | None:
+    """A feed that gives itself as the source is no aggregator."""
+    home = fields.link(origin.get("href") or origin.get("link"), feed_url)
+    return None if home and urls.host(home) == urls.host(feed_url) else fields.name(origin.get("title"))
+
+
+def _summary(teaser: object, content: str, title: str | None) -> str | None:
+    """A post or a search alert has only content. It stands for the summary if it is as short, or there is no title."""
+    return fields.summary(teaser or (content if len(content) <= fields.MAX_SUMMARY_CHARS or not title else None))
 
 
 def _mend(match: re.Match[str]) -> str:
@@ -105,9 +142,9 @@ def _links(item: Any, guids_are_links: bool) -> list[object]:
     return [item.get("feedburner_origlink"), *(link.get("href") for link in links), guid]
 
 
-def _plain(detail: Any, remove: str | None = None) -> str:
+def _plain(detail: Any, item: Item, remove: str | None = None) -> str:
     value: str = detail.get("value", "")
-    return fields.prose(value, remove) if "html" in detail.get("type", "") else value
+    return fields.prose(value, remove, item) if "html" in detail.get("type", "") else value
 
 
 def _is_image(media: Any) -> bool:
@@ -139,8 +176,7 @@ def _pictures(markup: object) -> Iterator[str]:
             yield source
 
 
-def json_entries(text: str, url: str, remove: str | None) -> Iterator[Entry]:
-    feed = load_json(text)
+def json_entries(feed: Any, url: str, remove: str | None) -> Iterator[Entry]:
     if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
         raise SourceError(Cause.UNREADABLE, "JSON, but not a JSON Feed: it has no list of items. An API needs `json`")
     for item in _objects(feed["items"]):
@@ -149,14 +185,17 @@ def json_entries(text: str, url: str, remove: str | None) -> Iterator[Entry]:
         if entry := _addressed((item.get("url"), item.get("external_url"), guid), files, item.get("id"), url):
             people = item.get("authors") or item.get("author") or feed.get("authors") or feed.get("author")
             plain, markup = item.get("content_text"), item.get("content_html")
+            title = fields.line(item.get("title"))
+            about = Item(entry.url, url, title or "", fields.line(feed.get("title")) or "")
+            text = fields.text(fields.prose(markup, remove, about) if markup and (remove or not plain) else plain)
             yield replace(
                 entry,
-                title=fields.line(item.get("title")),
+                title=title,
                 published=read_date(item.get("date_published")) or read_date(item.get("date_modified")),
                 modified=read_date(item.get("date_modified")),
                 authors=fields.authors(person.get("name") for person in _objects(people)),
-                summary=fields.summary(item.get("summary")),
-                text=fields.text(fields.prose(markup, remove) if markup and (remove or not plain) else plain),
+                summary=_summary(fields.teaser(item.get("summary"), about), text or "", title),
+                text=text,
                 language=fields.language(item.get("language") or feed.get("language")),
                 image=fields.first_link(chain((item.get("image"), item.get("banner_image")), _pictures(markup)), url),
             )

@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 
 from job import urls
 from job.errors import SourceError
-from job.parse import removal
+from job.parse import removal, trailers
 from job.parse.bylines import names_in
 from job.parse.markup import parse_html, text_of
 from job.text import language_code, one_line, paragraphs, shorten
@@ -48,16 +48,16 @@ def plain(markup: object) -> str:
     return "" if (tree := tree_of(markup)) is None else text_of(tree)
 
 
-def prose(markup: object, remove: str | None) -> str:
-    """The text of a field of HTML, without its pictures' captions and what the `remove` selector matches."""
-    tree = tree_of(markup) if isinstance(markup, str) and (remove or "caption" in markup) else None
-    if tree is None:
+def prose(markup: object, remove: str | None, item: trailers.Item | None = None) -> str:
+    """The text of a field of HTML, without its pictures' captions, what `remove` matches, and the item's trailer."""
+    needs_tree = isinstance(markup, str) and (remove or "caption" in markup or (item and "href" in markup.lower()))
+    if (tree := tree_of(str(markup)) if needs_tree else None) is None:
         return plain(markup)
     if remove:
         removal.remove(tree, remove)
     for caption in tree.xpath("//figcaption | //body//*[contains(@class, 'caption') and string-length() < 400]"):
         caption.drop_tree()
-    return text_of(tree)
+    return trailers.without_trailer(tree, item) if item else text_of(tree)
 
 
 def line(value: object, limit: int = MAX_TITLE_CHARS) -> str | None:
@@ -70,6 +70,15 @@ def line(value: object, limit: int = MAX_TITLE_CHARS) -> str | None:
 
 def summary(value: object) -> str | None:
     return line(value, MAX_SUMMARY_CHARS)
+
+
+def teaser(value: object, item: trailers.Item) -> str | None:
+    """A summary that may be HTML, without its trailer."""
+    return summary(prose(value, None, item) if isinstance(value, str) and has_markup(value) else value)
+
+
+def name(value: object) -> str | None:
+    return line(value, MAX_NAME_CHARS)
 
 
 def text(value: object) -> str | None:
@@ -93,9 +102,9 @@ def authors(bylines: Iterable[object]) -> tuple[str, ...]:
     """Each name once. One byline may hold several, as in "By Ann Lee and Bo Chen"."""
     names: dict[str, str] = {}
     for byline in bylines:
-        for name in names_in(summary(byline) or ""):
-            if len(name) <= MAX_NAME_CHARS:
-                names.setdefault(name.casefold(), name)
+        for person in names_in(summary(byline) or ""):
+            if len(person) <= MAX_NAME_CHARS:
+                names.setdefault(person.casefold(), person)
         if len(names) >= MAX_AUTHORS:
             break
     return tuple(names.values())[:MAX_AUTHORS]

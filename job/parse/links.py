@@ -32,7 +32,7 @@ def may_be_story(url: str) -> bool:
     """A looser test than `is_story`, for an address with no link text. It rules out only sections and the like."""
     evidence = _evidence(url)
     folder, _, slug = _path(url).rpartition("/")
-    return evidence > 0 or (evidence == 0 and bool(folder) and _length(slug) > 1)
+    return evidence > 0 or (evidence == 0 and bool(folder) and length(slug) > 1)
 
 
 def is_dated_or_numbered(url: str) -> bool:
@@ -54,7 +54,7 @@ def _evidence(url: str, label: str = "") -> int:
     if not numbered and (not path or _FILE.search(path) or _ARCHIVE.search(path)):
         return -9
     date = _DATE.search(path)
-    slug, headline = max(map(_length, path.split("/"))), _length(label)
+    slug, headline = max(map(length, path.split("/"))), length(label)
     clues = (
         (3, date and path[date.end() :].strip("/")),
         (2, numbered or _ID.search(path)),
@@ -74,6 +74,6 @@ def _is_numbered(url: str) -> bool:
     return bool(_ID_IN_QUERY.search(url.partition("?")[2].lower()))
 
 
-def _length(text: str) -> int:
+def length(text: str) -> int:
     """The number of words. A script without spaces has about two characters a word."""
     return len(re.findall(r"[^\s!-/:-@\[-`{-~]+", text)) + len(_UNSPACED.findall(text)) // 2

@@ -1,6 +1,5 @@
 """Any listing, told apart by its content: servers' content types are too often wrong."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
@@ -8,15 +7,13 @@ from itertools import islice
 from job.errors import Cause, SourceError
 from job.models import Document, Entry, Listing, ListingKind, Refresh, Source
 from job.parse.api import api_listing
-from job.parse.feeds import json_entries, xml_entries
+from job.parse.feeds import is_quiet, json_entries, xml_entries
 from job.parse.fronts import announced_feeds, story_links
-from job.parse.markup import decode, find_root, is_binary, parse_html, too_many
+from job.parse.markup import decode, find_json, find_root, is_binary, load_json, parse_html, too_many
 from job.parse.onward import next_in_feed, next_in_json, next_in_page, refresh_in
 from job.parse.records import MAX_ENTRIES
 from job.parse.sitemaps import is_text_sitemap, sitemap_entries, text_sitemap_entries
 from job.parse.walls import BOT_CHECK, is_bot_check
-
-_JSON = re.compile(r"\s*[{\[]")
 
 
 def refuse_unreadable(document: Document) -> None:
@@ -31,10 +28,12 @@ def read_listing(document: Document, source: Source) -> Listing | Refresh:
     text, url = decode(document), document.url
     if source.json:
         return replace(api_listing(text, url, source.json, source.remove), next_url=next_in_json(text, url))
-    if _JSON.match(text):
+    if find_json(text) is not None:
+        feed = load_json(text)
         return Listing(
             kind=ListingKind.JSON_FEED,
-            entries=_limited(json_entries(text, url, source.remove)),
+            entries=_limited(json_entries(feed, url, source.remove)),
+            is_quiet=not feed["items"] and "version" in feed,
             next_url=next_in_json(text, url),
         )
     name, start = find_root(text)
@@ -58,13 +57,14 @@ def read_listing(document: Document, source: Source) -> Listing | Refresh:
     if name == "urlset":
         return Listing(kind=ListingKind.SITEMAP, entries=_limited(sitemap_entries(text, url, index=False)))
     kind = ListingKind.ATOM if name == "feed" else ListingKind.RSS
-    return Listing(kind=kind, entries=_limited(xml_entries(text, url, source.remove)), next_url=next_in_feed(text, url))
+    entries = _limited(xml_entries(text, url, source.remove))
+    return Listing(kind=kind, entries=entries, next_url=next_in_feed(text, url), is_quiet=is_quiet(text))
 
 
 def next_url_in(document: Document) -> str | None:
     """The next page of a listing whose stories were read by the user's own parser."""
     text, url = decode(document), document.url
-    if _JSON.match(text):
+    if find_json(text) is not None:
         return next_in_json(text, url)
     return next_in_page(parse_html(text), url) if find_root(text).name == "html" else next_in_feed(text, url)
 

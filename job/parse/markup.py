@@ -38,6 +38,10 @@ _ROOT = re.compile(
     re.I | re.S,
 )
 _HTML_FRAGMENT = re.compile(r"\s*<(?:a|article|div|h\d|link|main|meta|p|script|section|table|title|ul)[\s>]", re.I)
+_JSON = re.compile(r"\s*[{\[]")
+# JSON in a script or a code sample is part of a page.
+_JSON_AFTER_WARNING = re.compile(r'<(?:script|code)\b|[>\n][ \t]*(\{\s*"|\[\s*\{)', re.I)
+_MORE_JSON = re.compile(r'\s*[{}\[\],"]')
 
 
 class Root(NamedTuple):
@@ -105,15 +109,29 @@ def parse_html(markup: str) -> HtmlElement:
     return root
 
 
+def find_json(text: str) -> int | None:
+    """Where a reply's JSON begins, past any warnings that its server printed first. None if it is no JSON."""
+    if _JSON.match(text):
+        return len(text) - len(text.lstrip())
+    found = _JSON_AFTER_WARNING.search(text, 0, 2**16)
+    if not (found and found[1]) or any(root.lastindex for root in _ROOT.finditer(text, 0, found.end())):
+        return None
+    return found.start(1)
+
+
 def load_json(text: str) -> Any:
+    """A server's warning before the JSON, or a comment after it, is passed over."""
     if text.count(",") + text.count("[") + text.count("{") > MAX_TOKENS:
         raise too_many(MAX_TOKENS, "JSON values")
     try:
-        return json.loads(text, strict=False)
+        value, end = json.JSONDecoder(strict=False).raw_decode(text, find_json(text) or len(text) - len(text.lstrip()))
     except RecursionError:
         raise SourceError(Cause.TOO_LARGE, "the JSON is nested too deeply") from None
     except ValueError as error:
         raise SourceError(Cause.UNREADABLE, f"not valid JSON ({error})") from None
+    if _MORE_JSON.match(text, end):
+        raise SourceError(Cause.UNREADABLE, f"not valid JSON (more data follows it, at character {end:,})")
+    return value
 
 
 def text_of(element: HtmlElement) -> str:

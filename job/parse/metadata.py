@@ -52,6 +52,7 @@ class Metadata:
     headings: list[str]
     site: Names
     """What the site calls itself, which is neither a headline nor an author."""
+    site_name: str | None
     is_article: bool
     """Whether the page calls itself an article. `og:type` is ignored, since sections and login pages set it too."""
 
@@ -92,6 +93,7 @@ def read_metadata(tree: HtmlElement, base: str) -> Metadata:
         language=language,
         credit=() if authors else fields.authors(bylines[0]),
         site=site,
+        site_name=_first(fields.line, names),
         tab_title=tab_title,
         headings=headings,
         image=fields.first_link([*tagged("og:image"), *linked.values("image", "url"), *tagged("twitter:image")], base),

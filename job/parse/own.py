@@ -5,7 +5,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from job.models import Document, Evidence, Page
+from job.models import Document, Entry, Evidence, Page
+from job.parse import evidence
+from job.parse.article import NOT_SHOWN
 from job.parse.markup import base_of, check_size, decode, find_root, load_json, parse_html
 
 if TYPE_CHECKING:
@@ -47,9 +49,19 @@ def link_base(page: Fetched) -> str:
     return base_of(parse_html(page.text[: found.end()]), page.url) if found else page.url
 
 
-def overlaid(page: Page, known: dict[str, Any]) -> Page:
-    """A text that the user chose is believed, so none of the checks for error pages applies to it."""
-    article = replace(page.article, **known)
-    if not known.get("text"):
+def overlaid(page: Page, known: dict[str, Any], entry: Entry) -> Page:
+    """A text that the user chose is stored. But one that does not tell its story may yet prove an error page."""
+    article, text = replace(page.article, **known), known.get("text")
+    if not text:
         return replace(page, article=article)
-    return replace(page, article=replace(article, note=None), evidence=Evidence.TEXT, wording="")
+    article, title = replace(article, note=None), article.title or ""
+    if evidence.tells(entry, text, title):
+        return replace(page, article=article, evidence=Evidence.TEXT, wording="")
+    proof = min(page.evidence, Evidence.TITLE)
+    if proof is Evidence.AGAINST and known.get("title") and evidence.speaks_of(entry.title or "", title):
+        proof = Evidence.TITLE
+    elif proof is Evidence.AGAINST and len(text) < evidence.NOTICE_CHARS:
+        article = replace(article, title=entry.title or article.title, note=NOT_SHOWN)
+    elif len(text) >= evidence.NOTICE_CHARS:
+        proof = Evidence.ARTICLE if entry.title else Evidence.NONE
+    return replace(page, article=article, evidence=proof, wording=evidence.wording(entry, text, title))

@@ -13,10 +13,11 @@ from job.models import Entry, Listing, ListingKind
 from job.parse import fields
 from job.parse.dates import read_date
 from job.parse.markup import too_many
+from job.parse.trailers import Item
 
 MAX_ENTRIES = 100_000
 MAX_LISTED_CHARS = 50_000_000
-_COMMON = ("url", "title", "published", "authors", "summary", "text", "language", "image")
+_COMMON = ("url", "title", "published", "authors", "summary", "text", "language", "image", "outlet")
 LISTED_FIELDS, ARTICLE_FIELDS = (*_COMMON, "modified"), (*_COMMON, "paywalled")
 _UNIX_TIME = re.compile(r"(\d{10})(?:\d{3}){0,3}(?:\.\d*)?")  # In seconds, or in thousandths and so on.
 
@@ -66,6 +67,7 @@ def cleaned(item: object, base: str, allowed: Collection[str], remove: str | Non
         "text": lambda value: fields.text("\n".join(_words(part, remove) for part in _several(value))),
         "language": lambda value: fields.language(_string(value, "lang")),
         "image": lambda value: fields.link(_string(value, "src"), base),
+        "outlet": lambda value: fields.name(_words(value)),
         "paywalled": _flag,
     }
     values = {}
@@ -89,6 +91,8 @@ def _entry(item: Any, base: str, remove: str | None) -> Entry:
         given = item.get("url")
         raise Mistake(f"its `url` is {described(given)}, not a web address" if given else "it has no `url`")
     link = urls.as_listed(_string(item["url"], "href"), base)
+    if isinstance(item.get("summary"), str):
+        values["summary"] = fields.teaser(item["summary"], Item(values["url"], base, values.get("title", "")))
     values.setdefault("published", values.get("modified"))
     return Entry(**values, link=link if link != values["url"] else None)
 

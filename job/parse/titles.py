@@ -64,6 +64,12 @@ def unsigned(title: str, site: Names, sections: Names) -> str:
     return title
 
 
+def without_outlet(title: str, outlet: str | None) -> str:
+    """An aggregator's headline without the outlet's name at its end. At the start, the name may be its subject."""
+    name = Names([outlet])
+    return next((title[: cut.start()] for cut in _cuts(title) if title[cut.end() :] in name), title)
+
+
 def _main_parts(title: str, sections: Names) -> list[str]:
     """Each run of the title's parts, longest first. A run that is dwarfed by another part is a label."""
     cuts = [cut for cut in _cuts(title) if not _ends_kicker(cut, sections)]

@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 from job import urls
 from job.config import parsers
 from job.errors import Cause, SourceError
-from job.models import Article, Document, Entry, Listing, ListingKind, Page, Refresh, Source
+from job.models import Article, Document, Entry, Evidence, Listing, ListingKind, Page, Refresh, Source
 from job.parse import listing, records
 from job.parse import page as pages
 from job.parse.own import Fetched, link_base, overlaid
@@ -62,10 +62,14 @@ def _own_page(document: Document, entry: Entry, source: Source, now: datetime, p
             return detected
         raise
     if isinstance(detected, Page):
-        return overlaid(replace(detected, article=replace(detected.article, note=detected.article.note or note)), known)
+        return overlaid(
+            replace(detected, article=replace(detected.article, note=detected.article.note or note)), known, entry
+        )
     if "text" in known:
         listed = replace(Article.of(entry, source.id, now), url=urls.clean(document.url) or entry.url)
-        return overlaid(Page(listed), known)
+        is_notice = isinstance(detected, SourceError) and detected.cause in (Cause.GONE, Cause.WALL)
+        proof = Evidence.AGAINST if is_notice else Evidence.TITLE if entry.title else Evidence.NONE
+        return overlaid(Page(listed, evidence=proof), known, entry)
     if isinstance(detected, SourceError):
         raise detected
     return detected

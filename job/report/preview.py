@@ -35,6 +35,7 @@ def article_lines(article: Article) -> Iterator[str]:
         "Title": article.title,
         "Published": _date(article.published),
         "Authors": ", ".join(article.authors),
+        "Outlet": article.outlet,
         "Language": article.language,
         "Tags": ", ".join(article.tags),
         "Paywalled": article.paywalled and "yes",

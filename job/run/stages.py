@@ -17,6 +17,7 @@ from job.report import record
 from job.run import order
 from job.run.context import Context
 from job.run.crawler import crawl
+from job.run.tagging import add_tags
 from job.run.task import SourceTask
 from job.run.unlisted import follow_renames, give_up_orphans
 from job.state import OpenStory, SourceState
@@ -117,6 +118,9 @@ class _Pass:
         for task, verdict in zip(tasks, judged, strict=True):
             with run.collecting_errors():  # The other sources may still hold pages to write.
                 task.finish(verdict)
+        with run.collecting_errors():
+            others = (state for source_id, state in self._states.items() if source_id not in self._tasks)
+            add_tags([task.recorder for task in tasks], others, self._context)
         run.outcomes = [task.outcome(verdict) for task, verdict in zip(tasks, judged, strict=True)]
         if not settings.only and settings.shard_index == 1:
             give_up_orphans(run, self._states, self._listed, self._context)

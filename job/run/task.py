@@ -31,8 +31,8 @@ class SourceTask:
     def __init__(self, source: Source, state: SourceState, context: Context) -> None:
         self.source, self._context, self._seen = source, context, context.writer.seen
         self._session = SourceSession(context.client, source)
-        self._recorder = Recorder(source, state, context.writer, context.claims, context.on_article)
-        self._pages = PageFetcher(source, self._session, context.parsers, context.claims, self._recorder)
+        self.recorder = Recorder(source, state, context.writer, context.claims, context.on_article)
+        self._pages = PageFetcher(source, self._session, context.parsers, context.claims, self.recorder)
         self._listing, self._listing_lock, self._listed = ListingReport(), asyncio.Lock(), False
         self._error: SourceError | None = None
         self._partial_error: SourceError | None = None
@@ -40,19 +40,19 @@ class SourceTask:
 
     def refetch(self, wanted: Sequence[OpenStory]) -> None:
         """Make this task fetch these stored stories again, and read no listing."""
-        self._recorder.state = upkeep.with_refetches(self._recorder.state, upkeep.reconciled(wanted, self._seen))
-        self._refetches = [self._recorder.open[story.id] for story in reversed(wanted)]
+        self.recorder.state = upkeep.with_refetches(self.recorder.state, upkeep.reconciled(wanted, self._seen))
+        self._refetches = [self.recorder.open[story.id] for story in reversed(wanted)]
         self._listing, self._listed = ListingReport(read=True), True
 
     async def run(self) -> None:
         self._session.credentials.require()  # Without its key, a waiting story would be stored with no text.
         try:
             await self.list_stories()  # If it fails, what waits from earlier passes can still be fetched.
-            self._recorder.save()  # From here on, a kill cannot make us forget what there is to do.
+            self.recorder.save()  # From here on, a kill cannot make us forget what there is to do.
             await self.fetch_pages()
         finally:
             self._session.expect({})
-        self._recorder.listed = {}  # A long listing must not stay in memory.
+        self.recorder.listed = {}  # A long listing must not stay in memory.
 
     async def list_stories(self) -> None:
         """Another source's task may call this first, to learn who owns a story."""
@@ -66,7 +66,7 @@ class SourceTask:
                 self._session.expect({})
 
     def waits_for(self, story_id: str) -> bool:
-        return story_id in self._recorder.open and not self._recorder.open[story_id].receipt
+        return story_id in self.recorder.open and not self.recorder.open[story_id].receipt
 
     def fail(self, error: BaseException) -> None:
         """A failed write ends the pass. Any other error, even a bug, costs only this source."""
@@ -80,7 +80,7 @@ class SourceTask:
         self._error = SourceError(error.cause, error.message)  # Its traceback would keep the listing in memory.
 
     async def read_listing(self) -> tuple[ListingResult, intake.Intake]:
-        now, state = clock.now(), self._recorder.state
+        now, state = clock.now(), self.recorder.state
         self._session.goes_first = state.missed_since is not None
         self._session.expect({urls.host(state.cache.url or self.source.url): ASSUMED_REQUESTS})
         reader = ListingReader(self.source, self._session, self._context.parsers, now)
@@ -90,8 +90,8 @@ class SourceTask:
         taken = intake.take_in(state, result.listing, result.cache, self.source, self._seen, now)
         for entry, verdict in taken.verdicts:
             log.debug("%s: %s %s", self.source.id, entry.url, verdict.value)
-        self._recorder.state = taken.state
-        self._recorder.listed = {entry.id: entry.title for entry in taken.kept if entry.id in self._recorder.shown}
+        self.recorder.state = taken.state
+        self.recorder.listed = {entry.id: entry.title for entry in taken.kept if entry.id in self.recorder.shown}
         self._partial_error = result.partial_error
         self._listing = ListingReport(
             read=True,
@@ -106,12 +106,12 @@ class SourceTask:
     async def fetch_pages(self) -> None:
         if self._refetches is None:
             await self._context.claims.hear_rivals(self.source, [story.entry for story in self._next_stories()])
-            due = schedule.due(self._recorder.open.values(), self.source, clock.now())
+            due = schedule.due(self.recorder.open.values(), self.source, clock.now())
             # New stories come first, but one that keeps failing must not use up the requests of a bad day.
             await self._pages.fetch(sorted([*self._next_stories(), *due], key=lambda story: story.tries))
         else:
             await self._pages.fetch(self._refetches[: self.source.max_articles])
-        self._recorder.settle(self._context.deadline)
+        self.recorder.settle(self._context.deadline)
 
     def outcome(self, health: Health) -> Outcome:
         return Outcome(
@@ -119,27 +119,27 @@ class SourceTask:
             listing=self._listing,
             error=self._error,
             partial_error=self._pages.last_error or self._partial_error,
-            tally=self._recorder.tally,
+            tally=self.recorder.tally,
             waiting=len(self._waiting()),
-            due_again=sum(bool(story.receipt and story.reason) for story in self._recorder.open.values()),
+            due_again=sum(bool(story.receipt and story.reason) for story in self.recorder.open.values()),
             loads=dict(self._session.loads),
-            rhythm=self._recorder.state.rhythm,
+            rhythm=self.recorder.state.rhythm,
             health=health,
         )
 
     def finish(self, health: Health) -> None:
         """Save the state for the next pass. This is also called if `run` was cancelled or never began."""
-        self._recorder.state = replace(self._recorder.state, streak=health.streak, missed_since=health.missed_since)
-        if self._listing.read and not self._recorder.tally.fetched and self._refetches is None:
+        self.recorder.state = replace(self.recorder.state, streak=health.streak, missed_since=health.missed_since)
+        if self._listing.read and not self.recorder.tally.fetched and self._refetches is None:
             for story in self._next_stories():  # The pass may have ended while it waited for another's listing.
                 self._pages.take_as_listed(story)
-        self._recorder.settle(self._context.deadline, pass_is_over=True)
+        self.recorder.settle(self._context.deadline, pass_is_over=True)
         for story in self._waiting():
             why = story.error or "its turn did not come"
             log.debug("%s: %s is left waiting: %s", self.source.id, story.entry.url, why)
 
     def _waiting(self) -> list[OpenStory]:
-        return [story for story in schedule.waiting(self._recorder.open.values()) if story.id not in self._seen]
+        return [story for story in schedule.waiting(self.recorder.open.values()) if story.id not in self._seen]
 
     def _next_stories(self) -> list[OpenStory]:
         free = (story for story in self._waiting() if self._context.claims.is_free(self.source, story.entry))

@@ -1,17 +1,15 @@
 """Loads what earlier runs left in a results folder, and mends what a kill or damage has broken."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain
 from typing import TypeVar
 
 from job.models import Article, Source
 from job.state import History, HostState, Index, SourceState
 from job.storage import layout, migrate
 from job.storage.folder import Folder
-from job.storage.git import GitError
+from job.storage.lookup import Lookup
 from job.storage.places import Place
 from job.storage.seen import SeenIndex, build_index, is_recent
 from job.storage.times import believable, with_zones
@@ -60,12 +58,8 @@ def load(
         return states
 
     def articles_in(is_wanted: Callable[[str], bool]) -> Iterator[Article]:
-        paths = [path for path in record_files if not layout.is_revision_file(path) and is_wanted(path)]
-        here = ((path, folder.read(path)) for path in paths if path in on_disk)
-        there = archive.read([path for path in paths if path not in on_disk]) if archive else ()
-        with suppress(GitError):  # A slow download must not stop every pass after an upgrade.
-            for path, content in chain(here, there):
-                yield from (line.article for line in layout.lines_of(path, content) if line.article)
+        found = Lookup(folder, archive).records_in(lambda path: not layout.is_revision_file(path) and is_wanted(path))
+        return (filed.record for filed in found)
 
     on_disk = set(folder.paths(layout.ARTICLES, layout.REVISIONS))
     record_files = sorted(filter(layout.is_record_file, on_disk.union(archive.paths() if archive else ())))

@@ -56,6 +56,8 @@ def merge_sources(one: SourceState, other: SourceState) -> SourceState:
         unread=tuple(dict.fromkeys((*older.unread, *newer.unread))),
         open=tuple({story.id: story for story in stories}.values()),
         error_pages=tuple(dict.fromkeys((*older.error_pages, *newer.error_pages))),
+        blurbs=older.blurbs | newer.blurbs,
+        untagged=tuple(dict.fromkeys((*older.untagged, *newer.untagged))),
         sightings=tuple({one.id: one for one in (*older.sightings, *newer.sightings)}.values()),
     )
 

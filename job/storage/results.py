@@ -18,6 +18,7 @@ from job.storage.branch import PUSHED_FILE, Branch, Snapshot, read_errors
 from job.storage.folder import Folder, disk_errors
 from job.storage.git import open_git
 from job.storage.load import Restored, load
+from job.storage.lookup import Lookup
 from job.storage.places import Place
 from job.storage.releases import ReleasesError
 from job.storage.writer import Writer
@@ -30,6 +31,7 @@ LONGEST_DOWNLOADS_S = 120
 class Results:
     restored: Restored
     writer: Writer
+    lookup: Lookup
     branch: Branch | None
     unread: dict[str, ReleasesError]
     """The pointers whose assets were needed to rebuild an index, and could not be had."""
@@ -92,7 +94,8 @@ def open_results(
                 overdue = half_of(lambda: deadline.saving_left_s, LONGEST_DOWNLOADS_S)
                 archive = Place(git, releases, overdue, unread.setdefault)
             restored, index = load(folder, now, archive, sources)
-        yield Results(restored, Writer(folder, index, run_id, now), None if dry_run else branch, unread)
+        writer = Writer(folder, index, run_id, now)
+        yield Results(restored, writer, Lookup(folder, archive), None if dry_run else branch, unread)
 
 
 def _copy_what_a_pass_reads(folder: Folder, target: Path, now: datetime) -> Path:

@@ -8,7 +8,7 @@ from job.articles.decisions import Facts, Failure, Fate, Outlook, decide
 from job.errors import Cause, SourceError
 from job.models import Evidence, Reason, Revision
 from job.receipts import Receipt
-from job.state import OpenStory
+from job.state import OpenStory, SourceState
 from tests.articles.stories import NOW, SITE, case, entry, page, prose, stored
 from tests.support import source
 
@@ -17,12 +17,12 @@ WHOLE, BLANK, WALL = page("a", TEXT), page("a", None), page("a", "Palvelu ei ole
 NEW = OpenStory(entry("a", text=LISTED), NOW)
 EDITION = replace(NEW, entry=entry("a", own_id="second edition"))
 TIMEOUT, REFUSED, GONE = (Failure(outlook, "why") for outlook in (Outlook.TEMPORARY, Outlook.MENDABLE, Outlook.FINAL))
-EXPOSED = {"siblings": siblings.Siblings([WALL.wording], ())}
+EXPOSED = {"siblings": siblings.Siblings(SourceState(error_pages=(WALL.wording,)))}
 WAITS, RETRIED, WATCHED, CLOSED = "waits", "is tried again", "is watched", "is closed"
 
 
 def decided(story, result, **facts):
-    usual = {"source": source(), "now": LATER, "day": LATER.date(), "siblings": siblings.Siblings((), ())}
+    usual = {"source": source(), "now": LATER, "day": LATER.date(), "siblings": siblings.Siblings(SourceState())}
     return decide(story, result, Facts(**usual | facts))
 
 

@@ -25,7 +25,7 @@ def showing(shown, text, evidence=Evidence.TEXT, **fields):
     ("change", "reasons"),
     [
         ({}, set()),
-        ({"authors": ("Ann Lee",)}, {Reason.RETRY, Reason.REFETCH}),
+        ({"authors": ("Ann Lee",)}, set(Reason) - {Reason.EDIT}),
         ({"title": "New"}, set(Reason)),
         ({"text": "New."}, set(Reason)),
     ],

@@ -3,7 +3,7 @@ import pytest
 from job.articles.siblings import MOST_REMEMBERED, Siblings
 from job.models import Evidence
 from job.parse import evidence
-from job.state import OpenStory
+from job.state import OpenStory, SourceState
 from tests.articles.stories import NOW, case, entry, page, prose, stored
 
 WALL = "Palvelu ei ole juuri nyt käytettävissä."
@@ -22,7 +22,7 @@ STORIES = {
 
 
 def shown(*names, text=WALL, evidence=Evidence.TITLE, to=None, **listed):
-    siblings = to or Siblings((), ())
+    siblings = to or Siblings(SourceState())
     for name in names:
         siblings.add(OpenStory(entry(name, **listed), NOW), page(name, text, evidence))
     return siblings
@@ -56,7 +56,7 @@ def test_the_third_headline_takes_a_text_from_those_that_work():
 def test_headlines_add_up_over_passes(name, is_error_page):
     pages = {name: page(name, WALL, Evidence.TITLE) for name in "ab"}
     earlier = [stored(one, None, headline=Siblings.headline(entry(name), one)) for name, one in pages.items()]
-    assert shown(name, to=Siblings((), earlier)).is_error_page(WORDING) is is_error_page
+    assert shown(name, to=Siblings(SourceState(open=tuple(earlier)))).is_error_page(WORDING) is is_error_page
 
 
 @pytest.mark.parametrize(
@@ -68,10 +68,10 @@ def test_two_copies_cast_doubt_on_a_page_that_shows_nothing_of_its_story(names, 
 
 
 def test_only_the_latest_error_pages_are_remembered():
-    siblings, texts = Siblings((), ()), [prose(n, 5) for n in range(MOST_REMEMBERED + 1)]
+    siblings, texts = Siblings(SourceState()), [prose(n, 5) for n in range(MOST_REMEMBERED + 1)]
     for text in texts:
         shown(*"abc", text=text, to=siblings)
-    later = Siblings(siblings.error_pages, ())
+    later = Siblings(SourceState(error_pages=siblings.error_pages))
     known = [later.is_error_page(page("d", text, Evidence.NONE).wording) for text in texts]
     assert known == [False] + [True] * MOST_REMEMBERED
 

@@ -33,11 +33,11 @@ def test_stories_that_are_listed_or_given_up_have_them(web, runner, monkeypatch)
 def test_a_record_without_tags_is_exported_with_none(web, runner):
     runner.follow(web.add(1)).run()
     (path,), (record,) = runner.data.glob("articles/**/*.jsonl"), runner.articles()
-    path.write_text(json.dumps({key: value for key, value in record.items() if key != "tags"}) + "\n")
+    path.write_text(json.dumps({key: value for key, value in record.items() if key not in ("tags", "outlet")}) + "\n")
     printed = runner.command("export", "--format", "jsonl")[1].splitlines()
     assert [json.loads(line) for line in printed if line.startswith("{")] == [record | {"tags": []}]
 
 
-def test_tags_are_the_last_column():
-    assert columns()[-2:] == ["note", "tags"]
-    assert columns(versions=True)[-3:] == ["revised_at", "reason", "tags"]
+def test_later_fields_are_the_last_columns():
+    assert columns()[-3:] == ["note", "tags", "outlet"]
+    assert columns(versions=True)[-4:] == ["revised_at", "reason", "tags", "outlet"]

@@ -57,7 +57,8 @@ def test_the_example_parser_is_not_traded_for_a_feed(web, runner):
     site = web.add(2)
     feed = '<html><link rel="alternate" type="application/rss+xml" href="/feed.xml">'
     site.overrides["/"] = reply(200, f'{feed}<div class="teaser"><a href="/x">The ferry is late</a></div>')
-    site.overrides["/x"] = reply(200, '<p class="byline"><a>Ann Lee</a></p><div class="story"><p>One.</p><p>Two.</p>')
+    story = '<div class="story"><p>One.</p><p>Two.</p>'
+    site.overrides["/x"] = reply(200, '<title>The ferry is late</title><p class="byline"><a>Ann Lee</a></p>' + story)
     runner.follow(parsed(runner, site, (ROOT / "config/example_parser.py").read_text(), "/")).run()
     (one,) = runner.articles()
     expected = ("The ferry is late", ["Ann Lee"], "One.\nTwo.", None)
@@ -65,11 +66,11 @@ def test_the_example_parser_is_not_traded_for_a_feed(web, runner):
 
 
 def test_an_articles_text_is_believed_and_its_page_may_be_json(web, runner):
-    site = web.add(3)
+    site = web.add(2)
     site.overrides["/stories/*"] = reply(200, '{"body": "Page not found"}', {"Content-Type": "application/json"})
     code = "import os\ndef article(page):\n  print(1), os.write(1, b'x')\n  return {'text': page.json['body']}"
     runner.follow(parsed(runner, site, code)).run()
-    assert [(one["text"], one["note"]) for one in runner.articles()] == [("Page not found", None)] * 3
+    assert [(one["text"], one["note"]) for one in runner.articles()] == [("Page not found", None)] * 2
 
 
 def test_a_text_that_the_parser_misses_is_detected_with_a_note(web, runner):

@@ -32,6 +32,7 @@ def test_every_kind_of_listing_gives_the_same_record(web, runner, listing):
         "paywalled": False,
         "note": None,
         "tags": [],
+        "outlet": None,
     }
 
 

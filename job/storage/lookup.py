@@ -1,0 +1,56 @@
+"""Reads a few stored records during a pass, which has only the state at hand, and downloads no more than it must."""
+
+import re
+from collections.abc import Callable, Iterator, Set
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import chain
+from typing import NamedTuple
+
+from job.models import Article
+from job.storage import layout
+from job.storage.folder import Folder
+from job.storage.git import Git, GitError
+from job.storage.places import Place
+
+_ID = re.compile(rb'"([0-9a-f]{16})"')
+
+
+class Filed(NamedTuple):
+    record: Article
+    day: date
+    """Of its file."""
+
+
+@dataclass(frozen=True)
+class Lookup:
+    folder: Folder
+    archive: Place | None
+
+    @contextmanager
+    def until(self, is_late: Callable[[], bool]) -> Iterator["Lookup"]:
+        """One that gives up its downloads when this holds."""
+        if self.archive and isinstance(self.archive.store, Git):
+            with self.archive.store.abandoned_if(is_late):
+                yield replace(self, archive=replace(self.archive, give_up=is_late))
+        else:
+            yield self
+
+    def records_in(self, is_wanted: Callable[[str], bool]) -> Iterator[Filed]:
+        """The records in the files with such names. It ends early if a download fails, which must not stop a pass."""
+        on_disk = set(self.folder.paths(layout.ARTICLES, layout.REVISIONS))
+        everywhere = on_disk.union(self.archive.paths() if self.archive else ())
+        paths = sorted(path for path in everywhere if layout.is_record_file(path) and is_wanted(path))
+        here = ((path, self.folder.read(path)) for path in paths if path in on_disk)
+        there = self.archive.read([path for path in paths if path not in on_disk]) if self.archive else ()
+        with suppress(GitError):
+            for path, content in chain(here, there):
+                lines = layout.lines_of(path, content)
+                yield from (Filed(line.article, layout.day_of(path)) for line in lines if line.article)
+
+    def versions(self, ids: Set[str]) -> Iterator[Filed]:
+        """The articles and revisions with these ids, as far as the seen index still names their files."""
+        wanted, read = {story_id.encode() for story_id in ids}, self.folder.read
+        indexes = {path for path in self.folder.paths(layout.SEEN) if not wanted.isdisjoint(_ID.findall(read(path)))}
+        return (one for one in self.records_in(lambda path: layout.index_file(path) in indexes) if one.record.id in ids)
