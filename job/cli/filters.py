@@ -2,8 +2,10 @@
 
 import argparse
 import re
+import unicodedata
 from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
+from functools import partial
 
 from job import clock
 from job.archive.filter import Filter
@@ -16,11 +18,12 @@ def add_flags(command: argparse.ArgumentParser, *, without_text: bool = False) -
     add("--since", type=_since, metavar="WHEN", help="at or after: 2026-01-31, 2026-01-31T09:30, 24h or 7d (ago)")
     add("--until", type=_until, metavar="WHEN", help="at or before; a date includes that whole day (UTC)")
     add("--date", choices=("fetched", "published"), default="fetched", help="what those two go by; default: fetched")
-    add("--source", action="append", default=[], metavar="ID", help="from this source; repeat it, or use commas")
-    add("--tag", action="append", default=[], help="with this tag of its source; repeat it for any of several")
-    add("--topic", action="append", default=[], metavar="NAME", help="on this topic; repeat it for any of several")
-    add("--query", action="append", default=[], help="""with these words: '("wind farm*" OR turbine) NOT golf'""")
-    add("--match", metavar="TEXT", help="with this anywhere in the title, summary or text, even inside a word")
+    add_many = partial(add, type=_filled, action="append", default=[])
+    add_many("--source", metavar="ID", help="from this source; repeat it, or use commas")
+    add_many("--tag", help="with this tag of its source; repeat it for any of several")
+    add_many("--topic", metavar="NAME", help="on this topic; repeat it for any of several")
+    add_many("--query", help="""with these words: '("wind farm*" OR turbine) NOT golf'""")
+    add("--match", type=_filled, metavar="TEXT", help="with this in the title, summary or text, even inside a word")
     if without_text:
         add("--without-text", action="store_true", help="whose latest version has no text")
 
@@ -28,12 +31,11 @@ def add_flags(command: argparse.ArgumentParser, *, without_text: bool = False) -
 def from_flags(flags: argparse.Namespace) -> Filter:
     if flags.since and flags.until and flags.since > flags.until:
         raise ConfigError("--since is later than --until")
-    sources = frozenset(name for given in flags.source for name in re.split(r"[,\s]+", given))
     wanted = Filter(
         since=flags.since,
         until=flags.until,
         by_published=flags.date == "published" and bool(flags.since or flags.until),
-        sources=sources - {""} or sources,  # An empty --source matches nothing, where no --source matches everything.
+        sources=frozenset(name for given in flags.source for name in given.replace(",", " ").split()),
         tags=frozenset(tag.strip().casefold() for tag in flags.tag),
         match=flags.match,
     )
@@ -41,7 +43,7 @@ def from_flags(flags: argparse.Namespace) -> Filter:
 
 
 def to_refetch(flags: argparse.Namespace) -> Filter:
-    wanted = replace(from_flags(flags), match=flags.match or None, without_text=flags.without_text)
+    wanted = replace(from_flags(flags), without_text=flags.without_text)
     if wanted == Filter():
         hint = "Give at least one, such as --source, --since or --without-text. `newspool refetch --help` lists them."
         raise ConfigError("refetch needs a filter", hint=hint)
@@ -58,6 +60,13 @@ def _with_search(wanted: Filter, flags: argparse.Namespace) -> Filter:
         raise ConfigError("--query is not valid", f"Cause: {error}.") from None
     named = topics.named_topics(load_settings(), flags.topic, console.notify) if flags.topic else ()
     return replace(wanted, queries=queries, topics=named)
+
+
+def _filled(given: str) -> str:
+    """An unset shell variable must not become a filter that every article passes. A sign such as € counts as a word."""
+    if not any(char.isalnum() or (not char.isascii() and unicodedata.category(char)[0] == "S") for char in given):
+        raise argparse.ArgumentTypeError(f"{given!r} is empty, or only punctuation. Give a word, or leave the flag out")
+    return given
 
 
 def _since(given: str) -> datetime:

@@ -32,7 +32,6 @@ def records(command):
         (["--topic", "Wind", "--topic", "Sun"], ["wind", "sun"]),
         (["--tag", "uk"], ["wind-golf", "wind"]),
         (["--tag", "sport", "--tag", "Hot", "--query", "sun"], ["sun"]),
-        (["--tag", ""], []),
         (["--tag", "hot, dry"], []),
     ],
 )

@@ -35,13 +35,26 @@ def test_dates_the_wrong_way_round_are_refused(newspool, capsys):
     assert "--since is later than --until" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("filters", [(), ("--match", "")])
-def test_a_refetch_of_everything_is_refused(newspool, capsys, filters):
-    assert newspool("refetch", *filters) == 2
+def test_a_refetch_of_everything_is_refused(newspool, capsys):
+    assert newspool("refetch") == 2
     assert "refetch needs a filter" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(("given", "sources"), [(" a b,c, ", {"a", "b", "c"}), ("", {""})])
-def test_source_ids_as_people_type_them(newspool, monkeypatch, given, sources):
+@pytest.mark.parametrize("command", ["export", "refetch", "prune"])
+@pytest.mark.parametrize("flag", ["--since", "--until", "--date", "--source", "--tag", "--topic", "--query", "--match"])
+def test_an_empty_filter_is_refused_by_name(newspool, capsys, command, flag):
+    for empty in ("", " \t", "\u200b", ", ,", '""', "*", "…", "$"):
+        with pytest.raises(SystemExit, match="2"):
+            newspool(command, "--tag", "kept", flag, empty)
+        assert f"argument {flag}:" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("text", ["€", "C++", "猫", " 5%"])
+def test_a_short_or_odd_text_is_a_filter(newspool, monkeypatch, text):
     monkeypatch.setattr("job.cli.launch.launch", lambda _, wanted: wanted)
-    assert newspool("refetch", f"--source={given}").sources == sources
+    assert newspool("refetch", "--match", text).match == text
+
+
+def test_source_ids_as_people_type_them(newspool, monkeypatch):
+    monkeypatch.setattr("job.cli.launch.launch", lambda _, wanted: wanted)
+    assert newspool("refetch", "--source= a b,c, ").sources == {"a", "b", "c"}
