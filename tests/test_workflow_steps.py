@@ -1,8 +1,10 @@
 """The shell in the workflow and the action, run as the runner would run it."""
 
+import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import textwrap
 from pathlib import Path
@@ -12,6 +14,10 @@ import pytest
 from tests.test_workflows import ACTION, ACTION_PATH, ROOT, SCRAPE, SCRIPTS, found
 
 REMOTE, API = "https://hub.test/me/news.git", "https://api.test/repos/me/news"
+pytestmark = pytest.mark.skipif(
+    not shutil.which("bash") or subprocess.run(["bash", "-c", "((BASH_VERSINFO >= 4))"]).returncode != 0,
+    reason="the action runs on Linux runners, whose bash is newer than that of macOS",
+)
 
 
 def script(workflow, step):
@@ -67,13 +73,14 @@ def collect(run, tmp_path):
 @pytest.fixture
 def later(tmp_path):
     """Calls `newspool` as a later step would. Gives the environment that the real one gets, and its `arguments`."""
-    program(tmp_path / "venv/bin/newspool", 'arguments=$(printf "<%s>" "$@") env -0; exit 3')
+    show = f"'{sys.executable}' -c 'import json, os; print(json.dumps(dict(os.environ)))'"
+    program(tmp_path / "venv/bin/newspool", f'arguments=$(printf "<%s>" "$@") {show}; exit 3')
 
     def later(*arguments, **variables):
         path = ":".join([*reversed((tmp_path / "path").read_text().splitlines()), os.environ["PATH"]])
         done = subprocess.run(["newspool", *arguments], env={"PATH": path} | variables, capture_output=True, text=True)
         assert (done.returncode, done.stderr) == (3, "")
-        return dict(entry.split("=", 1) for entry in done.stdout.split("\0")[:-1])
+        return json.loads(done.stdout)
 
     return later
 
@@ -153,11 +160,11 @@ def test_a_cancellation_reaches_the_pass(collect, tmp_path):
     assert collect() == [str(os.getpid())]
 
 
-@pytest.mark.parametrize("ids", ["", "a, b", "it's * $HOME"])
+@pytest.mark.parametrize("ids", ["", " ", "a, b", "it's * $HOME"])
 def test_the_refetch_input_reaches_the_command_as_typed(collect, ids):
     printed = collect(VENV="venv", REFETCH=ids)
     arguments = printed[printed.index("venv/bin/newspool") + 1 :]
-    assert arguments == (["refetch", f"--source={ids}"] if ids else [])
+    assert arguments == (["refetch", f"--source={ids}"] if ids.strip() else [])
 
 
 def test_after_a_red_pass_a_later_step_has_its_settings(collect, later):
@@ -183,7 +190,10 @@ def test_a_later_pass_is_as_careful_as_the_first(collect, later, tmp_path):
     collect(GITHUB_EVENT_NAME="push", GITHUB_REF="refs/heads/trial", DEFAULT_BRANCH="main", PRIVATE="null")
     got = later(GITHUB_EVENT_PATH="the runner's", JOB_DRY_RUN="false")
     assert got["JOB_DRY_RUN"] == "true"
-    assert '"private": false' in Path(got["GITHUB_EVENT_PATH"]).read_text()
+    assert json.loads(Path(got["GITHUB_EVENT_PATH"]).read_text())["repository"] == {
+        "private": False,
+        "is_guessed": True,
+    }
 
 
 @pytest.mark.parametrize(

@@ -27,14 +27,21 @@ def is_debugging() -> bool:
 
 def is_public() -> bool:
     """A repository counts as private, and so as paying, unless the event says otherwise."""
-    with suppress(KeyError, OSError, TypeError, ValueError):
-        return json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())["repository"]["private"] is False
-    return False
+    return _of_repository("private") is False
 
 
-def repository_url() -> str | None:
+def public_url() -> str | None:
+    """The repository's address, if it is known to be public. The action guesses so when GitHub does not say."""
     repository = os.environ.get("GITHUB_REPOSITORY")
-    return f"{os.environ.get('GITHUB_SERVER_URL') or 'https://github.com'}/{repository}" if repository else None
+    if not repository or not is_public() or _of_repository("is_guessed"):
+        return None
+    return f"{os.environ.get('GITHUB_SERVER_URL') or 'https://github.com'}/{repository}"
+
+
+def _of_repository(key: str) -> object:
+    with suppress(KeyError, OSError, TypeError, ValueError):
+        return json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())["repository"][key]
+    return None
 
 
 def run_id(now: datetime, shard: str) -> str:

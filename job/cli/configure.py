@@ -11,7 +11,7 @@ from job.errors import Warn
 def configure(warn: Warn = console.notify) -> Settings:
     for warning in unknown_names():
         warn(warning)
-    settings = load_settings(public=actions.is_public(), repository_url=actions.repository_url())
+    settings = load_settings(public=actions.is_public(), repository_url=actions.public_url())
     console.hide([*settings.secrets(), *secrets.to_hide()])
     logging.getLogger("job").setLevel("DEBUG" if actions.is_debugging() else settings.log_level.upper())
     return settings

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from job import __version__
 from job.cli import actions, console
+from job.cli.configure import configure
 
 
 @pytest.mark.parametrize(
@@ -42,3 +44,19 @@ def test_the_event_says_whether_the_repository_is_public(monkeypatch, tmp_path, 
     (tmp_path / "event.json").write_text(json.dumps(event))
     monkeypatch.setenv("GITHUB_EVENT_PATH", str(tmp_path / "event.json"))
     assert actions.is_public() is public
+
+
+@pytest.mark.parametrize(
+    ("said", "named"),
+    [
+        ({"private": False}, True),
+        ({"private": True}, False),
+        ({}, False),
+        ({"private": False, "is_guessed": True}, False),
+    ],
+)
+def test_sites_learn_the_name_of_a_public_repository_only(monkeypatch, tmp_path, said, named):
+    (tmp_path / "event.json").write_text(json.dumps({"repository": said}))
+    monkeypatch.setenv("GITHUB_EVENT_PATH", str(tmp_path / "event.json"))
+    monkeypatch.setenv("GITHUB_REPOSITORY", "me/news")
+    assert configure().user_agent == f"newspool/{__version__}" + " (+https://github.com/me/news)" * named

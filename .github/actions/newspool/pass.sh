@@ -21,7 +21,8 @@ fi
 if [[ $PRIVATE != true && $PRIVATE != false ]]; then
   if ! PRIVATE=$(GH_TOKEN=$TOKEN timeout 10 gh api "repos/$GITHUB_REPOSITORY" --jq .private); then
     echo "::warning::GitHub did not say whether this repository is private, so this run takes it to be public."
-    PRIVATE=false
+    # The mark keeps the repository's name out of the User-Agent.
+    PRIVATE='false, "is_guessed": true'
   fi
   export GITHUB_EVENT_PATH=$SCRATCH/event.json
   echo "{\"repository\": {\"private\": $PRIVATE}}" > "$GITHUB_EVENT_PATH"
@@ -32,7 +33,8 @@ unset TOKEN # The job keeps only JOB_GIT_TOKEN from the programs that it starts.
 # Before the pass, so that the command is there after a red one too. Not GITHUB_ENV, which would hand the token
 # to every later step. The file is hidden so that upload-artifact leaves it out.
 unset JOB_STARTED_AT # A later pass has its own clock.
-install -D -m 700 "$GITHUB_ACTION_PATH/command.sh" "$SCRATCH/bin/newspool"
+mkdir -p "$SCRATCH/bin"
+install -m 700 "$GITHUB_ACTION_PATH/command.sh" "$SCRATCH/bin/newspool"
 install -m 600 /dev/null "$SCRATCH/bin/.settings"
 for name in "${!JOB_@}" GITHUB_EVENT_PATH VENV; do
   printf 'action[%s]=%q\n' "$name" "${!name}"
@@ -53,6 +55,7 @@ if [[ $JOB_USD_PER_MINUTE == 0.002 ]] && ((${limit_s%.*} > 720)); then
   echo "::warning::JOB_TIME_BUDGET_S does not fit ubuntu-slim, which ends a job after 15 minutes and drops" \
     "what was not pushed. Set at most 600, or run on ubuntu-24.04 and remove JOB_USD_PER_MINUTE."
 fi
+[[ $REFETCH == *[![:space:]]* ]] || REFETCH= # Like a blank setting, a blank input is none.
 # Without exec, a cancellation would stop bash and never reach Python.
 exec timeout --foreground --verbose --kill-after=10 "$limit_s" \
   "$VENV/bin/newspool" ${REFETCH:+refetch "--source=$REFETCH"}
