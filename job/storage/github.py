@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-from job import clock
+from job import clock, tls
 from job.text import duration
 
 if TYPE_CHECKING:
@@ -177,6 +177,7 @@ class Api:
             return await send(request)
 
         self._session = self._session or aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(ssl=tls.context()),
             headers={"User-Agent": "newspool"},
             cookie_jar=aiohttp.DummyCookieJar(),
             requote_redirect_url=False,  # A file's address is signed.

@@ -12,6 +12,7 @@ import aiohttp
 from multidict import CIMultiDict
 from yarl import URL
 
+from job import tls
 from job.errors import Cause, SourceError
 from job.web.body import GZIP_MAGIC, unpack
 from job.web.guard import PublicResolver, refuse_private
@@ -58,7 +59,7 @@ class Transport:
         # Behind a proxy the only name looked up here is the proxy's own, which may well be private.
         resolver = self._dns if self._allow_private or self._proxy else PublicResolver(self._dns)
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=600),
+            connector=aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=600, ssl=tls.context()),
             headers={"User-Agent": self.user_agent},
             proxy=_login_as_given(URL(self._proxy)) if self._proxy else None,
             cookie_jar=aiohttp.DummyCookieJar(),

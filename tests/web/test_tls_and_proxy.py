@@ -5,12 +5,14 @@ from contextlib import AsyncExitStack, closing, suppress
 from datetime import UTC, datetime
 from urllib.parse import quote
 
-import aiohttp
+import certifi
 import pytest
 import trustme
 from yarl import URL
 
+from job import tls
 from job.errors import Cause
+from job.storage.github import Api
 from tests.support import published_by, urls_of
 from tests.web.support import closed_port, error_of, get
 
@@ -106,9 +108,19 @@ async def test_ssl_cert_file_supplies_an_intermediate_that_the_site_leaves_out(
 
 @pytest.fixture
 def trusted(authority, monkeypatch):
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    authority.configure_trust(context)
-    monkeypatch.setattr(aiohttp.connector, "_SSL_CONTEXT_VERIFIED", context)
+    """A Python with no certificates of its own, whose certifi knows the authority."""
+    monkeypatch.setattr(ssl.SSLContext, "load_default_certs", lambda *_: None)
+    monkeypatch.setattr(tls, "context", tls.context.__wrapped__)
+    with authority.cert_pem.tempfile() as path:
+        monkeypatch.setattr(certifi, "where", lambda: path)
+        yield
+
+
+@pytest.mark.usefixtures("trusted")
+async def test_githubs_api_is_read_over_tls(site, authority, secure):
+    await secure(site, authority.issue_cert("127.0.0.1"))
+    with closing(Api(site.url(""), None)) as api:
+        assert (await asyncio.to_thread(api.run, api.request("GET", site.url()), lambda: False)).status == 200
 
 
 @pytest.mark.usefixtures("trusted")
