@@ -20,6 +20,10 @@ IMMUTABLE = (
     "an immutable release takes no assets. Turn off `Enable release immutability` in the settings of the repository "
     "or its organization, and uploads will work from next month"
 )
+NO_COMMIT = (
+    "A release needs a commit to tag. If the repository was empty, the results are its first commit, and the next run "
+    "can upload. If this recurs, commit a README to its default branch, and check that no rule forbids the tag"
+)
 NOTES = """\
 News articles that newspool collected in {month:%Y-%m}. This is data, not a version of the software.
 
@@ -192,6 +196,8 @@ class Releases:
                 self._releases[tag] = reply.json()
                 break
             except GitHubError as error:  # Another run may have been first, or only the reply was lost.
+                if tried == TRIES and error.status == 422:
+                    raise GitHubError(f"{error}. {NO_COMMIT}", error.status) from None
                 if tried == TRIES or not (error.temporary or error.status == 422):
                     raise
                 await asyncio.sleep(PAUSE_S * tried)

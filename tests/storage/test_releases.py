@@ -149,3 +149,9 @@ def test_immutability_is_named_even_if_only_the_refusal_tells_of_it(github):
     github.intercept = lambda request: request.method == "POST" and invalid("custom", "used by an immutable release")
     with pytest.raises(ReleasesError, match="Enable release immutability"):
         upload(github)
+
+
+def test_a_repository_with_no_commit_is_explained(github):
+    github.intercept = lambda request: invalid("custom") if request.method == "POST" else None
+    with pytest.raises(ReleasesError, match=r"422.*needs a commit.*commit a README"):
+        upload(github)
