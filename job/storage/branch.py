@@ -17,7 +17,8 @@ from job.storage.bundle import StateAtTip
 from job.storage.folder import Folder
 from job.storage.git import Content, Git, GitError, GitStalled, blob_id, with_retries
 from job.storage.merge import merge
-from job.storage.redaction import Redactor, named_lines
+from job.storage.redaction import Redactor
+from job.storage.refusals import refused_lines
 from job.storage.releases import Releases
 from job.text import hashed
 
@@ -60,11 +61,9 @@ class Branch:
         self.git, self._folder, self.uploader = git, folder, uploader
         self.state = StateAtTip(git, releases, uploader)
         self._pushed = _Pushed(hashed(f"{git.url} {git.branch}"))
-        self._redactor = Redactor()
+        self.redactor = Redactor()
         self._sent: dict[str, str] = {}
         """The blob id of each state file as this run pushed it, which is not the folder's if a value was left out."""
-        self.redacted: set[str] = set()
-        """The files that reached the branch without a value that GitHub refused."""
         self.is_new = self.was_deleted = False
 
     def restore(self) -> None:
@@ -115,14 +114,13 @@ class Branch:
             with_retries(lambda: self._land(snapshot, message))
         except GitError as error:
             raise _unpushed(error) from None
-        self.redacted |= self._redactor.paths
         self._pushed.sizes |= snapshot.sizes
         for path, data in snapshot.state.items():
             if data is None:
                 self._pushed.blobs.pop(path, None)
             else:
                 self._pushed.blobs[path] = blob_id(data)
-                self._sent[path] = blob_id(self._redactor.document(path, data))
+                self._sent[path] = blob_id(self.redactor.document(path, data))
         self._remember()
         self.state.tidy()
 
@@ -137,8 +135,7 @@ class Branch:
             except GitStalled:
                 raise
             except GitError as refusal:
-                named = [(path, number) for path, number in named_lines(str(refusal)) if changes.get(path)]
-                if self._redactor.learn((path, self.git.line(commit, path, number)) for path, number in named):
+                if self.redactor.learn(refused_lines(self.git, commit, changes, str(refusal))):
                     continue
                 time.sleep(random.uniform(0, min(0.1 * races, 1)))
                 races += 1
@@ -159,7 +156,11 @@ class Branch:
             state[path] = merge(path, state.get(path) or theirs, theirs)
         documents = self.state.stage(state) | self._pointers
         changes: dict[str, Content] = {part.path: partial(self._grown, *part) for part in self._unsent(snapshot)}
-        changes |= {path: data and self._redactor.document(path, data) for path, data in documents.items()}
+        changes |= {path: data and self.redactor.document(path, data) for path, data in documents.items()}
+        for path in self.redactor.held_back & changes.keys():
+            del changes[path]
+            if path.startswith(layout.SEEN):  # The next run would trust a stale index, but rebuilds a lost one.
+                changes[path] = None
         if "README.md" not in self.git.files:
             changes["README.md"] = files(__package__).joinpath("branch-readme.md").read_bytes()
         return changes
@@ -178,9 +179,9 @@ class Branch:
         """The branch's copy of a file plus our unpushed lines, so that no line is lost and no pruned one returns."""
         ours = self._folder.read(path)[:size]
         if path.startswith(f"{layout.RUNS}/"):  # A run file is written once.
-            return self._redactor.document(path, ours)
+            return self.redactor.document(path, ours)
         pushed = ours.rfind(b"\n", 0, pushed) + 1  # In a clone of the branch, a file lacks its uploaded start.
-        ours = ours[:pushed] + self._redactor.records(path, layout.whole_lines(ours[pushed:]))
+        ours = ours[:pushed] + self.redactor.records(path, layout.whole_lines(ours[pushed:]))
         if self.git.files.get(path) in (blob_id(ours[:pushed]), blob_id(ours)):
             return ours
         theirs = self.git.content(path)

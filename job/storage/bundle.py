@@ -15,13 +15,13 @@ from typing import NamedTuple
 from job import clock
 from job.errors import FatalError
 from job.storage import assets, layout
-from job.storage.git import Git, blob_id
+from job.storage.git import Git, GitError, blob_id
 from job.storage.releases import Asset, AssetMissing, Releases, ReleasesError
 
 MOST_PLAIN_BYTES = 100_000
 """A push that rewrites less than this does not start a bundle, so a short source list keeps all its state in git."""
 LONGEST_DOWNLOAD_S = 60
-LONGEST_TIDYING_S = 2
+LONGEST_TIDYING_S = 5
 
 Changes = dict[str, bytes | None]
 
@@ -71,13 +71,19 @@ class StateAtTip:
         return {**self._at_tip.files, **changes, layout.BUNDLE_POINTER: None} if self._pointer_id else changes
 
     def tidy(self) -> None:
-        """After a push has landed, delete the bundles that it replaced. One that stays behind does no harm."""
-        give_up = self._after(LONGEST_TIDYING_S)
-        for pointer in [pointer for pointer in self._undeleted if blob_id(pointer) != self._pointer_id]:
-            self._undeleted.remove(pointer)
-            with suppress(ReleasesError):
-                if self._releases:
-                    self._releases.delete(layout.decode(Asset, pointer), give_up)
+        """After a push has landed, delete the bundles that it replaced. One that stays behind does no harm.
+
+        A copy of the branch shares its bundle, which is left for the last of them to delete.
+        """
+        replaced = [pointer for pointer in self._undeleted if blob_id(pointer) != self._pointer_id]
+        if not replaced or not self._releases:
+            return
+        with suppress(GitError, ReleasesError), self._git.abandoned_if(_after(LONGEST_TIDYING_S)):
+            in_use = self._git.on_any_branch(layout.BUNDLE_POINTER)
+            for pointer in replaced:
+                self._undeleted.remove(pointer)
+                if blob_id(pointer) not in in_use:
+                    self._releases.delete(layout.decode(Asset, pointer), self._git.abandoned)
 
     @property
     def _pointer_id(self) -> str | None:
@@ -95,7 +101,8 @@ class StateAtTip:
     def _download(self) -> Bundle:
         pointer = self._git.content(layout.BUNDLE_POINTER)
         try:
-            texts = json.loads(assets.download(self._releases, pointer, self._after(LONGEST_DOWNLOAD_S)))
+            with self._git.abandoned_if(_after(LONGEST_DOWNLOAD_S)):
+                texts = json.loads(assets.download(self._releases, pointer, self._git.abandoned))
         except AssetMissing as error:
             self._git.fetch()  # Another run may just have replaced it.
             if self._pointer_id == blob_id(pointer):
@@ -108,9 +115,10 @@ class StateAtTip:
         files = {path: texts[path].encode(errors="surrogateescape") for path in filter(_is_source, texts)}
         return Bundle(blob_id(pointer), files)
 
-    def _after(self, seconds: float) -> Callable[[], bool]:
-        until = time.monotonic() + seconds
-        return lambda: time.monotonic() > until or self._git.abandoned()
+
+def _after(seconds: float) -> Callable[[], bool]:
+    until = time.monotonic() + seconds
+    return lambda: time.monotonic() > until
 
 
 def _is_source(path: str) -> bool:

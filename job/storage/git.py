@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import secrets
 import signal
 import subprocess
 import tempfile
@@ -21,6 +22,8 @@ LEAST_VERSION = (2, 31)  # The first that takes settings, and so the token, from
 TRIES = 3
 PAUSE_S = 0.2
 LONGEST_SILENCE_S = 20
+LONGEST_PUSH_SILENCE_S = 120  # The remote says next to nothing while it unpacks and scans a push.
+SLOWEST_BYTES_PER_S = 50_000
 NAME, EMAIL = "github-actions[bot]", "41898282+github-actions[bot]@users.noreply.github.com"
 # These would point git at the user's checkout, or make it print the token.
 _WITHHELD = re.compile(
@@ -61,6 +64,7 @@ class Git:
         self.files: dict[str, str] = {}
         """The blob id of each path at the tip."""
         self._timeout_s, self._environment = timeout_s, _environment(directory, remote.url, remote.token)
+        self._draft_bytes = 0
         self._stop_conditions: list[Callable[[], bool]] = []
         _refuse_older(self._run("--version").decode(errors="replace"))
         self._run("init", "--bare", "--template=", "--object-format=sha1")
@@ -108,9 +112,21 @@ class Git:
         """One file at the tip, or nothing if it is not there."""
         return b"".join(data for _, data in self.read({path} & self.files.keys()))
 
-    def line(self, commit: str, path: str, number: int) -> bytes:
-        """One line, counted from 1, of a file that this commit of ours has changed."""
-        return b"".join(self._run("cat-file", "blob", f"{commit}:{path}").split(b"\n")[number - 1 : number])
+    def lines(self, commit: str, path: str) -> list[bytes]:
+        """The lines of a file that this commit of ours has changed."""
+        return self._run("cat-file", "blob", f"{commit}:{path}").splitlines()
+
+    def files_of(self, commit: str, *paths: str) -> dict[str, str]:
+        """The blob id of each of these paths, or of all."""
+        rows = (row.partition(b"\t") for row in self._run("ls-tree", "-r", "-z", commit, *paths).split(b"\0")[:-1])
+        files = {os.fsdecode(path): about.split()[2].decode() for about, _, path in rows if about.startswith(b"100")}
+        return {path: blob for path, blob in files.items() if ".." not in path.split("/")}
+
+    def on_any_branch(self, path: str) -> set[str]:
+        """The blob ids that this path has now at the tips of the remote's branches."""
+        self._run("fetch", "--depth=1", "--filter=blob:none", "--prune", "origin", "+refs/heads/*:refs/all/*")
+        tips = set(self._run("rev-parse", "--glob=refs/all").decode().split())
+        return {blob for tip in tips for blob in self.files_of(tip, path).values()}
 
     def commit(self, changes: Mapping[str, Content], message: str, *, parentless: bool = False) -> str:
         """Commit changes to the tip. None deletes a file; a function supplies content late, to save memory."""
@@ -125,8 +141,10 @@ class Git:
                     yield b"D %b\n" % os.fsencode(path)
                 else:
                     yield b"M 644 inline %b\n" % os.fsencode(path)
-                    yield _data(content() if callable(content) else content)
+                    yield (data := _data(content() if callable(content) else content))
+                    self._draft_bytes += len(data)
 
+        self._draft_bytes = 0
         # Its deltas would be against whichever file came before, and the remote would keep them when it repacks.
         self._run("fast-import", "--depth=0", "--quiet", "--force", feed=script())
         if parentless:
@@ -136,20 +154,28 @@ class Git:
     def push(self, commit: str, *, replace_tip: bool = False) -> None:
         # A thin pack has each state file as a delta against its last version, and the remote keeps it so.
         how = f"--force-with-lease=refs/heads/{self.branch}:{self.tip}" if replace_tip else "--thin"
-        self._run("push", "--no-verify", how, "origin", f"{commit}:refs/heads/{self.branch}")
+        self._send(how, f"{commit}:refs/heads/{self.branch}")
         self._look_at(commit)
 
-    def _look_at(self, commit: str) -> None:
-        rows = (row.partition(b"\t") for row in self._run("ls-tree", "-r", "-z", commit).split(b"\0")[:-1])
-        files = {os.fsdecode(path): about.split()[2].decode() for about, _, path in rows if about.startswith(b"100")}
-        self.tip, self.files = commit, {path: blob for path, blob in files.items() if ".." not in path.split("/")}
+    def offer(self, commit: str) -> None:
+        """Push a commit only to hear why it is refused. If it is not, its spare branch is deleted at once."""
+        spare = f"refs/heads/{self.branch}-probe-{secrets.token_hex(4)}"
+        self._send("--thin", f"{commit}:{spare}")
+        self._send("--delete", spare)
 
-    def _run(self, *arguments: str, feed: Iterable[bytes] = ()) -> bytes:
-        with self._output(*arguments, feed=feed) as output:
+    def _send(self, how: str, refspec: str) -> None:
+        push = "-c", f"http.lowSpeedTime={LONGEST_PUSH_SILENCE_S}", "push", "--no-verify", how, "origin", refspec
+        self._run(*push, extra_s=self._draft_bytes / SLOWEST_BYTES_PER_S)
+
+    def _look_at(self, commit: str) -> None:
+        self.tip, self.files = commit, self.files_of(commit)
+
+    def _run(self, *arguments: str, feed: Iterable[bytes] = (), extra_s: float = 0) -> bytes:
+        with self._output(*arguments, feed=feed, extra_s=extra_s) as output:
             return output.read()
 
     @contextmanager
-    def _output(self, *arguments: str, feed: Iterable[bytes]) -> Iterator[IO[bytes]]:
+    def _output(self, *arguments: str, feed: Iterable[bytes], extra_s: float = 0) -> Iterator[IO[bytes]]:
         """Run git with temporary files for input and output. Pipes could block, or fill the memory."""
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             given.writelines(feed)
@@ -166,7 +192,7 @@ class Git:
                 )
             except FileNotFoundError:
                 raise GitError("git is not installed") from None
-            self._wait(process)
+            self._wait(process, self._timeout_s + extra_s)
             if process.returncode:
                 errors.seek(0)
                 reason = _reason(errors.read().decode(errors="replace"))
@@ -174,11 +200,11 @@ class Git:
             output.seek(0)
             yield output
 
-    def _wait(self, process: subprocess.Popen[bytes]) -> None:
+    def _wait(self, process: subprocess.Popen[bytes], timeout_s: float) -> None:
         began = time.monotonic()
         try:
             while process.poll() is None:
-                if time.monotonic() - began > self._timeout_s or self.abandoned():
+                if time.monotonic() - began > timeout_s or self.abandoned():
                     raise GitStalled("no answer from the remote in time")
                 time.sleep(0.002)
         finally:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from job.errors import Notice
 from job.storage import layout
 from job.storage.branch import Branch
+from job.storage.redaction import Redactor
 from job.storage.results import Results
 from job.storage.seen import KEEP_FOR
 from job.text import count, first_few
@@ -45,9 +46,25 @@ def of_push(branch: Branch) -> Iterator[Notice]:
             "Nothing is lost. They stay there, and the next run tries the release with its own. "
             f"The cause: {branch.uploader.failure}.",
         )
-    if branch.redacted:
+    yield from _of_redaction(branch.redactor)
+
+
+def _of_redaction(redactor: Redactor) -> Iterator[Notice]:
+    if redactor.paths:
         yield Notice(
             "GitHub's push protection took a value for a secret key, so it was left out",
-            f"It was in {first_few(sorted(branch.redacted), 3)}. The rest was pushed. "
+            f"It was in {first_few(sorted(redactor.paths), 3)}. The rest was pushed. "
             "A record that lost a value says so in its note.",
+        )
+    if headlines := [headline for of_source in redactor.unqueued.values() for headline in of_source]:
+        yield Notice(
+            f"GitHub's push protection refused the address of {count(len(headlines), 'waiting article')}",
+            "The next pass takes up each that is still listed and has no record yet. The others are not fetched. "
+            f"Their headlines: {first_few(headlines, 10)}.",
+        )
+    if redactor.held_back:
+        yield Notice(
+            f"GitHub's push protection refused {count(len(redactor.held_back), 'whole file')}",
+            f"The articles were pushed without {first_few(sorted(redactor.held_back), 3)}. The next pass rebuilds an "
+            f"index, and goes on from any other state as it was before. {_LOST}",
         )

@@ -1,7 +1,8 @@
 """Leaves out of a push the values that GitHub's push protection takes for keys. None is ever masked or encoded.
 
-GitHub names a path and a line. In a state or run file that is one value. In an article file it is a whole record, so
-the likeliest value goes first, and comes back in exchange for the next if GitHub names that record again.
+GitHub refuses a line. In a state or run file that is one value, and if dropping it does not help, the file stays
+behind. In an article file it is a whole record, so the likeliest value goes first, and comes back in exchange for the
+next if GitHub names that record again.
 """
 
 import json
@@ -10,16 +11,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from job.state import ListingCache, SourceState
 from job.storage import layout
 
 WHY = "GitHub's push protection took it for a key"
+CUT_URL = "part of the url"
 NAMINGS_BEFORE_SPREADING = 3
-_SCRAPED = ("image", "summary", "text", "title", "authors", "note", "url")
-_LOCATION = re.compile(r"\bpath: +(\S+):(\d+)")
+_SCRAPED = ("image", "summary", "text", "title", "authors", "outlet", "note", "url")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _ODD_WORD = re.compile(r"\b(?=\w+[A-Z\d])\w{8,}", re.ASCII)
 _KEY_LENGTH = 20
@@ -28,8 +31,10 @@ Values = frozenset[str]
 IsDropped = Callable[[str], bool]
 
 
-def named_lines(refusal: str) -> set[tuple[str, int]]:
-    return {(path, int(line)) for path, line in _LOCATION.findall(refusal)} if "secret" in refusal.lower() else set()
+class Refused(NamedTuple):
+    path: str
+    lines: list[bytes]
+    """More than one if GitHub would not say which."""
 
 
 class Redactor:
@@ -40,26 +45,37 @@ class Redactor:
         """By path, and the record or the value that was named in it."""
         self._guesses: dict[tuple[str, str], Iterator[Values]] = {}
         self._keys: set[str] = set()
+        self.held_back: set[str] = set()
+        """The state and run files that are not pushed at all."""
+        self.unqueued: dict[str, list[str]] = {}
+        """By state file, the headlines of the stories that it could not keep waiting, for the key in their address."""
 
     @property
     def paths(self) -> set[str]:
         return {path for path, _ in self._dropped}
 
-    def learn(self, named: Iterable[tuple[str, bytes]]) -> bool:
-        """Take the lines that GitHub refused, with their paths. False if nothing more can be dropped from them."""
-        before = dict(self._dropped)
-        for path, line in named:
-            if not layout.is_record_file(path):
-                for value in map(json.loads, _STRING.findall(line.decode(errors="replace"))[-1:]):
-                    self._dropped[path, value] = frozenset([value])
-            elif record := _record(line):
-                place = path, _version(record)
-                if guess := next(self._guesses.setdefault(place, _guesses(record)), None):
-                    self._dropped[place] = guess
+    def learn(self, refused: Iterable[Refused]) -> bool:
+        """False if nothing more can be left out."""
+        before, held_before = dict(self._dropped), len(self.held_back)
+        for path, lines in refused:
+            if layout.is_record_file(path):
+                self._guess(path, lines)
+            elif (value := _droppable(path, lines)) and (path, value) not in before:
+                self._dropped[path, value] = frozenset([value])
+            elif path.startswith((f"{layout.STATE}/", f"{layout.RUNS}/")):
+                self.held_back.add(path)
         # A site signs all its images with one key, and GitHub names only a few lines at a time.
         namings = Counter(word for values in self._dropped.values() for word in _odd_words(values))
         self._keys = {word for word, n in namings.items() if n >= NAMINGS_BEFORE_SPREADING and len(word) >= _KEY_LENGTH}
-        return self._dropped != before
+        return self._dropped != before or len(self.held_back) > held_before
+
+    def _guess(self, path: str, lines: list[bytes]) -> None:
+        for record in filter(None, map(_record, lines)):
+            # Of several records, only one with a word as long as a key is under suspicion.
+            if len(lines) == 1 or any(len(word) >= _KEY_LENGTH for word in _odd_words(_values(record))):
+                place = path, _version(record)
+                if guess := next(self._guesses.setdefault(place, _guesses(record)), None):
+                    self._dropped[place] = guess
 
     def records(self, path: str, content: bytes) -> bytes:
         """Whole lines of an article or revision file, as they may be pushed."""
@@ -72,10 +88,34 @@ class Redactor:
         named = frozenset(value for where, value in self._dropped if where == path)
         if named or any(key.encode() in content for key in self._keys):
             with suppress(ValueError):
+                if path.startswith(layout.SOURCES):
+                    content = self._without_addresses(path, content, self._test(named))
                 tree = json.loads(content)
                 if (kept := _without(tree, self._test(named))) != tree:
                     return json.dumps(kept, indent=0, ensure_ascii=False).encode() + b"\n"
         return content
+
+    def _without_addresses(self, path: str, content: bytes, is_dropped: IsDropped) -> bytes:
+        """Part of an address is another page's. So its story is forgotten, and is new to the next full reading."""
+        state = layout.decode(SourceState, content)
+        gone = {story.id: story for story in state.open if is_dropped(story.entry.url)}
+        unread = tuple(page for page in state.unread if not is_dropped(page.url))
+        due = (story.entry for story in gone.values() if story.reason or not story.receipt)
+        self.unqueued[path] = [
+            entry.title if entry.title and not is_dropped(entry.title) else entry.id for entry in due
+        ]
+        if not gone and unread == state.unread:
+            return content
+        waiting = {story.id for story in state.waiting if story.id in gone}
+        kept = replace(
+            state,
+            cache=ListingCache(fingerprint=state.cache.fingerprint),
+            shown=tuple(story_id for story_id in state.shown if story_id not in waiting),
+            sightings=tuple(one for one in state.sightings if one.id not in waiting),
+            open=tuple(story for story in state.open if story.id not in gone),
+            unread=unread,
+        )
+        return layout.encode(kept)
 
     def _line(self, path: str, line: bytes) -> bytes:
         record = _record(line)
@@ -84,12 +124,19 @@ class Redactor:
         lost = [name for name in _SCRAPED if kept.get(name) != record.get(name)]
         if not lost:
             return line
-        said = ", ".join("part of the url" if name == "url" else name for name in lost)
+        said = ", ".join(CUT_URL if name == "url" else name for name in lost)
         kept["note"] = "; ".join(filter(None, (kept.get("note"), f"{said} left out: {WHY}")))
         return json.dumps(kept, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
 
     def _test(self, named: Values) -> IsDropped:
         return lambda value: value in named or any(key in value for key in self._keys)
+
+
+def _droppable(path: str, lines: list[bytes]) -> str | None:
+    """The value on a line of a state or run file. An index has none, since it is believed only when whole."""
+    if len(lines) != 1 or path.startswith(layout.SEEN):
+        return None
+    return next(map(json.loads, _STRING.findall(lines[0].decode(errors="replace"))[-1:]), None)
 
 
 def _record(line: bytes) -> dict[str, Any]:
@@ -106,12 +153,16 @@ def _version(record: dict[str, Any]) -> str:
 
 def _guesses(record: dict[str, Any]) -> Iterator[Values]:
     """The sets of values that may hold the key: those that share an odd word, then each value, then more and more."""
-    fields = (record.get(name) for name in _SCRAPED)
-    values = [value for field in fields for value in (field if isinstance(field, list) else [field]) if value]
+    values = _values(record)
     values += [_shorter(url)] if "?" in (url := record.get("url", "")) else []
     words = sorted(_odd_words(values), key=lambda word: (word == word.lower(), -len(word), word))
     alone = dict.fromkeys(frozenset(value for value in values if part in value) for part in (*words, *values))
     return iter(dict.fromkeys((*alone, *accumulate(alone, operator.or_))))
+
+
+def _values(record: dict[str, Any]) -> list[str]:
+    fields = (record.get(name) for name in _SCRAPED)
+    return [value for field in fields for value in (field if isinstance(field, list) else [field]) if value]
 
 
 def _odd_words(values: Iterable[str]) -> set[str]:

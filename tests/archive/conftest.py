@@ -73,8 +73,8 @@ def run(tmp_path, remote, github):
     """A whole run, on a fresh machine unless it is given an earlier run's folder."""
 
     @contextmanager
-    def run(run_id, now=NOW, *, uploads=True, folder=None):
-        where = Remote(remote.url, releases=ReleasesApi(github.api, github.token), uploads=uploads)
+    def run(run_id, now=NOW, *, uploads=True, folder=None, branch="results"):
+        where = Remote(remote.url, branch, releases=ReleasesApi(github.api, github.token), uploads=uploads)
         with open_results(tmp_path / (folder or run_id), where, run_id, now, Deadline()) as results:
             yield results
             results.push("A run")

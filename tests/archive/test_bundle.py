@@ -5,7 +5,7 @@ import pytest
 from job.errors import FatalError
 from job.storage import bundle, layout, notices
 from job.storage.git import Git
-from tests.storage.stock import names_waiting, waiting_for
+from tests.storage.stock import keep, names_waiting, waiting_for
 
 
 @pytest.fixture(autouse=True)
@@ -23,8 +23,8 @@ def bundled(run):
 
 @pytest.fixture
 def waiting(run):
-    def waiting():
-        with run("reader") as results:
+    def waiting(branch="results"):
+        with run(f"{branch}-reader", branch=branch) as results:
             return {name: "".join(names_waiting(state)) for name, state in results.restored.sources.items()}
 
     return waiting
@@ -132,3 +132,27 @@ def test_after_a_refused_checkpoint_the_last_push_needs_no_release(bundled, run,
         remote.before_receiving("true")
         github.intercept = lambda request: (502, {})
     assert waiting() == {"busy": "d", "quiet": "q"}
+
+
+@pytest.mark.parametrize(("first", "second"), [("trial", "results"), ("results", "trial")])
+def test_a_bundle_stays_until_no_branch_points_to_it(bundled, run, remote, github, waiting, first, second):
+    remote.git("branch", "trial", "results")
+    for name in "xy":
+        with run(name, branch=first) as results:
+            results.writer.save_source("busy", waiting_for(name))
+    assert (waiting(second), len(github.assets)) == ({"busy": "abcd", "quiet": "q"}, 2)
+    with run("z", branch=second) as results:
+        results.writer.save_source("busy", waiting_for("z"))
+    assert (waiting(first)["busy"], waiting(second)["busy"], len(github.assets)) == ("y", "z", 2)
+
+
+def test_pruning_a_copy_leaves_the_shared_assets(bundled, run, remote, github, waiting, command, monkeypatch, tmp_path):
+    with run("uploader") as results:
+        keep(results, "in-an-asset")
+    remote.git("branch", "trial", "results")
+    shared = github.assets
+    with run("plain", uploads=False, branch="trial") as results:
+        keep(results, "on-the-copy")
+    monkeypatch.setenv("JOB_RESULTS_BRANCH", "trial")
+    assert "Saved 1 article" in command("prune", "--yes", "--output", str(tmp_path / "saved.jsonl")).out
+    assert (github.assets, waiting()["busy"], waiting("trial")["busy"]) == (shared, "abcd", "abcd")

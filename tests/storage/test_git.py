@@ -141,3 +141,23 @@ def test_the_users_checkout_is_left_alone(remote, tmp_path, monkeypatch):
         with pushing(tmp_path / "data", remote) as results:
             keep(results, "a")
     assert (contents(checkout), names(remote.articles())) == (before, ["a"])
+
+
+def test_a_large_push_may_be_slow_and_silent(remote, http_url, monkeypatch):
+    monkeypatch.setattr("job.storage.git.LONGEST_SILENCE_S", 1)
+    remote.before_receiving("sleep 4")
+    with open_git(Remote(http_url, token=TOKEN), timeout_s=60) as ours:
+        commit = ours.commit({"large": b"news" * 1_000_000}, "A large run")
+        monkeypatch.setattr(ours, "_timeout_s", 2)
+        ours.push(commit)
+    assert remote.files() == ["large"]
+
+
+def test_a_large_push_that_stalls_still_ends(monkeypatch):
+    monkeypatch.setattr("job.storage.git.LONGEST_PUSH_SILENCE_S", 1)
+    with (
+        socket.create_server(("127.0.0.1", 0)) as server,
+        open_git(Remote(f"http://127.0.0.1:{server.getsockname()[1]}/results.git"), timeout_s=60) as ours,
+        pytest.raises(GitStalled, match="too slow"),
+    ):
+        ours.push(ours.commit({"large": b"news" * 1_000_000}, "A large run"))

@@ -1,4 +1,4 @@
-"""A remote that refuses keys as GitHub does: by commit, path and line, one place at a time."""
+"""A remote that refuses keys as GitHub does: by path and line or by blob, one place at a time."""
 
 import json
 from dataclasses import replace
@@ -8,13 +8,30 @@ import pytest
 from job.errors import FatalError
 from job.models import Reason, Revision
 from job.receipts import Receipt
-from job.state import FailureStreak, History, HostState, ListingCache, OpenStory, RobotsFile, SourceState
+from job.simulated.web import reply
+from job.state import Cursor, FailureStreak, History, HostState, ListingCache, OpenStory, RobotsFile, SourceState
 from job.storage import notices
-from tests.storage.stock import NOW, add, article, entry, keep, opened, pushing
+from tests.storage.stock import NOW, add, article, entry, keep, opened, pushing, seen, waiting_for
 
 KEY = "MADEUP0KEY0FOR0TESTS"
 PAGE, IMAGE = "https://paper.example/a", "https://paper.example/Photo0123456789abcdefABCDEF.jpg"
 REFUSAL = "GH013: Repository rule violations found\n- GITHUB PUSH PROTECTION\n  - Push cannot contain secrets"
+
+
+def refuse_blobs(remote, test=f"grep -q {KEY}"):
+    """Names the first new blob whose content passes a shell's test."""
+    remote.before_receiving(f"""read old new ref
+        git rev-list --objects $new --not --all | while read blob path; do
+            case $path in *.*) ;; *) continue ;; esac
+            git cat-file blob $blob | {{ {test}; }} && echo "{REFUSAL}\n  - blob id: $blob" && exit 1
+            true
+        done""")
+
+
+@pytest.fixture(params=["line", "blob"])
+def by_line_or_blob(request, protected, remote):
+    if request.param == "blob":
+        refuse_blobs(remote)
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +52,7 @@ def protected(remote, tmp_path):
         ({"url": f"{PAGE}/{KEY}?page=1"}, {"url": "https://paper.example/"}),
     ],
 )
+@pytest.mark.usefixtures("by_line_or_blob")
 def test_only_the_value_with_the_key_is_left_out(remote, tmp_path, given, kept):
     with pushing(tmp_path / "data", remote) as results:
         add(results, article("a", **{"image": IMAGE} | given))
@@ -47,6 +65,7 @@ def test_only_the_value_with_the_key_is_left_out(remote, tmp_path, given, kept):
     assert "articles/2026/01/31/run.jsonl" in str(*notices.of_push(results.branch))
 
 
+@pytest.mark.usefixtures("by_line_or_blob")
 def test_a_key_reaches_no_commit_from_any_file_and_does_not_come_back(remote, tmp_path):
     signed = f"{IMAGE}?key={KEY}"
     revision = Revision.to(article("a", image=signed), NOW, Reason.EDIT)
@@ -68,7 +87,11 @@ def test_a_key_reaches_no_commit_from_any_file_and_does_not_come_back(remote, tm
             restored = results.restored
         paper = restored.sources["paper"]
         assert (paper.waiting, paper.cache) == ([OpenStory(entry("c"), NOW)], ListingCache())
-        assert (restored.damaged, restored.hosts["paper.example"].robots, results.branch.redacted) == (set(), {}, set())
+        assert (restored.damaged, restored.hosts["paper.example"].robots, results.branch.redactor.paths) == (
+            set(),
+            {},
+            set(),
+        )
     assert len(remote.articles()) == 2
 
 
@@ -89,3 +112,86 @@ def test_a_refusal_that_no_dropping_mends_is_shown_whole(remote, tmp_path):
             results.push("A run")
     assert set(links) <= set(" ".join(refused.value.details).split())
     assert max(map(len, refused.value.details)) <= 500
+
+
+def test_of_a_long_blob_only_the_records_with_a_key_lose_a_value(remote, tmp_path):
+    refuse_blobs(remote)
+    with pushing(tmp_path / "data", remote) as results:
+        for number in range(70):
+            keep(results, f"s{number}", image=IMAGE + f"?{KEY}" * (number in (7, 69)))
+    assert [n for n, record in enumerate(remote.articles()) if record["image"] != IMAGE or record["note"]] == [7, 69]
+    assert (len(remote.articles()), remote.git("rev-list", "--all", "--count")) == (70, "1\n")
+
+
+def test_a_key_that_is_spread_over_two_records_costs_only_those_with_such_a_word(remote, tmp_path):
+    refuse_blobs(remote, f"[ $(grep -c {KEY}) = 2 ]")
+    with pushing(tmp_path / "data", remote) as results:
+        keep(results, "a", "b", image=f"{PAGE}?{KEY}")
+        keep(results, "c", image=PAGE)
+    assert [(bool(one["text"]), one["image"]) for one in remote.articles()] == [
+        (True, None),
+        (True, None),
+        (True, PAGE),
+    ]
+    assert remote.git("branch").split() == ["results"]
+
+
+def test_a_refused_index_is_taken_off_the_branch_and_rebuilt(remote, tmp_path):
+    with pushing(tmp_path / "data", remote) as results:
+        keep(results, "a")
+        results.push("A checkpoint")
+        refuse_blobs(remote, "grep -q receipts")
+        keep(results, "b")
+    assert "state/seen/" in str(*notices.of_push(results.branch))
+    with pushing(tmp_path / "fresh", remote, "next") as results:
+        assert seen(results) == {entry("a").id, entry("b").id}
+
+
+def test_a_state_file_that_no_dropping_mends_stays_as_it_was(remote, tmp_path):
+    with pushing(tmp_path / "data", remote) as results:
+        results.writer.save_source("paper", waiting_for("a"))
+        results.push("A checkpoint")
+        refuse_blobs(remote, "grep -q 31415")
+        results.writer.save_source("paper", waiting_for("a", longest=31415))
+        keep(results, "b")
+    assert "refused 1 whole file" in str(list(notices.of_push(results.branch)))
+    with opened(tmp_path / "fresh", remote) as results:
+        assert (results.restored.sources["paper"], len(remote.articles())) == (waiting_for("a"), 1)
+
+
+def test_no_cut_address_stays_in_the_state(remote, tmp_path):
+    keyed = OpenStory(entry("a", url=f"{PAGE}?{KEY}"), NOW)
+    retry = replace(keyed, entry=entry("b", url=f"{PAGE}/{KEY}"), receipt=Receipt("", "", ""), reason=Reason.RETRY)
+    plain = OpenStory(entry("c"), NOW)
+    with pushing(tmp_path / "data", remote) as results:
+        stories, unread = (keyed, retry, plain), (Cursor(f"{PAGE}?page=2&{KEY}", 2),)
+        results.writer.save_source(
+            "paper", SourceState(open=stories, shown=tuple(s.id for s in stories), unread=unread, longest=3)
+        )
+    assert "Headline a, Headline b." in str(list(notices.of_push(results.branch)))
+    with opened(tmp_path / "fresh", remote) as results:
+        assert results.restored.sources["paper"] == SourceState(open=(plain,), shown=(retry.id, plain.id), longest=3)
+
+
+@pytest.mark.usefixtures("by_line_or_blob")
+def test_a_waiting_story_is_only_ever_requested_at_its_whole_address(web, remote, new_runner):
+    site, asked = web.add(1), []
+    (story,) = site.paper.stories
+    feed = site.paper.listing("/feed.xml").replace(story.path, f"{story.path}?pass={KEY}")
+
+    async def listing(request):
+        asked.append(request.headers.get("If-None-Match"))
+        return await reply(body=feed, headers={"ETag": '"same"'})(request)
+
+    def run(**options):
+        return new_runner().follow(site, results_remote=remote.url, retries=0).run(**options)
+
+    site.overrides = {"/feed.xml": listing, story.path: reply(503)}
+    assert "1 waiting article" in str(run().warnings)
+    del site.overrides[story.path]
+    run()
+    (record,) = remote.articles()
+    assert (record["text"], asked) == ("\n".join(story.paragraphs), [None, None])
+    web.hits.clear()
+    assert "without a whole address" in str(run(refetch=["a"]).warnings)
+    assert web.hits == []
