@@ -1,14 +1,15 @@
 """Opens the archive for reading, wherever the settings say that it is."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from job.config.settings import Settings
-from job.errors import FatalError
+from job.errors import FatalError, Notice, Warn
 from job.models import Remote
+from job.state import History
 from job.storage import layout
 from job.storage.assets import open_releases
-from job.storage.branch import read_errors
+from job.storage.branch import PUSHED_FILE, read_errors
 from job.storage.folder import Folder
 from job.storage.git import Git, open_git, with_retries
 from job.storage.places import Place
@@ -20,7 +21,7 @@ GiveUp = Callable[[], bool]
 
 
 @contextmanager
-def open_place(settings: Settings, give_up: GiveUp = lambda: False) -> Iterator[Place]:
+def open_place(settings: Settings, warn: Warn, give_up: GiveUp = lambda: False) -> Iterator[Place]:
     """The branch if there is a remote, and otherwise the results folder."""
     if settings.remote:
         with open_branch(settings.remote, give_up) as git, with_assets(git, settings, give_up) as place:
@@ -31,8 +32,22 @@ def open_place(settings: Settings, give_up: GiveUp = lambda: False) -> Iterator[
         hint = "Set JOB_RESULTS_REMOTE to the repository's git URL, or JOB_DATA_DIR to a results folder."
         raise FatalError(f"There are no results in {folder.root}", hint=hint)
     layout.refuse_newer(folder.read(layout.FORMAT_FILE))
+    if _is_part_of_a_branch(folder):
+        detail = "It keeps only what its own passes stored. To read all the results, set JOB_RESULTS_REMOTE."
+        warn(Notice(f"{folder.root} may hold only part of the archive", detail))
     with with_assets(folder, settings, give_up) as place:
         yield place
+
+
+def _is_part_of_a_branch(folder: Folder) -> bool:
+    """A pass restores only the state. An artifact lacks the hidden file, but its history tells of other runs."""
+    if folder.exists(PUSHED_FILE) and not folder.exists("README.md"):  # Only a clone has the branch's README.
+        return True
+    with suppress(ValueError):
+        runs = layout.decode(History, folder.read(layout.HISTORY_FILE)).runs
+        here = {layout.stem(path).removesuffix(".json") for path in folder.paths(layout.ARTICLES, layout.RUNS)}
+        return any(run.new_articles and run.run_id not in here for run in runs)
+    return False
 
 
 @contextmanager

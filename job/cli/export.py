@@ -87,7 +87,7 @@ def _check_for_parquet() -> None:
 def _exporting(settings: Settings, wanted: Filter) -> Iterator[tuple[Iterable[read.StoredArticle], TextIO]]:
     try:
         with (
-            open_place(settings) as place,
+            open_place(settings, console.notify) as place,
             open(sys.stdout.fileno(), "w", encoding="utf-8", errors="replace", newline="", closefd=False) as out,
         ):
             yield _found(place, wanted), out

@@ -12,6 +12,7 @@ from job.errors import FatalError, Notice
 from job.models import Source
 from job.outcomes import Run
 from job.run.stages import Refetch
+from job.storage.redaction import CUT_URL
 from job.text import count, first_few
 
 
@@ -19,10 +20,12 @@ def choose(run: Run, wanted: Filter, sources: list[Source], deadline: Deadline) 
     """All or nothing: a refetch of only the days that were read in time would look like a whole one."""
     run.refetching = True
     damaged: list[str] = []
+    cut: list[str] = []
     try:
-        with open_place(run.settings, give_up=lambda: deadline.crawl_over) as place:
+        with open_place(run.settings, run.warnings.append, give_up=lambda: deadline.crawl_over) as place:
             lines = read.records(place, wanted, lambda path, number: damaged.append(f"{path}, line {number}"))
-            planned = plan(read.each_once(_until(deadline, lines), wanted.matches), wanted, sources, clock.now())
+            found = read.each_once(_until(deadline, lines), wanted.matches)
+            planned = plan(_with_whole_address(found, cut), wanted, sources, clock.now())
     except (FatalError, OSError) as error:
         if deadline.crawl_over:
             run.stopped_by = "signal" if deadline.signal else "budget"
@@ -35,7 +38,18 @@ def choose(run: Run, wanted: Filter, sources: list[Source], deadline: Deadline) 
     run.warnings += planned.notices
     if damaged:
         run.warnings.append(Notice(f"Left out {count(len(damaged), 'damaged line')}", f"See {first_few(damaged, 3)}."))
+    if cut:
+        detail = f"Push protection took part of the address for a key. See {first_few(cut, 3)}."
+        run.warnings.append(Notice(f"Left out {count(len(cut), 'article')} without a whole address", detail))
     return planned.stories
+
+
+def _with_whole_address(found: Iterable[read.StoredArticle], cut: list[str]) -> Iterator[read.StoredArticle]:
+    for stored in found:
+        if CUT_URL in (stored.latest.note or ""):
+            cut.append(stored.latest.id)
+        else:
+            yield stored
 
 
 def _until(deadline: Deadline, lines: Iterable[read.Record]) -> Iterator[read.Record]:
