@@ -151,8 +151,8 @@ def test_a_state_file_that_no_dropping_mends_stays_as_it_was(remote, tmp_path):
     with pushing(tmp_path / "data", remote) as results:
         results.writer.save_source("paper", waiting_for("a"))
         results.push("A checkpoint")
-        refuse_blobs(remote, "grep -q 31415")
-        results.writer.save_source("paper", waiting_for("a", longest=31415))
+        refuse_blobs(remote, "[ $(grep -c Headline) = 2 ]")
+        results.writer.save_source("paper", waiting_for("a", "c"))
         keep(results, "b")
     assert "refused 1 whole file" in str(list(notices.of_push(results.branch)))
     with opened(tmp_path / "fresh", remote) as results:
