@@ -11,7 +11,7 @@ from job.parse.metadata import Metadata
 from job.parse.prose import story_lines
 from job.text import tokens
 
-_NOT_PROSE = ("script", "style", "svg", "figcaption", "h1", "rt", "rp", "nav", "footer", "noscript", "title")
+_NOT_PROSE = ("script", "style", "svg", "figcaption", "h1", "nav", "footer", "noscript", "title")
 _OTHER_STORIES = etree.XPath("/html[.//article//h1//text()]//article[not(.//h1 or ancestor::article)]")
 _SURE_CHARS = 300
 _NEAR, _FAR = 1.15, 1.5

@@ -33,6 +33,9 @@ _BLOCKS = HEADINGS | {
     *("section", "tr"),
 }
 _UNSEEN = frozenset({"script", "style", "svg", "template", "noscript", "iframe"})
+_RUBY_AIDS = ("rt", "rp", "rtc")
+# An aid's end tag is optional, and without it libxml2 puts the words that follow inside the aid.
+_UNCLOSED_AIDS = etree.XPath("//*[(self::rt or self::rp) and (rb or rt or rp) or self::rtc and .//rb]")
 _ROOT = re.compile(
     r"<!--.*?(?:-->|\Z)|<(?:\w{1,20}:)?(rss|rdf|feed|urlset|sitemapindex)[\s>/]|<(?:!doctype )?(html|head|body)[\s>]",
     re.I | re.S,
@@ -106,6 +109,7 @@ def parse_html(markup: str) -> HtmlElement:
         return parser.makeelement("html")
     if _TOO_DEEP(root):
         raise too_deep()
+    _strip_ruby(root)
     return root
 
 
@@ -117,6 +121,13 @@ def find_json(text: str) -> int | None:
     if not (found and found[1]) or any(root.lastindex for root in _ROOT.finditer(text, 0, found.end())):
         return None
     return found.start(1)
+
+
+def _strip_ruby(root: HtmlElement) -> None:
+    """Reading aids are no part of the words, whoever reads the tree."""
+    for aid in _UNCLOSED_AIDS(root) if next(root.iter(*_RUBY_AIDS), None) is not None else ():
+        aid.tag, aid.text = "span", None
+    etree.strip_elements(root, *_RUBY_AIDS, with_tail=False)
 
 
 def load_json(text: str) -> Any:
