@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import islice, takewhile
+from itertools import groupby, islice, takewhile
 
 from lxml.html import HtmlElement
 
-from job.parse.lines import Line, is_hidden, name_of
+from job.parse.lines import LABEL_CHARS, Line, is_hidden, name_of
 from job.parse.markup import HEADINGS
 
 _COMMENTS = re.compile(r"\b(?:comments?|commentlist|disqus)\b")
@@ -14,7 +14,7 @@ _CLOCK = re.compile(r"\W*\d{1,2}[:.h]\d\d(?![.,]?\d|.{0,9}\d{4})")
 _STORY_NAMES = frozenset({"article", "post", "story", "entry", "hentry"})
 _TEASER_CHARS = 700
 _PARAGRAPH_COST = 250
-_LABEL_CHARS = 20
+_LEAD_IN_CHARS = 60
 _STORY_CHARS = 200
 _RUN_CHARS = 1_500
 _LIST_ITEMS = 4
@@ -62,7 +62,31 @@ def teasers(lines: list[Line]) -> set[HtmlElement]:
 
 
 def _is_linked_headline(line: Line) -> bool:
-    return line.is_link and len(line.text) > _LABEL_CHARS
+    return line.is_link and len(line.text) > LABEL_CHARS
+
+
+def link_lists(lines: list[Line]) -> set[Line]:
+    """The lines of each list in which at least half of the items are links, and the line that announces it."""
+    found: set[Line] = set()
+    before = None
+    for holder, group in groupby(lines, Line.listed_in):
+        run = list(group)
+        if holder is not None and 2 * sum(line.is_pointer for line in run) >= _items_in(run):
+            found.update(line for line in run if line.is_pointer or not line.prose)
+            if before and _announces(before):
+                found.add(before)
+        before = None if holder is not None else run[-1]
+    return found
+
+
+def _items_in(run: list[Line]) -> int:
+    return len({next((one for one in line.holders() if one.tag in ("li", "dt", "dd", "tr")), None) for line in run})
+
+
+def _announces(line: Line) -> bool:
+    if line.is_sentence and line.block.tag not in HEADINGS:
+        return len(line.text) < _LEAD_IN_CHARS and line.text.endswith((":", "："))
+    return not line.prose
 
 
 def other_stories(lines: list[Line], headlines: list[HtmlElement]) -> set[HtmlElement]:

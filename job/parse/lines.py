@@ -13,13 +13,14 @@ from job.parse.markup import HEADINGS
 from job.text import UNSPACED, one_line
 
 NEAR_LEVELS = 8
+LABEL_CHARS = 20
 _BLOCKS = HEADINGS | {
     *("address", "article", "blockquote", "body", "center", "dd", "details", "div", "dl", "dt", "figure", "form"),
     *("header", "hr", "li", "main", "ol", "p", "pre", "section", "summary", "table", "tr", "ul"),
 }
 _NEVER_PROSE = frozenset(
-    {"script", "style", "svg", "template", "noscript", "iframe", "object", "video", "audio", "head", "title", "rt"}
-    | {"rp", "button", "select", "textarea", "label", "figcaption", "nav", "dialog", "h1"}
+    {"script", "style", "svg", "template", "noscript", "iframe", "object", "video", "audio", "head", "title"}
+    | {"button", "select", "textarea", "label", "figcaption", "nav", "dialog", "h1"}
 )
 _ASIDE_TAGS = frozenset({"aside", "footer", "form"})
 _ASIDE_ROLES = frozenset({"complementary", "contentinfo", "navigation", "dialog", "alertdialog", "banner"})
@@ -47,6 +48,8 @@ class Line:
     """The elements round it whose tag or name suggests furniture."""
     headlines_above: int
     is_link: bool
+    is_pointer: bool
+    """Whether it is a link, or a linked headline with a date or the like beside it."""
     is_sentence: bool
     prose: int
     """Its length if it reads like part of a story, and otherwise 0."""
@@ -56,13 +59,19 @@ class Line:
         yield self.block
         yield from islice(self.block.iterancestors(), NEAR_LEVELS)
 
+    def listed_in(self) -> HtmlElement | None:
+        """The nearest list or table round it."""
+        return next((holder for holder in self.holders() if holder.tag in ("ul", "ol", "dl", "table")), None)
+
 
 def _line(text: str, linked: int, block: HtmlElement, asides: list[HtmlElement], headlines: int) -> Line:
     is_link, is_sentence = linked > 0.8 * len(text), bool(_SENTENCE_END.search(text[-5:]))
     is_link = is_link and not text.startswith("http")
-    size = (len(text) - linked) * (2 if _UNSPACED.search(text, 0, 20) else 1)
+    weight = 2 if _UNSPACED.search(text, 0, 20) else 1
+    size = (len(text) - linked) * weight
     is_prose = size >= (30 if is_sentence else 100) and block.tag not in HEADINGS and not is_link
-    return Line(text, block, tuple(asides), headlines, is_link, is_sentence, size if is_prose else 0)
+    is_pointer = linked > 0.8 * len(text) or linked * weight > max(size, LABEL_CHARS)
+    return Line(text, block, tuple(asides), headlines, is_link, is_pointer, is_sentence, size if is_prose else 0)
 
 
 def read_lines(root: HtmlElement) -> list[Line]:
@@ -114,6 +123,10 @@ def read_lines(root: HtmlElement) -> list[Line]:
 def name_of(element: HtmlElement) -> str:
     """The words of its class and id: "relatedLinks" and "related__links" both give "related links"."""
     return _spaced(f"{element.get('class', '')} {element.get('id', '')} {element.get('data-testid', '')}"[:500])
+
+
+def names_aside(name: str) -> bool:
+    return bool(_names_aside(_spaced(name)))
 
 
 def is_hidden(element: HtmlElement) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 
 from lxml.html import HtmlElement
 
-from job.parse.furniture import other_stories, teasers, updates_in, without_asides
+from job.parse.furniture import link_lists, other_stories, teasers, updates_in, without_asides
 from job.parse.lines import NEAR_LEVELS, Line, name_of, read_lines
 from job.parse.markup import HEADINGS
 from job.text import tokens
@@ -22,6 +22,7 @@ _ARTICLE_CHARS = 500
 _VOUCHED_WEIGHT = 3
 _HALF_WEIGHT_CHARS = 3_000
 _WHOLE_PARAGRAPHS = 3
+_LEAD_IN_LINES = 2
 
 
 def story_lines(tree: HtmlElement, quotes: Sequence[str], *, is_live: bool) -> list[Line]:
@@ -29,6 +30,10 @@ def story_lines(tree: HtmlElement, quotes: Sequence[str], *, is_live: bool) -> l
     headlines = list(tree.iter("h1"))
     page = without_asides(read_lines(tree), headlines)
     updates = updates_in(page, is_live=is_live)
+    links = link_lists(page)
+    for line in page:
+        if line.block.tag in ("li", "dt", "dd") and line not in links:
+            line.is_link = False  # A list of words keeps the odd item that is a link.
     foreign = teasers(page) | (set() if is_live or updates else other_stories(page, headlines))
     foreign -= {inner for update in updates for inner in update.iter()}
     page = [line for line in page if line.block not in foreign and not line.is_link]
@@ -42,7 +47,7 @@ def story_lines(tree: HtmlElement, quotes: Sequence[str], *, is_live: bool) -> l
     inside = set(box.iter())
     before = takewhile(lambda line: line.block not in inside, page)
     body = [line for line in page if line.block in inside]
-    body = body if updates else _trimmed(_without_labels(body, openings))
+    body = body if updates else _trimmed(_without_labels(body, openings) + _list_after(box, page), links)
     return _once([*_lead(list(before), openings), *body])
 
 
@@ -153,16 +158,31 @@ def _without_labels(lines: list[Line], openings: set[Line]) -> list[Line]:
     tagged = [line for line in lines if line.block.tag in _PARAGRAPHS]
     if sum(line.prose for line in tagged) <= 0.8 * sum(line.prose for line in lines):
         return lines
-    kept = {*tagged, *openings, *filter(_is_named_lead, lines[:3])}
+    items = (line for line in lines if any(holder.tag in ("li", "dd") for holder in islice(line.holders(), 2)))
+    kept = {*tagged, *items, *openings, *filter(_is_named_lead, lines[:3])}
     homes = {_home(line) for line in tagged if line.prose}
     return [line for line in lines if line in kept or line.prose > (0 if line.block in homes else 200)]
 
 
-def _trimmed(lines: list[Line]) -> list[Line]:
+def _list_after(box: HtmlElement, page: list[Line]) -> list[Line]:
+    """A list has too little prose to draw the box round it, so it may stand just outside."""
+    if (after := box.getnext()) is None or not (_shape(after) == _shape(box) or after.tag in _PARAGRAPHS):
+        return []
+    if next(box.iterancestors("article"), None) is None:
+        return []
+    inside = set(after.iter())
+    return [line for line in page if line.block in inside and not line.prose]
+
+
+def _trimmed(lines: list[Line], links: set[Line]) -> list[Line]:
     """Drop the datelines, headings and labels at either end, but not a list that closes the story."""
     first = next(n for n, line in enumerate(lines) if line.prose or line.is_sentence or _is_named_lead(line))
-    last = max(n for n, line in enumerate(lines) if line.prose)
-    home = _home(lines[last])
+    last = max((n for n, line in enumerate(lines) if line.prose and line not in links), default=len(lines) - 1)
+    home, layout = _home(lines[last]), {None, *lines[first].block.iterancestors("table")}
+    lines = lines[: last + 1] + [line for line in lines[last + 1 :] if line not in links]
+    for n in range(last + 1, len(lines)):
+        if n - last <= _LEAD_IN_LINES + 1 and lines[n].listed_in() not in layout:
+            last = n
     rest = list(takewhile(lambda line: _home(line) is home or line.block.tag == "tr", lines[last + 1 :]))
     if sum(line.block.tag not in HEADINGS for line in rest) <= 3:
         rest = list(takewhile(lambda line: line.is_sentence and line.block.tag not in HEADINGS, rest))
