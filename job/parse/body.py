@@ -36,7 +36,7 @@ def detected_text(tree: HtmlElement, meta: Metadata, entry: Entry) -> str:
     if meta.is_live or meta.paywalled:
         return text
 
-    copies = [copy for copy in (meta.text, entry.text) if copy and len(copy) > _SURE_CHARS and not _is_cut(copy)]
+    copies = [copy for copy in (meta.text, entry.text) if copy and len(copy) > _SURE_CHARS and not is_cut(copy)]
     promised = [count for count in (meta.word_count, *map(_length, copies)) if count]
     # Counts are often wrong and copies cut short, so a length decides only if another reading bears it out.
     if promised and not _fits(text, promised, _FAR):
@@ -57,7 +57,7 @@ def fuller(text: str, other: str | None) -> str:
     return other if other and len(other) > 2 * len(text) else text
 
 
-def _is_cut(copy: str) -> bool:
+def is_cut(copy: str) -> bool:
     return copy.rstrip("]) ").endswith(("…", "..."))
 
 

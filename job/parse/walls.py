@@ -113,6 +113,10 @@ def before_offer(text: str) -> str | None:
     return "\n".join(lines[:start])
 
 
+def has_offer(text: str) -> bool:
+    return any(_speaks(OFFER, line) for line in text.splitlines())
+
+
 def _speaks(wall: Wall, line: str) -> bool:
     if len(line) > _MOST_SPEECH_CHARS:
         return False
