@@ -9,6 +9,7 @@ from job.errors import Cause, SourceError
 from job.models import Article, Entry, Evidence, Page, Source
 from job.parse import evidence, links, notices, removal, walls
 from job.parse.body import detected_text, fuller, selected_text
+from job.parse.embedded import embedded_text
 from job.parse.markup import base_of, unreadable_as
 from job.parse.metadata import Metadata, completed, read_metadata
 from job.text import hashed, holds, words
@@ -29,7 +30,9 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
         if source.remove:
             meta, entry = _pruned(tree, source.remove, meta, entry)
         selected = selected_text(tree, source.body) if source.body else None
+        scripts = list(tree.iter("script"))  # Detection may prune them.
         text = selected or detected_text(tree, meta, entry)
+        text = selected or embedded_text(scripts, tree, text, url, meta, entry, source.remove) or text
     if wall := walls.wall_in(tab_title, text, is_article=meta.is_article or is_listed_story):
         if wall is not walls.OFFER:
             raise SourceError(Cause.WALL, wall.note)
