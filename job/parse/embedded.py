@@ -14,7 +14,7 @@ from job.parse.body import is_cut
 from job.parse.evidence import NOTICE_CHARS
 from job.parse.lines import name_of, names_aside
 from job.parse.linked_data import Node
-from job.parse.markup import text_of
+from job.parse.markup import MAX_ELEMENTS, text_of
 from job.parse.metadata import Metadata
 from job.parse.script_data import json_at, objects_in
 from job.text import tokens
@@ -62,7 +62,8 @@ def embedded_text(
     ]
     ranks: list[list[Node]] = [[], [], [], []]
     path = _path(url)
-    for node in objects_in(scripts):
+    nodes = list(objects_in(scripts))
+    for node in nodes if len(nodes) <= MAX_ELEMENTS else ():
         ranks[_rank(node, titles, path)].append(node)
     own = [ranks[3], ranks[2] if ranks[3] else ranks[2] + ranks[1]]
     claims = [*own[0], *own[1]]
@@ -70,7 +71,7 @@ def embedded_text(
         return None
     try:
         drawing = _Drawing(claims)
-        sure, likely = ([fields.text(fields.prose(drawing.of(n), remove)) or "" for n in nodes] for nodes in own)
+        sure, likely = ([fields.text(fields.prose(drawing.of(n), remove)) or "" for n in group] for group in own)
     except RecursionError:
         return None
     text = max(sure if any(sure) else likely, key=len, default="")

@@ -146,6 +146,7 @@ def test_the_state_of_a_page_with_a_text_is_not_read(monkeypatch):
 HOSTILE = {
     "deep": "[" * 100_000,
     "huge": json.dumps([OWN, *[0] * 1_000_000]),
+    "crowded": json.dumps([OWN, *[{}] * 100_000]),
     "ring": json.dumps([{"title": 1, "body": 2}, LISTED.title, [2, 2]]),
     "doubling": json.dumps([{"title": 1, "body": 2}, LISTED.title, *([n, n] for n in range(3, 60)), TEXT]),
 }
