@@ -13,11 +13,11 @@ from job.news.terms import Term, Text
 
 _OPERATORS = ("AND", "OR", "NOT")
 _PLAIN_SIGNS = str.maketrans("“”„‟«»＂「」（）[]{}＊", '"""""""""()()()*')
-_TOKEN = regex.compile(r'"[^"]*"\*?|[()"]|[^\s()"]+')
+_TOKEN = regex.compile(r'\*?"[^"]*"\*?|[()"]|[^\s()"]+')
 _REFUSED = {
     r'^"$': "a quote is not closed",
-    r'^"?\*|\s\*|\*[^"*]': "a * may stand only at the end of a word or of a phrase",
-    r'(?V1)^[[\p{P}\p{Sm}\p{Sk}]--["#@.%&]]|^[^"]*\|': (
+    r'[^\s"*]\*+[^\s"*]|(^"?|\s)\*+("?$|\s)': "a * may stand only at the start or the end of a word",
+    r'(?V1)^[[\p{P}\p{Sm}\p{Sk}]--["#@.%&*]]|^[^"]*\|': (
         '{} holds a sign that is no operator; write AND, OR or NOT, or put it in "double quotes"'
     ),
 }

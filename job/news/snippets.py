@@ -1,11 +1,12 @@
 """What to show a reader who wonders why an article matched."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import regex
 
 from job.models import Article
-from job.news.terms import Term, Text
+from job.news.terms import Term, Text, fold
 from job.text import shorten
 
 MOST_CHARS = 240
@@ -22,8 +23,7 @@ def matching_sentence(article: Article, terms: Sequence[Term]) -> str | None:
         text = Text(sentence)
         starts = [match.start() for term in terms if (match := term.find(text))]
         if len(starts) > most and sentence != article.title:
-            # Folding may change the length a little.
-            best, most = _around(sentence, min(starts) * len(sentence) // len(text.folded)), len(starts)
+            best, most = _around(sentence, min(starts)), len(starts)
         if most == len(terms):
             break
     return best
@@ -32,10 +32,12 @@ def matching_sentence(article: Article, terms: Sequence[Term]) -> str | None:
 def terms_beyond_title(article: Article, terms: Sequence[Term]) -> str | None:
     """For a digest, which may be published and so quotes no text."""
     title = Text(article.title or "")
-    return ", ".join(dict.fromkeys(term.typed.rstrip("*") for term in terms if not term.find(title))) or None
+    return ", ".join(dict.fromkeys(term.typed.strip("*") for term in terms if not term.find(title))) or None
 
 
-def _around(sentence: str, place: int) -> str:
+def _around(sentence: str, folded_place: int) -> str:
+    # Folding changes the length, and unevenly where only some words have vowel marks.
+    place = bisect_left(range(len(sentence)), folded_place, key=lambda end: len(fold(sentence[:end])))
     if len(sentence) > MOST_CHARS and place > _CHARS_BEFORE:
         start = max(place - _CHARS_BEFORE, sentence.find(" ", place - _CHARS_BEFORE, place) + 1)
         sentence = f"…{sentence[start:]}"

@@ -15,12 +15,19 @@ _INLINE = rf"[{UNSPACED}\p{{Han}}\p{{Hangul}}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_INLINE}]"
 _GAP = r"[^\p{L}\p{N}\p{M}\n]"
 _LONGEST_GAP = 8  # Without a limit, a page of signs would take quadratic time.
+_ANY_LETTERS = f"{_LETTER}{{0,60}}"  # Limited for the same reason.
 _PIECE = regex.compile(rf"(?V1){_LETTER}+|{_INLINE}+|[\p{{S}}#&@%--`]|^\.(?=\p{{L}})")
 _IS_LETTER = regex.compile(f"(?V1){_LETTER}")
+# The short words that are written as one with the next, in their order: "and", "that" or "when", "in" or "to", "the".
+_ARABIC_PREFIXES = "[وف]?(?:[بك]?(?:ال)?|لل?)"
+_HEBREW_CONJUNCTIONS = "ו?(?:ש|כש|מש|לכש)?"
+_HEBREW_PREFIXES = f"{_HEBREW_CONJUNCTIONS}(?:[בכל]|מ?ה?)"
 
 _ASCII = bytes(range(128))
 # Accents, Hebrew and Arabic vowel marks, and invisible marks. Japanese and Indic marks make another letter, and stay.
-_MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\xad\u200d-\u200f\ufe0e\ufe0f"
+_MARKS = (
+    "\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0610-\u061a\u061c\u0640\u064b-\u065f\u0670\xad\u200d-\u200f\ufe0e\ufe0f"
+)
 _PLAIN = {
     **dict(zip("øØłŁđĐðÐħĦıς", "oOlLdDdDhHiσ", strict=True)),
     "ß": "ss",
@@ -30,6 +37,12 @@ _PLAIN = {
     "œ": "oe",
     "Œ": "OE",
     **dict.fromkeys("\u2010\u200c", "-"),  # Persian writes the second where English has a hyphen.
+    # Arabic and Persian write kaf, yeh, heh, alef and the digits in several ways. A hamza goes with the marks.
+    **dict.fromkeys("\u06a9\u06aa", "\u0643"),
+    **dict.fromkeys("\u06cc\u0649", "\u064a"),
+    **dict.fromkeys("\u0629\u06c1\u06c3\u06d5", "\u0647"),
+    "\u0671": "\u0627",
+    **{chr(zero + digit): str(digit) for zero in (0x660, 0x6F0) for digit in range(10)},
 }
 _VARIANT = re.compile(f"[{_MARKS}{''.join(_PLAIN)}]")
 _NOT_A_LETTER = re.compile("[ʼʻ´™℠]")  # Unicode takes these for letters, or spells them out as such.
@@ -72,25 +85,31 @@ class Text:
 
 
 class Term:
-    """Whole words, in a row and on one line. A final `*` allows any ending."""
+    """Whole words, in a row and on one line. A `*` allows a word any beginning or ending."""
 
     def __init__(self, typed: str, *, ignore_capitals: bool = False) -> None:
         self.typed = typed
-        words = fold(typed).rstrip("* ").strip()
+        words = fold(typed).strip()
+        is_open_at_start, is_open_at_end = words.startswith("*"), words.endswith("*")
+        words = words.strip("* ")
         pieces = list(_PIECE.finditer(words))
         self.is_empty = not pieces
-        self._clue = Text(max((piece[0] for piece in pieces), key=len, default="")).bare
         capitals = [not ignore_capitals and _in_capitals(piece) for piece in pieces]
         self.needs_capitals = any(capitals)
-        parts = []
+        parts, stems = [], [""]
         for place, piece in enumerate(pieces):
+            prefixes, stem = ("", piece[0]) if is_open_at_start and not place else _prefixes_and_stem(piece)
+            stems.append(stem)
+            letters = list(_spelling(stem, capitals[place]))
             if place:
-                parts.append(_gap(pieces[place - 1], piece, capitals[place - 1] and capitals[place]))
-            parts += _spelling(piece[0], capitals[place])
-        if pieces and _IS_LETTER.match(pieces[0][0]):
-            parts.insert(1, f"(?<!{_LETTER}.)")  # After the first letter, so that the engine can skip ahead to that.
-        if pieces and _IS_LETTER.match(pieces[-1][0]) and not typed.rstrip().endswith("*"):
+                parts += _gap(pieces[place - 1], piece, capitals[place - 1] and capitals[place]), prefixes
+            elif _IS_LETTER.match(stem) and not is_open_at_start:
+                # After the first letter, so that the engine can skip ahead to that.
+                letters.insert(1, f"(?<=(?<!{_LETTER}){prefixes}.)")
+            parts += letters
+        if pieces and _IS_LETTER.match(pieces[-1][0]) and not is_open_at_end:
             parts.append(f"(?!{_LETTER})")
+        self._clue = Text(max(stems, key=len)).bare
         self._pattern = regex.compile("(?V1)" + ("".join(parts) or regex.escape(fold(typed))))
 
     def find(self, text: Text) -> regex.Match[str] | None:
@@ -103,6 +122,24 @@ def _in_capitals(piece: regex.Match[str]) -> bool:
     before, after = piece.string[: piece.start()], piece.string[piece.end() :]
     word = before.rpartition(" ")[2] + piece[0] + after.partition(" ")[0]
     return next((text for text in (piece[0], word) if len(text) > 1), piece.string).isupper()
+
+
+def _prefixes_and_stem(piece: regex.Match[str]) -> tuple[str, str]:
+    """What may stand before a word's letters. A typed article counts as that, since a preposition can swallow it."""
+    word, before = piece[0], piece.string[: piece.start()]
+    if before.endswith(" *"):
+        return _ANY_LETTERS, word
+    if before[-1:].strip() or len(piece.string) == 1:  # It is the rest of a word, or only a letter.
+        return "", word
+    if regex.match("ال..", word):
+        swallowed = "لل?" if word.startswith("الل") else "لل"  # Three of this letter are written as two.
+        return f"(?:{_ARABIC_PREFIXES}ال|[وف]?{swallowed})-?", word[2:]
+    if regex.match("ה...", word):
+        return f"(?:{_HEBREW_PREFIXES}ה|{_HEBREW_CONJUNCTIONS}[בכל])-?", word[1:]
+    if regex.match(r"\p{Hebrew}", word):
+        doubled = "ו?" if word.startswith("ו") else ""  # A first vav is written twice behind a prefix.
+        return f"{_HEBREW_PREFIXES}{doubled}-?", word
+    return f"{_ARABIC_PREFIXES}-?" if regex.match(r"\p{Arabic}", word) else "", word
 
 
 def _spelling(piece: str, in_capitals: bool) -> Iterator[str]:
@@ -121,4 +158,5 @@ def _gap(left: regex.Match[str], right: regex.Match[str], in_capitals: bool) -> 
         return "[ -]?"
     is_joint = (typed == "-" or (typed == "." and in_capitals)) and not neighbours.isdigit()
     may_close = is_joint or not all(map(_IS_LETTER.match, neighbours))
-    return f"{_GAP}{{{int(not may_close)},{_LONGEST_GAP}}}"
+    ending = f"{_ANY_LETTERS}+" if typed.startswith("* ") else ""  # The + gives no letter back.
+    return f"{ending}{_GAP}{{{int(not may_close)},{_LONGEST_GAP}}}"

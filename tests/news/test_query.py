@@ -49,6 +49,32 @@ def found(query, text):
         ("하", [], ["한국"]),
         ("भारत", ["भारत में"], ["भारती"]),
         ("مصر", ["في مِصْر اليوم"], ["مصرف"]),
+        ("*gesetz", ["Heizungsgesetz", "Gesetz", "EU-Gesetz"], ["Gesetzgeber"]),
+        ("*gesetz*", ["Bundesgesetzblatt", "Gesetzgeber"], ["Gesäß"]),
+        ("*EU", ["proEU"], ["neu"]),
+        ('"*gesetz gilt"', ["Das Klimagesetz gilt"], ["Klimagesetze gilt"]),
+        ('*"gesetz gilt"', ["Das Klimagesetz gilt"], []),
+        ('"neues *gesetz"', ["Neues Klimagesetz", "neues Gesetz"], ["neues gutes Gesetz", "erneues Gesetz"]),
+        ('"neu* *gesetz* gilt"', ["neuer Klimagesetzentwurf gilt"], ["neuer Plan gilt"]),
+        ("حكومة", ["وبالحكومة", "للحكومة", "فحكومة", "الحكومه", "الحـكـومة"], ["محكومة", "الوحكومة"]),
+        ("الحكومة", ["للحكومة", "وللحكومة", "وبالحكومة"], ["حكومة", "لحكومة"]),
+        ("اللغة", ["للغة", "باللغة"], ["لغة"]),
+        ("ألمانيا", ["لألمانيا", "المانيا"], ["مانيا", "رومانيا"]),
+        ('"رئيس وزراء"', ["ولرئيس الوزراء"], ["رئيس موزراء"]),
+        ("ממשלה", ["וכשהממשלה", "מהממשלה", "שבממשלה"], ["הוממשלה"]),
+        ("הממשלה", ["לממשלה", "ושהממשלה"], ["ממשלה"]),
+        ("הסכם", ["ההסכם", "בהסכם"], ["סכם", "מסכם"]),
+        ("שר", ["השר", "לשר"], ["גשר", "אשר", "קשר"]),
+        ("ועדה", ["הוועדה", "וועדה"], []),
+        ('"בית ספר"', ["בבית הספר"], ["בית אספר"]),
+        ("\u06a9\u06ccش", ["\u0643\u064aش"], []),
+        ("\u0643\u064aش", ["\u06a9\u06ccش"], []),
+        ("مستشفى", ["مستشفي", "المستشف\u06cc"], []),
+        ("احمد", ["أَحْمَد", "ٱحمد"], []),
+        ("خانه", ["خان\u06c0", "خانة"], []),
+        ("می\u200cرود", ["میرود", "می رود"], []),
+        ("میرود", ["می\u200cرود"], []),
+        ("۱۴۰۵", ["١٤٠٥", "1405"], ["۱۴۰۵۱"]),
         ("apple antitrust", ["Antitrust case\nagainst Apple"], ["Apple pie"]),
         ("(museum OR apple) pie", ["apple pie"], ["museum", "pie"]),
         ("wind AND NOT golf", ["wind"], ["wind and golf"]),
@@ -86,8 +112,9 @@ def test_only_the_terms_that_made_the_match_are_named():
         ("wind|sun", "wind|sun holds a sign"),
         ("wind –golf", "no operator"),
         ("'wind farm'", "no operator"),
-        ("*farm", "only at the end"),
-        ('"wind* farm"', "only at the end"),
+        ("*", "only at the start or the end"),
+        ("wind*farm", "only at the start or the end"),
+        ('"wind * farm"', "only at the start or the end"),
     ],
 )
 def test_a_query_that_cannot_be_read_names_the_cause(query, cause):
@@ -131,6 +158,11 @@ def test_a_term_finds_itself(typed):
 )
 def test_the_matching_sentence(query, text, sentence):
     assert matching_sentence(article("a", summary=None, text=text), Query(query).terms) == sentence
+
+
+def test_vowel_marks_before_the_match_do_not_move_the_cut():
+    text = f"{'كَتَبَ ' * 150}للحكومة{' كتب' * 300}"
+    assert " للحكومة " in matching_sentence(article("a", text=text), Query("حكومة").terms)
 
 
 def test_a_long_sentence_is_cut_around_the_match():
