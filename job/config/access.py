@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from urllib.parse import unquote
 
+from job import urls
 from job.config.secrets import PLACEHOLDER
 from job.errors import Notice
 
@@ -11,10 +13,16 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _RESERVED = ("host", "content-length", "transfer-encoding", "range", "if-none-match", "if-modified-since")
 _LITERAL_KEY = re.compile(
     r"(?<=[?&;])(?P<name>(?:(?:x|api|app|access|auth|client|consumer|feed|private|rss|service|subscription|user)[-_]?)*"
-    r"(?:key|token|secret|password|auth|secret_?key)|appid)="
-    r"(?![a-z]{,11}(?:[&#']|$))[^&#'\s${]{6,}(?=[&#'\s]|$)",  # A short word, as in key=politics, is a choice.
+    r"(?:key|auth|(?:secret|pass)_?key)|[\w-]*(?:token|secret|password)|appid|pass|pwd|sig|signature)="
+    r"(?![a-z]{,11}(?:[&#']|$))"  # A short word, as in key=politics, is a choice.
+    r"(?P<key>[^&#'\s${]{6,})(?=[&#'\s]|$)",
     re.IGNORECASE,
 )
+# A stretch of a path or a query, without the plain words that it begins with.
+_PART = re.compile(r"(?:[a-z]+[-_])*((?:[\w+~-]|%(?:2[BbFf]|3[Dd]))+)", re.ASCII)
+_NO_PART = re.compile(rf"//[^/\s]*|{PLACEHOLDER.pattern}|%(?!2[BbFf]|3[Dd])\w\w", re.ASCII)
+_CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d|[A-Z][a-z])|\d(?=[A-Za-z])")
+_LONG_NUMBER = re.compile(r"(?i)\d{20}|[\da-f]{8}(-[\da-f]{4}){3}|(?=\d*[a-f])[\da-f]{16}")
 
 
 def check_placeholders(text: str) -> None:
@@ -45,10 +53,51 @@ def check_headers(headers: dict[str, str]) -> dict[str, str]:
 
 def key_warnings(url: str, place: str) -> list[Notice]:
     keys = _LITERAL_KEY.finditer(url)
-    advice = "It is committed with the results. Write ${SOURCE_NAME} there, and set SOURCE_NAME as a secret."
+    advice = "Whoever can read the list has it. Write ${SOURCE_NAME} there, and set SOURCE_NAME as a secret."
     return [Notice(f"{place}: `{key['name']}` in the url looks like a key", advice) for key in keys]
 
 
+def keys_in(text: str) -> list[str]:
+    """What may be a key in an address, by its parameter's name or by its own looks. The longest comes first."""
+    named = [found["key"] for found in _LITERAL_KEY.finditer(text)]
+    unnamed = filter(_is_random, _PART.findall(_NO_PART.sub(" ", text)))
+    return sorted({*named, *unnamed}, key=lambda key: (-len(key), key))
+
+
+def _is_random(part: str) -> bool:
+    """Words and dates come in long runs of one kind of character, and a key keeps changing between kinds."""
+    plain = re.sub("%..", "-", part)
+    changes = len(_CHANGE_OF_KIND.findall(plain))
+    is_jumbled = len(plain) >= 12 and changes >= max(4, len(plain) / 4)
+    has_inner_digits = any(re.search(r"\d\D+\d", run) for run in re.findall(r"[^\W_]{12,}", plain))
+    return is_jumbled or has_inner_digits or bool(_LONG_NUMBER.search(plain))
+
+
+def before_keys(url: str) -> str:
+    origin, rest = urls.origin(url), urls.after_origin(url)
+    return origin + rest[: min((rest.find(key) for key in keys_in(url)), default=None)]
+
+
 def without_keys(text: str) -> str:
-    """An address, or its repr, without its login or any literal key."""
-    return _LITERAL_KEY.sub(r"\g<name>=…", re.sub(r"(^'|//)[^/]*@", r"\1…@", text))
+    """An address, or its repr, without its login or any key."""
+    return hide_keys(re.sub(r"(^'(?!mailto:)|//)[^/]*@", r"\1…@", text), text)
+
+
+def hide_keys(text: str, url: str) -> str:
+    """A message about an address, without that address's keys."""
+    for key in keys_in(url):
+        text = text.replace(key, "…").replace(unquote(key), "…")
+    return text
+
+
+def with_stand_ins(address: str, url: str) -> str:
+    """For the state, which is committed. `with_keys` takes it back, since no other brace is left unquoted there."""
+    for number, key in enumerate(keys_in(url)):
+        address = address.replace(key, f"{{{number}}}")
+    return address
+
+
+def with_keys(address: str, url: str) -> str:
+    for number, key in enumerate(keys_in(url)):
+        address = address.replace(f"{{{number}}}", key)
+    return address

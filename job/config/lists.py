@@ -3,16 +3,17 @@
 import csv
 import re
 import tomllib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from io import StringIO
 from pathlib import Path
 
 from lxml import etree
 
+from job.config.access import without_keys
 from job.config.encoding import decoded
 from job.config.labels import split_tags
-from job.errors import ConfigError
-from job.text import one_line, words
+from job.errors import ConfigError, Notice, Warn
+from job.text import count, first_few, one_line, shorten, words
 
 Row = tuple[str, dict[str, object]]
 
@@ -20,6 +21,8 @@ Row = tuple[str, dict[str, object]]
 SHARED_COLUMNS = frozenset({"tags", "language", "remove", "json", "pages", "parser"})
 _SPREADSHEETS = (".csv", ".tsv")
 _TICK = re.compile(r"(?i)yes|no|true|false|none|[ynx01]|n/a|\W*")
+_WEB_LIKE = re.compile(r"(?i)^\W*(https?:|feeds?[:/]|www\.|(\w+:?)?//|([\w-]+\.[\w.-]+|localhost|[\w.:\]]+:\d+)[/?])")
+_MOST_NAMED = 20
 
 
 def shared_names(path: Path) -> frozenset[str]:
@@ -27,13 +30,30 @@ def shared_names(path: Path) -> frozenset[str]:
     return SHARED_COLUMNS if path.suffix.lower() in _SPREADSHEETS else frozenset()
 
 
-def read_list(path: Path, keys: Collection[str]) -> list[Row]:
+def may_skip(path: Path, keys: dict[str, object]) -> bool:
+    """For an entry without a web address. TOML is typed, so there a missing or garbled one is a slip to mend."""
+    url = str(keys.get("url", "")).strip()
+    return path.suffix.lower() != ".toml" or bool(url and not _WEB_LIKE.match(url))
+
+
+def skipped_notice(path: Path, rows: Sequence[Row]) -> Notice:
+    """One for them all, since an export may have hundreds."""
+    named = [
+        f"{place} ({shorten(without_keys(repr(keys.get('url') or keys.get('name', ''))), 80)})" for place, keys in rows
+    ]
+    title = f"Skipped {count(len(rows), 'entry', 'entries')} without a web address in {path}"
+    return Notice(title, f"Mend or remove {first_few(named, _MOST_NAMED)}.")
+
+
+def read_list(path: Path, keys: Collection[str], warn: Warn = lambda _: None) -> list[Row]:
     """`keys` are those that an entry may have. A spreadsheet's other columns are ignored."""
     try:
         text, suffix = as_text(path.read_bytes()), path.suffix.lower()
         if suffix in _SPREADSHEETS:
             return list(_csv(text, set(keys) - {"headers"}))
-        if read := {".toml": _toml, ".txt": _txt, ".opml": _opml, ".xml": _opml}.get(suffix):
+        if suffix == ".txt":
+            return list(_txt(text, path, warn))
+        if read := {".toml": _toml, ".opml": _opml, ".xml": _opml}.get(suffix):
             return list(read(text))
         raise ValueError("its name must end in .toml, .txt, .csv or .opml; save a spreadsheet as CSV")
     except OSError as error:
@@ -62,11 +82,16 @@ def _toml(text: str) -> Iterator[Row]:
         yield f"source {number}", table
 
 
-def _txt(text: str) -> Iterator[Row]:
+def _txt(text: str, path: Path, warn: Warn) -> Iterator[Row]:
+    """Nothing here marks where an address ends, so a space may be a part of it, or come before a name."""
     for number, line in enumerate(text.split("\n"), 1):
         url = f" {one_line(line)}".partition(" #")[0].strip()
-        if " " in url:
-            raise ValueError(f"line {number} must hold one address, and anything else after a #")
+        start, space, last = url.rpartition(" ")
+        if space and _WEB_LIKE.match(url) and not ("?" in start and re.search(r"&[\w.-]+=", last)):
+            if not re.search(r"\?.* | .*(\w[/?]|\.\w+$)", url):  # Neither a query nor more of a path.
+                raise ValueError(f"line {number} must hold one address; put a # before a name, or write a space as %20")
+            advice = "If that is right, write each space as %20. If it ends in a name, put a # before the name."
+            warn(Notice(f"{path}, line {number}: all of {without_keys(repr(url))} is read as one address", advice))
         if url:
             yield f"line {number}", {"url": url}
 

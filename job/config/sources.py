@@ -22,9 +22,10 @@ from pydantic_core import ErrorDetails
 
 from job import urls
 from job.config import access, parsers, secrets
+from job.config.addresses import NoAddressError, default_id, former_id, web_address
 from job.config.expressions import checked_expression
 from job.config.labels import Language, Tags
-from job.config.lists import read_list, shared_names
+from job.config.lists import may_skip, read_list, shared_names, skipped_notice
 from job.config.settings import Settings
 from job.errors import ConfigError, Notice, Warn
 from job.models import Source
@@ -74,7 +75,7 @@ class SourceKeys(BaseModel):
         extra="forbid", str_strip_whitespace=True, allow_inf_nan=False, coerce_numbers_to_str=True
     )
 
-    url: str
+    url: Annotated[str, AfterValidator(web_address)]
     id: str | None = None
     name: str = ""
     links: Selector | None = None
@@ -96,21 +97,6 @@ class SourceKeys(BaseModel):
     timeout_s: float | None = Field(None, gt=0)
     max_articles: int | None = Field(None, ge=1)
     enabled: bool = True
-
-    @field_validator("url")
-    @classmethod
-    def _web_address(cls, given: str) -> str:
-        has_scheme = re.match(r"[a-zA-Z][a-zA-Z0-9+-]*:(?!\d+(/|$))", given)
-        full = given if has_scheme else f"https://{given.removeprefix('//')}"
-        if re.match(r"\w+://[^/?#]*@", full):
-            raise ValueError("holds a user name or password, which would be committed with the results")
-        if re.search(r"[\s,;](https?://|www\.)", given):
-            raise ValueError("holds more than one address")
-        access.check_url(full)
-        url = urls.absolute(full)
-        if url is None or not (has_scheme or re.search(r"[.:]|localhost", urls.host(url))):
-            raise ValueError("is not an http or https address")
-        return url
 
     @field_validator("id")
     @classmethod
@@ -151,12 +137,6 @@ class SourceKeys(BaseModel):
 KEYS = [field.alias or name for name, field in SourceKeys.model_fields.items()]
 
 
-def default_id(url: str) -> str:
-    """Readable, and with a hash so that it never depends on what else is in the list."""
-    slug = "-".join(re.findall(r"[a-z0-9]+", url.partition("://")[2].lower().removeprefix("www.")))
-    return f"{slug[:40].rstrip('-')}-{hashed(url, 6)}"
-
-
 def load_sources(settings: Settings, warnings: list[Notice], *, public: bool = False) -> list[Source]:
     """The sources that are enabled, or those named in `JOB_ONLY`."""
     path, complaints = settings.sources, []
@@ -164,11 +144,15 @@ def load_sources(settings: Settings, warnings: list[Notice], *, public: bool = F
     unused: dict[str, str] = {}
     place_of_id: dict[str, str] = {}
     place_of_url: dict[str, str] = {}
-    for place, keys in read_list(path, KEYS):
+    skipped = []
+    for place, keys in read_list(path, KEYS, warnings.append):
         try:
             entry, dropped = _validated(keys, path)
         except ValidationError as invalid:
-            complaints += [f"{path}, {place}: {_complaint(error)}." for error in invalid.errors()]
+            if all(map(_lacks_address, invalid.errors())) and may_skip(path, keys):
+                skipped.append((place, keys))
+            else:
+                complaints += [f"{path}, {place}: {_complaint(error)}." for error in invalid.errors()]
             continue
         unused = {key: f"{path}, {place}: {why}" for key, why in dropped.items()} | unused
         source = entry.resolve(settings, public)
@@ -188,11 +172,12 @@ def load_sources(settings: Settings, warnings: list[Notice], *, public: bool = F
         Notice(why, f"Such cells are ignored. If the {key} column is not meant for newspool, rename it.")
         for key, why in unused.items()
     )
-    sources = list(by_place.values())
+    sources, left_out = list(by_place.values()), [skipped_notice(path, skipped)] if skipped else []
     if not complaints and not sources:
-        complaints.append(f"{path} has no source that is enabled.")
+        complaints += [f"{path} has no source that is enabled.", *map(str, left_out)]
     if complaints:
         raise ConfigError("The source list is not valid", *complaints)
+    warnings[:0] = left_out  # The summary shows only the first few.
     return _named(sources, settings.only) if settings.only else sources
 
 
@@ -218,6 +203,7 @@ def source_names(settings: Settings, warn: Warn) -> dict[str, str]:
             with suppress(ValidationError):
                 entry = SourceKeys.model_validate({key: keys[key] for key in keys.keys() & {"url", "id", "name"}})
                 names.setdefault(entry.source_id, entry.name)
+                names.setdefault(entry.id or former_id(entry.url), entry.name)
     except ConfigError as error:
         warn(Notice("Outlets are named by their sites", str(error)))
     return names
@@ -237,6 +223,10 @@ def _named(sources: list[Source], ids: tuple[str, ...]) -> list[Source]:
             "No source has that id", *unknown, hint="`newspool check` lists the ids, for it and for JOB_ONLY."
         )
     return [source for source in sources if source.id in ids]
+
+
+def _lacks_address(error: ErrorDetails) -> bool:
+    return error["type"] == "missing" or isinstance(error.get("ctx", {}).get("error"), NoAddressError)
 
 
 def _complaint(error: ErrorDetails) -> str:

@@ -96,7 +96,7 @@ class Term:
         self.is_empty = not pieces
         capitals = [not ignore_capitals and _in_capitals(piece) for piece in pieces]
         self.needs_capitals = any(capitals)
-        parts, stems = [], [""]
+        parts, stems = list[str](), [""]
         for place, piece in enumerate(pieces):
             prefixes, stem = ("", piece[0]) if is_open_at_start and not place else _prefixes_and_stem(piece)
             stems.append(stem)

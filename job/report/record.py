@@ -1,6 +1,7 @@
 """What a run leaves for programs: its run file, its commit message and its workflow outputs."""
 
 from job import __version__, urls
+from job.config.access import without_keys
 from job.cost.bill import billed_minutes, cost_usd
 from job.outcomes import Run
 from job.text import count, timestamp
@@ -20,7 +21,7 @@ def run_record(run: Run) -> dict[str, object]:
         "sources": [
             {
                 "id": outcome.source.id,
-                "url": urls.as_typed(outcome.source.url),
+                "url": urls.as_typed(without_keys(outcome.source.url)),
                 "status": outcome.status.value,
                 "found": outcome.listing.found,
                 "new_articles": outcome.new_articles,

@@ -1,11 +1,12 @@
 """The state of an id that has left the source list. It passes to a renamed source, or its work is given up aloud."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 from job import clock
 from job.articles.recorder import Recorder
+from job.config.addresses import former_id
 from job.errors import Notice
 from job.listings.caching import fingerprint
 from job.models import Source
@@ -20,12 +21,13 @@ ORPHANED_AFTER = LONGEST_WAIT + timedelta(days=2)
 
 
 def follow_renames(
-    states: Mapping[str, SourceState], sources: Iterable[Source], listed: Container[str], writer: Writer
+    states: Mapping[str, SourceState], sources: Sequence[Source], listed: Container[str], writer: Writer
 ) -> dict[str, SourceState]:
     """Move each such state to the source that now reads the same listing."""
     heirs, moved = {fingerprint(source): source.id for source in sources}, dict(states)
+    same_address = {former_id(source.url): source.id for source in sources}  # Even if it was edited or never read.
     for old_id, state in states.items():
-        if old_id not in listed and (new_id := heirs.get(state.cache.fingerprint)):
+        if old_id not in listed and (new_id := heirs.get(state.cache.fingerprint) or same_address.get(old_id)):
             del moved[old_id]
             moved[new_id] = merge_sources(moved[new_id], state) if new_id in moved else state
             writer.save_source(new_id, moved[new_id])
