@@ -1,6 +1,7 @@
 """What one pass remembers for the next. These are written to `state/`, and every later version must read them:
 a new field needs a default, and any other change a new format number and a step in `storage.migrate`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -148,6 +149,15 @@ class SourceState:
     @property
     def waiting(self) -> list[OpenStory]:
         return [story for story in self.open if not story.receipt]
+
+    def with_listing_addresses(self, change: Callable[[str], str]) -> "SourceState":
+        cache = replace(
+            self.cache,
+            url=self.cache.url and change(self.cache.url),
+            moved_to=self.cache.moved_to and change(self.cache.moved_to),
+            sitemaps={change(url): date for url, date in self.cache.sitemaps.items()},
+        )
+        return replace(self, cache=cache, unread=tuple(replace(page, url=change(page.url)) for page in self.unread))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from job import clock, urls
 from job.articles import schedule, siblings, upkeep
 from job.articles.claims import Claims
 from job.articles.decisions import Decision, Facts, Failure, Fate, Outlook, decide
+from job.config import access
 from job.deadline import Deadline
 from job.identity.by_page import successor, twin
 from job.identity.sightings import holders
@@ -32,7 +33,8 @@ class Recorder:
     ) -> None:
         self.source, self._writer, self._claims, self._on_article = source, writer, claims, on_article
         self._saved, self._began = state, clock.now()
-        self.state, self.untagged = state, dict.fromkeys(state.untagged)
+        self.state = state.with_listing_addresses(lambda address: access.with_keys(address, source.url))
+        self.untagged = dict.fromkeys(state.untagged)
         self._reconcile()
         self.siblings, self.tally = siblings.Siblings(replace(state, open=tuple(self.open.values()))), Tally()
         self.listed: Mapping[str, str | None] = {}
@@ -85,6 +87,7 @@ class Recorder:
 
     def save(self) -> None:
         state = replace(self.state, changed_at=self._saved.changed_at)
+        state = state.with_listing_addresses(lambda address: access.with_stand_ins(address, self.source.url))
         if state != self._saved:
             state = replace(state, changed_at=clock.now())
             self._writer.save_source(self.source.id, state)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
+from job import urls
+from job.config.access import keys_in
 from job.cost.advice import advise
 from job.outcomes import Outcome, Run
 from job.report import events, overview
@@ -89,7 +91,8 @@ def _every_source(run: Run) -> str:
         source, took = outcome.source, duration(outcome.seconds)
         name = f"{source.name} ({source.id})" if source.name else source.id
         figures = outcome.listing.found, outcome.new_articles, outcome.waiting, outcome.requests, took
-        return link(name, source.url), outcome.status.value, *figures, escape(_remark(outcome), 200)
+        url = urls.origin(source.url) if keys_in(source.url) else source.url
+        return link(name, url), outcome.status.value, *figures, escape(_remark(outcome), 200)
 
     rows = list(map(row, sorted(run.outcomes, key=lambda o: (not o.unhealthy, not _remark(o), -o.seconds))))
     fitting = sum(total < MOST_TABLE_BYTES for total in accumulate(len(str(cells).encode()) for cells in rows))

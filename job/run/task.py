@@ -10,6 +10,7 @@ from job import clock, urls
 from job.articles import intake, schedule, upkeep
 from job.articles.pages import PageFetcher
 from job.articles.recorder import Recorder
+from job.config.access import hide_keys
 from job.errors import Cause, FatalError, SourceError
 from job.listings import walk
 from job.listings.discovery import find_listing
@@ -96,7 +97,7 @@ class SourceTask:
         self._listing = ListingReport(
             read=True,
             found=len(taken.kept),
-            moved_to=result.cache.moved_to,
+            moved_to=result.cache.moved_to and hide_keys(result.cache.moved_to, self.source.url),
             rolled_over=result.has_gap or (taken.rolled_over and not result.unread),
             has_more_pages=bool(result.listing and result.listing.next_url) or walk.is_numbered(self.source.url),
             old=taken.old,
@@ -117,8 +118,8 @@ class SourceTask:
         return Outcome(
             source=self.source,
             listing=self._listing,
-            error=self._error,
-            partial_error=self._pages.last_error or self._partial_error,
+            error=self._without_keys(self._error),
+            partial_error=self._without_keys(self._pages.last_error or self._partial_error),
             tally=self.recorder.tally,
             waiting=len(self._waiting()),
             due_again=sum(bool(story.receipt and story.reason) for story in self.recorder.open.values()),
@@ -137,6 +138,9 @@ class SourceTask:
         for story in self._waiting():
             why = story.error or "its turn did not come"
             log.debug("%s: %s is left waiting: %s", self.source.id, story.entry.url, why)
+
+    def _without_keys(self, error: SourceError | None) -> SourceError | None:
+        return error and SourceError(error.cause, hide_keys(error.message, self.source.url))
 
     def _waiting(self) -> list[OpenStory]:
         return [story for story in schedule.waiting(self.recorder.open.values()) if story.id not in self._seen]
