@@ -52,7 +52,14 @@ def _dispatch(options: argparse.Namespace, started_at: datetime) -> int:
             from job.cli.export import export
 
             wanted, all_versions = filters.from_flags(options), options.versions == "all"
-            return export(wanted, options.format, all_versions=all_versions, group=options.group, top=options.top)
+            return export(
+                wanted,
+                options.format,
+                all_versions=all_versions,
+                group=options.group,
+                top=options.top,
+                feed_url=options.feed_url,
+            )
         case "prune":
             from job.cli.prune import prune
 
@@ -84,6 +91,7 @@ def _parser() -> argparse.ArgumentParser:
         help="the first three give whole records, html and markdown a digest, and atom a feed; default: csv",
     )
     export.add_argument("--top", type=_positive, metavar="N", help="stories under each heading, or entries of a feed")
+    export.add_argument("--feed-url", type=_address, metavar="URL", help="where an atom feed will be published")
     export.add_argument("--group", action="store_true", help="add `story`, which the records about one event share")
     export.add_argument(
         "--versions", choices=("latest", "all"), default="latest", help="of each article; default: latest"
@@ -95,6 +103,14 @@ def _parser() -> argparse.ArgumentParser:
     for filtered in (export, refetch, prune):
         filters.add_flags(filtered, without_text=filtered is refetch)
     return parser
+
+
+def _address(given: str) -> str:
+    from job import urls
+
+    if not (url := urls.absolute(given)):
+        raise argparse.ArgumentTypeError(f"{given!r} is not an http or https address")
+    return url
 
 
 def _positive(given: str) -> int:

@@ -99,6 +99,7 @@ class NoPage(StrEnum):
 
     SHARED = "it shares its page with other stories, so the listing's words are kept"
     TAKEN = "a later story has taken over its address"
+    CUT = "its address could not be kept whole, since GitHub's push protection took it for a key"
     MEDIA = "the feed links only to a media file, which is not downloaded"
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from job.articles import schedule
 from job.identity.sightings import Item, Seen
-from job.models import Entry, Reason, Source
+from job.models import Entry, NoPage, Reason, Source
 from job.state import OpenStory, Sighting, SourceState
 from job.text import distinct_tags, hashed
 
@@ -106,5 +106,6 @@ def _as_now_listed(story: OpenStory, item: Item, source: Source, now: datetime) 
             headline=story.headline,
         )
     if story.entry.url and story.entry.url != item.entry.url:  # It has moved.
-        return replace(story, entry=replace(story.entry, url=item.entry.url, own_id=item.entry.own_id))
+        no_page = item.entry.no_page if story.entry.no_page is NoPage.CUT else story.entry.no_page
+        return replace(story, entry=replace(story.entry, url=item.entry.url, own_id=item.entry.own_id, no_page=no_page))
     return story

@@ -32,14 +32,22 @@ DIGESTS = ("html", "markdown", "atom")
 
 
 def export(
-    wanted: Filter, form: str, *, all_versions: bool = False, group: bool = False, top: int | None = None
+    wanted: Filter,
+    form: str,
+    *,
+    all_versions: bool = False,
+    group: bool = False,
+    top: int | None = None,
+    feed_url: str | None = None,
 ) -> int:
     settings = configure()
     needless, is_given = ("--versions all", all_versions) if form in DIGESTS else ("--top", bool(top))
     if is_given:
         console.warn(f"Warning: {needless} does nothing with --format {form}.")
+    if feed_url and form != "atom":
+        console.warn(f"Warning: --feed-url does nothing with --format {form}.")
     if form in DIGESTS:
-        _export_digest(settings, wanted, form, top)
+        _export_digest(settings, wanted, form, top, feed_url)
         return 0
     if form == "parquet":
         _check_for_parquet()
@@ -48,7 +56,7 @@ def export(
     return 0
 
 
-def _export_digest(settings: Settings, wanted: Filter, form: str, top: int | None) -> None:
+def _export_digest(settings: Settings, wanted: Filter, form: str, top: int | None, feed_url: str | None) -> None:
     from job.report import digest  # Only these formats pay for the template library.
 
     _check_zone()
@@ -58,7 +66,7 @@ def _export_digest(settings: Settings, wanted: Filter, form: str, top: int | Non
         for stored in found:
             headlines.add(stored.latest)
         if form == "atom":
-            parts = digest.feed(headlines.kept, wanted.label, settings.results_remote or "", top, clock.now())
+            parts = digest.feed(headlines.kept, wanted.label, settings.results_remote or "", top, clock.now(), feed_url)
         else:
             parts = digest.page(
                 headlines.news(), form, wanted.label, top, clock.now(), by_published=wanted.by_published

@@ -5,10 +5,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from job.models import Document, Entry, Evidence, Page
+from job import urls
+from job.models import Article, Document, Entry, Evidence, Page
 from job.parse import evidence
 from job.parse.article import NOT_SHOWN
+from job.parse.fields import unescape
 from job.parse.markup import base_of, check_size, decode, find_root, load_json, parse_html
+from job.text import holds
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup
@@ -49,6 +52,13 @@ def link_base(page: Fetched) -> str:
     return base_of(parse_html(page.text[: found.end()]), page.url) if found else page.url
 
 
+def undetected(document: Document, entry: Entry, listed: Article, is_no_story: bool) -> Page:
+    """The page for a parser's fields where detection failed. It is in doubt only if it also lacks the headline."""
+    is_notice = is_no_story and not holds(unescape(decode(document)), entry.title or "")
+    proof = Evidence.AGAINST if is_notice else Evidence.TITLE if entry.title else Evidence.NONE
+    return Page(replace(listed, url=urls.clean(document.url) or entry.url), evidence=proof)
+
+
 def overlaid(page: Page, known: dict[str, Any], entry: Entry) -> Page:
     """A text that the user chose is stored. But one that does not tell its story may yet prove an error page."""
     article, text = replace(page.article, **known), known.get("text")
@@ -58,9 +68,7 @@ def overlaid(page: Page, known: dict[str, Any], entry: Entry) -> Page:
     if evidence.tells(entry, text, title):
         return replace(page, article=article, evidence=Evidence.TEXT, wording="")
     proof = min(page.evidence, Evidence.TITLE)
-    if proof is Evidence.AGAINST and known.get("title") and evidence.speaks_of(entry.title or "", title):
-        proof = Evidence.TITLE
-    elif proof is Evidence.AGAINST and len(text) < evidence.NOTICE_CHARS:
+    if proof is Evidence.AGAINST and len(text) < evidence.NOTICE_CHARS:
         article = replace(article, title=entry.title or article.title, note=NOT_SHOWN)
     elif len(text) >= evidence.NOTICE_CHARS:
         proof = Evidence.ARTICLE if entry.title else Evidence.NONE

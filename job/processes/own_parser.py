@@ -13,13 +13,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from job import urls
 from job.config import parsers
 from job.errors import Cause, SourceError
-from job.models import Article, Document, Entry, Evidence, Listing, ListingKind, Page, Refresh, Source
+from job.models import Article, Document, Entry, Listing, ListingKind, Page, Refresh, Source
 from job.parse import listing, records
 from job.parse import page as pages
-from job.parse.own import Fetched, link_base, overlaid
+from job.parse.own import Fetched, link_base, overlaid, undetected
 
 # Both are below the pool's limits, which end the process and so cannot name a line.
 STORIES_LIMIT_S = 20.0
@@ -66,10 +65,8 @@ def _own_page(document: Document, entry: Entry, source: Source, now: datetime, p
             replace(detected, article=replace(detected.article, note=detected.article.note or note)), known, entry
         )
     if "text" in known:
-        listed = replace(Article.of(entry, source.id, now), url=urls.clean(document.url) or entry.url)
-        is_notice = isinstance(detected, SourceError) and detected.cause in (Cause.GONE, Cause.WALL)
-        proof = Evidence.AGAINST if is_notice else Evidence.TITLE if entry.title else Evidence.NONE
-        return overlaid(Page(listed, evidence=proof), known, entry)
+        is_no_story = isinstance(detected, SourceError) and detected.cause in (Cause.GONE, Cause.WALL)
+        return overlaid(undetected(document, entry, Article.of(entry, source.id, now), is_no_story), known, entry)
     if isinstance(detected, SourceError):
         raise detected
     return detected

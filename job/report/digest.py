@@ -49,13 +49,17 @@ def page(news: News, form: str, label: str, top: int | None, now: datetime, *, b
     )
 
 
-def feed(headlines: Sequence[Headline], label: str, archive: str, top: int | None, now: datetime) -> Iterator[str]:
+def feed(
+    headlines: Sequence[Headline], label: str, archive: str, top: int | None, now: datetime, url: str | None = None
+) -> Iterator[str]:
     """Its id follows from the archive's address and the label, so it stays the same from day to day."""
     title = f"News: {label}" if label else "News"
     identity = f"{archive} {title}"
     newest = sorted(headlines, key=lambda headline: headline.article.time, reverse=True)[:top]
     updated = max((_updated(headline.article) for headline in newest), default=now)
-    return _render("feed.xml", title=title, identity=identity, updated=updated, headlines=newest, version=__version__)
+    return _render(
+        "feed.xml", title=title, identity=identity, url=url, updated=updated, headlines=newest, version=__version__
+    )
 
 
 def _sections(news: News, top: int | None) -> Iterator[Section]:

@@ -56,12 +56,6 @@ def _of_redaction(redactor: Redactor) -> Iterator[Notice]:
             f"It was in {first_few(sorted(redactor.paths), 3)}. The rest was pushed. "
             "A record that lost a value says so in its note.",
         )
-    if headlines := [headline for of_source in redactor.unqueued.values() for headline in of_source]:
-        yield Notice(
-            f"GitHub's push protection refused the address of {count(len(headlines), 'waiting article')}",
-            "The next pass takes up each that is still listed and has no record yet. The others are not fetched. "
-            f"Their headlines: {first_few(headlines, 10)}.",
-        )
     if redactor.held_back:
         yield Notice(
             f"GitHub's push protection refused {count(len(redactor.held_back), 'whole file')}",

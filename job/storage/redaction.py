@@ -16,6 +16,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from job.models import NoPage
 from job.state import ListingCache, SourceState
 from job.storage import layout
 
@@ -47,8 +48,6 @@ class Redactor:
         self._keys: set[str] = set()
         self.held_back: set[str] = set()
         """The state and run files that are not pushed at all."""
-        self.unqueued: dict[str, list[str]] = {}
-        """By state file, the headlines of the stories that it could not keep waiting, for the key in their address."""
 
     @property
     def paths(self) -> set[str]:
@@ -89,33 +88,11 @@ class Redactor:
         if named or any(key.encode() in content for key in self._keys):
             with suppress(ValueError):
                 if path.startswith(layout.SOURCES):
-                    content = self._without_addresses(path, content, self._test(named))
+                    content = _with_cuts_marked(content, self._test(named))
                 tree = json.loads(content)
                 if (kept := _without(tree, self._test(named))) != tree:
                     return json.dumps(kept, indent=0, ensure_ascii=False).encode() + b"\n"
         return content
-
-    def _without_addresses(self, path: str, content: bytes, is_dropped: IsDropped) -> bytes:
-        """Part of an address is another page's. So its story is forgotten, and is new to the next full reading."""
-        state = layout.decode(SourceState, content)
-        gone = {story.id: story for story in state.open if is_dropped(story.entry.url)}
-        unread = tuple(page for page in state.unread if not is_dropped(page.url))
-        due = (story.entry for story in gone.values() if story.reason or not story.receipt)
-        self.unqueued[path] = [
-            entry.title if entry.title and not is_dropped(entry.title) else entry.id for entry in due
-        ]
-        if not gone and unread == state.unread:
-            return content
-        waiting = {story.id for story in state.waiting if story.id in gone}
-        kept = replace(
-            state,
-            cache=ListingCache(fingerprint=state.cache.fingerprint),
-            shown=tuple(story_id for story_id in state.shown if story_id not in waiting),
-            sightings=tuple(one for one in state.sightings if one.id not in waiting),
-            open=tuple(story for story in state.open if story.id not in gone),
-            unread=unread,
-        )
-        return layout.encode(kept)
 
     def _line(self, path: str, line: bytes) -> bytes:
         record = _record(line)
@@ -130,6 +107,22 @@ class Redactor:
 
     def _test(self, named: Values) -> IsDropped:
         return lambda value: value in named or any(key in value for key in self._keys)
+
+
+def _with_cuts_marked(content: bytes, is_dropped: IsDropped) -> bytes:
+    """Part of an address is another page's, and is not requested. A full reading comes next, and may restore it."""
+    state = layout.decode(SourceState, content)
+    stories = tuple(
+        replace(story, entry=replace(story.entry, own_id=story.id, no_page=story.entry.no_page or NoPage.CUT))
+        if is_dropped(story.entry.url)
+        else story
+        for story in state.open
+    )
+    unread = tuple(page for page in state.unread if not is_dropped(page.url))
+    if (stories, unread) == (state.open, state.unread):
+        return content
+    cache = ListingCache(fingerprint=state.cache.fingerprint)
+    return layout.encode(replace(state, cache=cache, open=stories, unread=unread))
 
 
 def _droppable(path: str, lines: list[bytes]) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from job.errors import FatalError
-from job.models import Reason, Revision
+from job.models import NoPage, Reason, Revision
 from job.receipts import Receipt
 from job.simulated.web import reply
 from job.state import Cursor, FailureStreak, History, HostState, ListingCache, OpenStory, RobotsFile, SourceState
@@ -159,7 +159,7 @@ def test_a_state_file_that_no_dropping_mends_stays_as_it_was(remote, tmp_path):
         assert (results.restored.sources["paper"], len(remote.articles())) == (waiting_for("a"), 1)
 
 
-def test_no_cut_address_stays_in_the_state(remote, tmp_path):
+def test_a_cut_address_in_the_state_is_marked_and_keeps_its_id(remote, tmp_path):
     keyed = OpenStory(entry("a", url=f"{PAGE}?{KEY}"), NOW)
     retry = replace(keyed, entry=entry("b", url=f"{PAGE}/{KEY}"), receipt=Receipt("", "", ""), reason=Reason.RETRY)
     plain = OpenStory(entry("c"), NOW)
@@ -168,9 +168,14 @@ def test_no_cut_address_stays_in_the_state(remote, tmp_path):
         results.writer.save_source(
             "paper", SourceState(open=stories, shown=tuple(s.id for s in stories), unread=unread, longest=3)
         )
-    assert "Headline a, Headline b." in str(list(notices.of_push(results.branch)))
     with opened(tmp_path / "fresh", remote) as results:
-        assert results.restored.sources["paper"] == SourceState(open=(plain,), shown=(retry.id, plain.id), longest=3)
+        state = results.restored.sources["paper"]
+    kept = [
+        (keyed.id, PAGE, NoPage.CUT),
+        (retry.id, "https://paper.example/", NoPage.CUT),
+        (plain.id, plain.entry.url, None),
+    ]
+    assert ([(story.id, story.entry.url, story.entry.no_page) for story in state.open], state.unread) == (kept, ())
 
 
 @pytest.mark.usefixtures("by_line_or_blob")
@@ -187,7 +192,7 @@ def test_a_waiting_story_is_only_ever_requested_at_its_whole_address(web, remote
         return new_runner().follow(site, results_remote=remote.url, retries=0).run(**options)
 
     site.overrides = {"/feed.xml": listing, story.path: reply(503)}
-    assert "1 waiting article" in str(run().warnings)
+    assert "push protection" in str(run().warnings)
     del site.overrides[story.path]
     run()
     (record,) = remote.articles()
@@ -195,3 +200,18 @@ def test_a_waiting_story_is_only_ever_requested_at_its_whole_address(web, remote
     web.hits.clear()
     assert "without a whole address" in str(run(refetch=["a"]).warnings)
     assert web.hits == []
+
+
+@pytest.mark.usefixtures("protected")
+def test_a_waiting_story_whose_whole_address_is_never_listed_again_is_stored_as_listed(web, remote, new_runner):
+    site = web.add(1)
+    (story,) = site.paper.stories
+    feed = site.paper.listing("/feed.xml").replace(story.path, f"{story.path}?pass={KEY}")
+    site.overrides = {"/feed.xml": reply(body=feed), story.path: reply(503)}
+    new_runner().follow(site, results_remote=remote.url, retries=0).run()
+    site.overrides.clear()
+    site.paper.stories.clear()
+    web.hits.clear()
+    new_runner().follow(site, results_remote=remote.url).run()
+    assert [(record["title"], record["note"]) for record in remote.articles()] == [(story.title, NoPage.CUT)]
+    assert [hit.path for hit in web.hits] == ["/feed.xml"]

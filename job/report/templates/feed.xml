@@ -2,6 +2,9 @@
 <feed xmlns="http://www.w3.org/2005/Atom">
   <id>{{ identity | urn }}</id>
   <title>{{ title }}</title>
+{% if url %}
+  <link rel="self" type="application/atom+xml" href="{{ url }}"/>
+{% endif %}
   <updated>{{ updated | timestamp }}</updated>
   <generator version="{{ version }}">newspool</generator>
 {% for headline in headlines %}
