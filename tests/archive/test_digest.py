@@ -134,3 +134,9 @@ def test_a_digest_needs_no_source_list(store, command, monkeypatch):
     output = command("export", "--format", "markdown")
     assert "paper.example · " in output.out
     assert "Outlets are named by their sites" in output.err
+
+
+def test_the_feed_names_itself_if_its_address_is_given(morning, command):
+    url = "https://pages.example/feed.xml?a=1&b=2"
+    feed = feedparser.parse(command("export", "--format", "atom", "--feed-url", url).out.encode()).feed
+    assert [(link.rel, link.href) for link in feed.links] == [("self", url)]

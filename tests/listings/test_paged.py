@@ -101,3 +101,39 @@ def test_a_server_that_ignores_the_page_number_is_asked_twice(web, runner):
     site = web.add(2)
     follow(runner, site, path="/feed.xml?page={page}")
     assert runner.run(full_text=False).outcomes[0].requests == 3  # With robots.txt.
+
+
+@pytest.mark.parametrize(("limit", "stored", "rolled_over"), [(9, 12, False), (2, 9, True)])
+def test_a_most_read_story_on_every_page_hides_neither_stories_nor_a_gap(web, runner, limit, stored, rolled_over):
+    site = web.add(3)
+    old = replace(site.paper, stories=site.paper.stories[:1]).listing("/feed.xml")
+    box = old[old.index("<item>") : old.index("</channel>")]
+    pages = Pages(site, link=lambda body, _: reply(200, body.replace("</channel>", f"{box}</channel>")))
+    follow(runner, site, pages=limit)
+    pages.during(runner)
+    site.paper.publish(9)
+    pages.during(runner)
+    assert (len(runner.articles()), pages.run.outcomes[0].listing.rolled_over) == (stored, rolled_over)
+
+
+def test_a_resumed_walk_that_meets_the_page_limit_reports_its_gap(web, runner):
+    pages = Pages(site := web.add(3))
+    follow(runner, site, pages=3)
+    pages.during(runner)
+    site.paper.publish(8)
+    pages.faults[3] = 503
+    pages.during(runner)
+    pages.faults.clear()
+    site.paper.publish(3)
+    pages.during(runner)
+    assert pages.run.outcomes[0].listing.rolled_over
+
+
+def test_robots_txt_can_be_skipped_for_the_listings_pages_and_for_nothing_else(web, runner):
+    pages = Pages(site := web.add(4))
+    site.overrides["/robots.txt"] = reply(200, "User-agent: *\nDisallow: /\n")
+    follow(runner, site)
+    assert (pages.during(runner), "skip_robots_for_listing" in str(findings(pages.run))) == ([], True)
+    runner.follow({"url": site.url("/list?page={page}"), "pages": 2, "skip_robots_for_listing": True}).run()
+    assert {hit.path for hit in web.hits} == {"/robots.txt", "/list"}
+    assert [one["note"] for one in runner.articles()] == ["robots.txt forbids it"] * 4

@@ -41,3 +41,19 @@ def test_a_record_without_tags_is_exported_with_none(web, runner):
 def test_later_fields_are_the_last_columns():
     assert columns()[-3:] == ["note", "tags", "outlet"]
     assert columns(versions=True)[-4:] == ["revised_at", "reason", "tags", "outlet"]
+
+
+def test_one_headline_from_two_outlets_is_two_stories_and_a_digest_counts_both(web, runner):
+    site = web.add(0)
+    runner.follow({"url": site.url(), "name": "Search"}, full_text=False)
+    date = f"<pubDate>{clock.now():%Y-%m-%dT%H:%M:07Z}</pubDate>"
+    for outlet in ("Echo", "Argus"):
+        item = f"<title>Tram line opens - {outlet}</title><link>/to/{outlet}</link>{date}<source>{outlet}</source>"
+        site.overrides["/feed.xml"] = reply(200, f"<rss><channel><item>{item}</item></channel></rss>")
+        runner.run()
+    assert sorted((one["title"], one["outlet"]) for one in runner.articles()) == [
+        ("Tram line opens", "Argus"),
+        ("Tram line opens", "Echo"),
+    ]
+    digest = runner.command("export", "--format", "markdown")[1]
+    assert ("from 2 outlets" in digest, "Search" in digest) == (True, False)

@@ -205,3 +205,16 @@ def test_a_parsers_links_are_relative_to_the_pages_base(web, runner, head, path)
     site.overrides["/news/"] = reply(200, f'<html><head>{head}</head><a href="1">The ferry is late</a>')
     runner.follow(parsed(runner, site, "def stories(page): yield {'url': page.soup.a}", "/news/")).run(full_text=False)
     assert [one["url"] for one in runner.articles()] == [site.url(path)]
+
+
+@pytest.mark.parametrize("stories", [1, 4])
+def test_an_outage_page_that_the_parser_takes_for_the_text_is_tried_again(web, runner, stories):
+    site = web.add(stories)
+    site.overrides["/stories/*"] = reply(
+        200, "<title>Wartung</title><article><p>Wir sind gleich wieder da.</p></article>"
+    )
+    runner.follow(parsed(runner, site, "def article(page):\n  return {'text': page.soup.select('article p')}")).run()
+    assert [bool(one["note"]) for one in runner.articles()] == [True] * stories
+    del site.overrides["/stories/*"]
+    runner.run()
+    assert texts_of(runner.latest()) == written_by(site)

@@ -219,3 +219,35 @@ def test_a_lone_source_alerts_though_it_never_backs_off(web, runner):
 def test_a_backlog_that_stays_comes_to_set_the_projection(web, runner):
     runner.follow(web.add(9), max_articles=1, full_text=False)
     assert [runner.run().catching_up for _ in range(4)] == [True, True, True, False]
+
+
+def test_a_feed_with_no_items_is_quiet_but_a_page_with_none_is_empty(web, runner):
+    site = web.add(0)
+    site.overrides["/moved"] = reply(200, "<html><p>We have moved.</p>")
+    assert statuses(runner.follow(site, site.url("/moved")).run()) == {"a": "unchanged", "b": "empty"}
+    assert runner.command("check", "a")[0] == 0
+    site.paper.publish(1)
+    assert statuses(runner.run())["a"] == "ok"
+
+
+@pytest.mark.parametrize(("a_pass", "kept"), [(2, 0), (1, 1)])
+def test_a_description_under_two_headlines_is_a_slogan(web, runner, a_pass, kept):
+    site, slogan = web.add(0), "Independent journalism, trusted everywhere since 1887."
+    runner.follow(site.url("/news-sitemap.xml"))
+    for _ in range(3):
+        for story in site.paper.publish(a_pass):
+            text = "".join(f"<p>{line}</p>" for line in (story.title, *story.paragraphs))
+            head = f'<meta property="og:title" content="{story.title}"><meta name="description" content="{slogan}">'
+            site.overrides[story.path] = reply(200, f"<html>{head}<article>{text}</article>")
+        runner.run()
+    summaries = [one["summary"] for one in runner.articles()]
+    assert (summaries.count(slogan), summaries.count(None)) == (kept, 3 * a_pass - kept)
+
+
+def test_a_record_whose_words_were_a_secret_says_so(web, runner, monkeypatch):
+    site = web.add(1)
+    monkeypatch.setenv("SOURCE_LOGIN", word := " ".join(site.paper.stories[0].paragraphs[0].split()[:3]))
+    runner.follow({"url": site.url("/feed.xml?login=${SOURCE_LOGIN}")}).run()
+    (one,) = runner.articles()
+    assert word not in one["text"]
+    assert one["note"] == "words that equal the secret SOURCE_LOGIN were replaced by its placeholder"
