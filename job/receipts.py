@@ -44,6 +44,15 @@ class Receipt:
         return cls(*hashes, selectors, len(text), _sample(text), record.tags, record.fetched_at, day, wording)
 
     @classmethod
+    def alias(cls, twin: str) -> "Receipt":
+        """For an id that has no record, since it was merged with this one."""
+        return cls(title="", text="", version=twin)
+
+    @property
+    def twin(self) -> str:
+        return "" if self.title else self.version
+
+    @classmethod
     def parse(cls, written: str) -> "Receipt | None":
         hashes, *tags = written.split("\n")
         with suppress(ValueError):

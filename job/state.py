@@ -95,6 +95,8 @@ class Cursor:
 
     url: str
     number: int
+    until: tuple[str, ...] = ()
+    """The ids that the walk which stopped here was to reach."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +134,8 @@ class SourceState:
     """The undated ids that its first reading took for its archive. They are not stored."""
     landmarks: tuple[str, ...] = ()
     """The first and last ids of the listing before filtering. They show overlap, and which items are pinned."""
+    filtered: tuple[str, ...] = ()
+    """The latest ids that its filters rejected, if it has pages. A walk must not take them for new."""
     sightings: tuple[Sighting, ...] = ()
     unread: tuple[Cursor, ...] = ()
     """Where a walk through the listing's pages was interrupted."""
@@ -141,7 +145,7 @@ class SourceState:
     blurbs: dict[str, str] = field(default_factory=dict)
     """The latest summaries that said little of their story, each with its headline. Under two, it is a slogan."""
     untagged: tuple[str, ...] = ()
-    """The stories that it has listed and another source has stored, whose records still lack its tags."""
+    """The stored stories that it has just listed, whose records may lack its tags."""
     missed_since: datetime | None = None
     streak: FailureStreak | None = None
     rhythm: Rhythm | None = None

@@ -74,6 +74,7 @@ class Decision:
     """As it is once the record has been written. It is closed if nothing is left to do or to watch."""
     record: Article | None = None
     note: str | None = None
+    twin: str | None = None
 
     def __str__(self) -> str:
         return f"{self.fate.value}: {self.note}" if self.note else self.fate.value
@@ -85,7 +86,7 @@ def decide(story: OpenStory, result: Page | Failure, facts: Facts) -> Decision:
     if isinstance(result, Failure):
         return _not_revised(story, result, facts) if story.receipt else _without_page(story, result, facts)
     if not story.receipt and facts.twin:
-        return Decision(Fate.MERGED, story, note=facts.twin)
+        return Decision(Fate.MERGED, story, note=facts.twin, twin=facts.twin)
     record = _completed(result.article, story, facts)
     if facts.siblings.is_slogan(result.blurb):
         record = replace(record, summary=None)

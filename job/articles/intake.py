@@ -17,6 +17,7 @@ from job.state import MOST_UNDATED_AT_FIRST, ListingCache, Rhythm, SourceState
 SPARE = 5_000
 SPARE_OF_DATED_FEED = 200  # What comes back later than that is too old by its date.
 SPARE_OF_INDEX = 20_000  # Each pass sees only the sitemaps that changed.
+MOST_FILTERED = 1_000
 
 
 class Verdict(Enum):
@@ -68,6 +69,9 @@ def take_in(
         rhythm = Rhythm(state.rhythm.first, now, state.rhythm.passes + 1) if state.rhythm else Rhythm(now, now)
         after = _remember(replace(after, rhythm=rhythm), [entry.id for entry in new], old, listed, _spare(listing))
     after = replace(after, sightings=remembered(after, items))
+    if source.pages > 1:
+        rejected = (entry.id for entry, verdict in verdicts if verdict is Verdict.FILTERED)
+        after = replace(after, filtered=tuple(dict.fromkeys((*rejected, *state.filtered)))[:MOST_FILTERED])
     rolled_over = False
     if listing.kind is not ListingKind.SITEMAP_INDEX:
         if new or listing.left_out or not state.landmarks:  # Otherwise a quiet pass could change the state.

@@ -34,7 +34,7 @@ class Recorder:
         self.source, self._writer, self._claims, self._on_article = source, writer, claims, on_article
         self._saved, self._began = state, clock.now()
         self.state = state.with_listing_addresses(lambda address: access.with_keys(address, source.url))
-        self.untagged = dict.fromkeys(state.untagged)
+        self.untagged = dict.fromkeys(upkeep.lacking_tags(state.untagged, source, writer.seen))
         self._reconcile()
         self.siblings, self.tally = siblings.Siblings(replace(state, open=tuple(self.open.values()))), Tally()
         self.listed: Mapping[str, str | None] = {}
@@ -96,7 +96,7 @@ class Recorder:
     def _reconcile(self) -> None:
         """Cross off what another source has stored, but note the tags that are still to be added to it."""
         seen, waiting = self._writer.seen, (story.id for story in self.open.values() if not story.receipt)
-        self.untagged = dict.fromkeys(upkeep.lacking_tags((*self.untagged, *waiting), self.source, seen))
+        self.untagged |= dict.fromkeys(upkeep.lacking_tags(waiting, self.source, seen))
         self.open = {story.id: story for story in upkeep.reconciled(self.open.values(), seen)}
 
     def _commit(self, results: Sequence[Result]) -> None:
@@ -139,11 +139,12 @@ class Recorder:
 
     def _write(self, decision: Decision, canonical: str | None) -> None:
         record, receipt = decision.record, decision.story.receipt
-        if decision.fate is Fate.MERGED:
-            self._writer.add_alias(decision.story.id)
-            self.untagged[str(decision.note)] = None
+        if decision.twin:
+            self._writer.add_alias(decision.story.id, decision.twin)
         elif record and receipt:
             self._writer.add(record, receipt, canonical)
+            if self.source.tags:  # A run that races with this one may store it too, so the next pass looks again.
+                self.untagged[record.id] = None
 
     def _count(self, decision: Decision) -> None:
         tally, record = self.tally, decision.record

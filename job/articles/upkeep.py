@@ -74,8 +74,9 @@ def reconciled(stories: Iterable[OpenStory], seen: Seen) -> Iterator[OpenStory]:
 
 
 def lacking_tags(ids: Iterable[str], source: Source, seen: Seen) -> Iterator[str]:
-    """Those of these stories that have a recent record without one of the source's tags."""
-    for story_id in ids if source.tags else ():
+    """The ids of these stories' recent records that lack one of the source's tags."""
+    for listed in ids if source.tags else ():
+        story_id = (receipt.twin if (receipt := seen.receipt(listed)) else "") or listed
         stored = seen.receipt(story_id)
         if stored and stored.title and len(distinct_tags((*stored.tags, *source.tags))) > len(stored.tags):
             yield story_id

@@ -17,9 +17,10 @@ async def find_listing(reader: ListingReader, state: SourceState, deadline: Dead
     source = reader.source
     first = await _read_or_discover(reader, caching.valid_for(source, state.cache))
     result = await read_later_pages(reader, first, state, deadline)
-    if result.listing is None:
+    if result.listing is None or not (source.include or source.exclude):
         return result
-    return replace(result, listing=replace(result.listing, left_out=await reader.left_out(result.listing)))
+    left_out = await reader.parsers.left_out([entry.url for entry in result.listing.entries], source)
+    return replace(result, listing=replace(result.listing, left_out=left_out))
 
 
 async def _read_or_discover(reader: ListingReader, cache: ListingCache) -> ListingResult:
@@ -60,7 +61,7 @@ async def _best_for_page(
         try:
             result = await _read_known(reader, replace(cache, url=url), in_full=True)
         except SourceError as error:
-            if error.cause.transient:
+            if error.cause.transient or (error.cause is Cause.ROBOTS and not page.entries):
                 outage = SourceError(error.cause, f"{url}: {error}")
             continue
         if not page.entries or (result.listing and not candidates.is_frozen(result.listing, page, reader.now)):
@@ -91,7 +92,8 @@ async def _complete(
         return await read_index(reader, listing, cache, in_full=in_full)
     if listing.entries:
         return ListingResult(caching.with_validators(cache, document), listing, listing.flaw)
-    if listing.is_quiet and cache.url is None:  # A feed that was only discovered gives way to its page's links.
+    # A feed that was only discovered gives way to its page's links.
+    if listing.is_quiet and not (listing.next_url or cache.url):
         return ListingResult(caching.with_validators(cache, document))
     if document.maybe_cut:
         raise SourceError(Cause.BROKEN, "the reply was cut off")

@@ -48,12 +48,6 @@ class ListingReader:
             raise SourceError(Cause.UNREADABLE, "a web page, where a feed or sitemap was announced")
         return document, listing
 
-    async def left_out(self, listing: Listing) -> frozenset[str]:
-        """The addresses that the source's filters reject."""
-        if not (self.source.include or self.source.exclude):
-            return frozenset()
-        return await self.parsers.left_out([entry.url for entry in listing.entries], self.source)
-
     async def _read(
         self, url: str, headers: dict[str, str] | None, *, skips_robots: bool = False
     ) -> tuple[Document, Listing | None]:

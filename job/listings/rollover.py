@@ -16,21 +16,21 @@ def landmarks(entries: Sequence[Entry]) -> tuple[str, ...]:
 
 def rolled_over(state: SourceState, entries: Sequence[Entry], oldest: datetime) -> bool:
     """Whether nothing but pinned items is left of the last listing."""
-    known, moving = known_ids(state), unpinned(state, entries)
+    known, moving = known_ids(state), _unpinned(state, entries)
     overlap = any(entry.id in known or (entry.published or oldest) < oldest for entry in moving)
     return bool(known) and len(moving) > 1 and not overlap
 
 
 def known_ids(state: SourceState) -> set[str]:
-    return {*state.shown, *state.old, *state.landmarks}
+    return {*state.shown, *state.old, *state.landmarks, *state.filtered}
 
 
-def top(state: SourceState) -> Sequence[str]:
+def top(state: SourceState) -> tuple[str, ...]:
     """The ids with which the last listing began."""
-    return _ends(state.landmarks)[0]
+    return tuple(_ends(state.landmarks)[0])
 
 
-def unpinned(state: SourceState, entries: Sequence[Entry]) -> list[Entry]:
+def _unpinned(state: SourceState, entries: Sequence[Entry]) -> list[Entry]:
     pinned = _pinned(state.landmarks, entries)
     return [entry for entry in entries if entry.id not in pinned]
 

@@ -1,7 +1,7 @@
 """A listing with several pages: which comes next, and when enough have been read."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from job.listings import rollover
@@ -32,42 +32,49 @@ def has_pages(listing: Listing, source: Source) -> bool:
 class Walk:
     """Decides, page by page, whether the next one may still hold something new.
 
-    A known story proves little, since a box such as "most read" brings old ones back to any page.
+    One known story proves little, since a box such as "most read" brings old ones back to any page. So a walk aims for
+    its `goal`, the stories with which the last listing began.
     """
 
-    def __init__(self, state: SourceState, oldest: datetime, *, resumed: bool = False) -> None:
-        self._state, self._known, self._oldest = state, rollover.known_ids(state), oldest
+    def __init__(self, state: SourceState, oldest: datetime) -> None:
+        self.goal, self._known, self._oldest = rollover.top(state), rollover.known_ids(state), oldest
         self._met: set[str] = set()
-        self._since_new: set[str] = set()
-        """The stories that have followed the last new one."""
-        self._is_before_gap = resumed  # Newer stories have since pushed known ones down to where it begins.
-        self.has_gap = resumed
-        """Whether stories may be missed if the walk ends here."""
+        self._run: list[str] = []
+        """The known stories that have followed the last new one."""
+        self.is_resumed = self.has_gap = False
 
-    def goes_on_after(self, entries: Sequence[Entry], left_out: Container[str] = ()) -> bool:
-        """`left_out` has the addresses that the filters reject. Those are never remembered, and so are not new."""
-        is_first, fresh = not self._met, [entry for entry in entries if entry.id not in self._met]
+    def resumed(self, gap: Cursor, first_page: Iterable[Entry]) -> "Walk":
+        """Newer stories have since pushed known ones down to where it goes on, so only its goal can end it."""
+        self.goal, self.is_resumed, self.has_gap = gap.until, True, bool(gap.until)
+        self._met.update(entry.id for entry in first_page)
+        return self
+
+    def goes_on_after(self, entries: Sequence[Entry]) -> bool:
+        """This also sets `has_gap`: whether stories may be missed if the walk ends here."""
+        fresh = [entry for entry in entries if entry.id not in self._met]
         self._met.update(entry.id for entry in entries)
         if not fresh:  # A server that ignores the page number, or has run out of pages, repeats itself.
             return False
-        fresh = (is_first and rollover.unpinned(self._state, fresh)) or fresh
-        past = {entry.id for entry in fresh if entry.id in self._known or self._is_too_old(entry)}
+        known = 0
         for entry in fresh:
-            if entry.id in past or entry.url in left_out:
-                self._since_new.add(entry.id)
+            if entry.id in self._known or self._is_too_old(entry):
+                self._run.append(entry.id)
+                known += 1
             else:
-                self._since_new, self._is_before_gap = set(), False
-        is_over = all(map(self._is_too_old, fresh)) or (not self._is_before_gap and self._has_caught_up(fresh, past))
-        overlaps = not self._is_before_gap and (past & self._since_new if is_first else past)
-        self.has_gap = bool(self._known) and not (is_over or overlaps)
+                self._run.clear()
+        known_share = 0 if self.is_resumed else known / len(fresh)
+        is_at_goal = 2 * len(self._run) >= len(fresh) and self._has_goal_in_order()
+        is_over = is_at_goal or known_share == 1 or all(map(self._is_too_old, fresh))
+        overlaps = known_share >= 0.5 or not set(self.goal).isdisjoint(self._run)
+        self.has_gap = bool(self.goal) and not (is_over or overlaps)
         return not is_over
 
-    def _has_caught_up(self, page: Sequence[Entry], past: set[str]) -> bool:
-        """Whether the page has nothing new, or half a page of known stories carries on from the last listing's top."""
-        if all(entry.id in self._since_new for entry in page) and 2 * len(past) > len(page):
-            return True
-        top = rollover.top(self._state)
-        return 2 * len(self._since_new) >= len(page) and len(self._since_new.intersection(top)) > 1
+    def _has_goal_in_order(self) -> bool:
+        """The page may end after the second of them."""
+        if not self.goal or self.goal[0] not in self._run:
+            return False
+        found = self._run[self._run.index(self.goal[0]) :][: len(self.goal)]
+        return len(found) > 1 and tuple(found) == self.goal[: len(found)]
 
     def _is_too_old(self, entry: Entry) -> bool:
         return (entry.published or self._oldest) < self._oldest

@@ -47,7 +47,8 @@ class Headlines:
         self._by_word.update(watched)
         counts = [*(self._by_topic[name] for name in found), *(self._by_word[word] for word in watched)]
         if self.articles <= self._most or any(count <= ALWAYS_KEPT for count in counts):
-            shown = replace(article, text=None, summary=article.summary and shorten(article.summary, SUMMARY_CHARS))
+            summary = article.summary if article.summary != article.title else None  # A short post is both.
+            shown = replace(article, text=None, summary=summary and shorten(summary, SUMMARY_CHARS))
             reasons = {name: self._reason(article, terms) for name, terms in found.items()}
             self.kept.append(Headline(shown, self._outlet(article), reasons, watched))
             self._features.append(Features.of(article))

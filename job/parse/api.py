@@ -1,5 +1,7 @@
 """The reply of a JSON API, turned into a listing by the source's JMESPath expression."""
 
+from dataclasses import replace
+
 from job.errors import Cause, SourceError
 from job.models import Listing, ListingKind
 from job.parse import records
@@ -18,4 +20,5 @@ def api_listing(text: str, url: str, expression: str, remove: str | None) -> Lis
         raise SourceError(Cause.MISCONFIGURED, f"`json` matches nothing in the reply, {records.described(reply)}")
     if not isinstance(items, list | None):
         raise SourceError(Cause.MISCONFIGURED, f"`json` must give a list of objects, not {records.described(items)}")
-    return records.listing_of(items or [], ListingKind.API, url, "`json`", Cause.MISCONFIGURED, remove)
+    listing = records.listing_of(items or [], ListingKind.API, url, "`json`", Cause.MISCONFIGURED, remove)
+    return replace(listing, is_quiet=items == [])

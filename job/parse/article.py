@@ -12,7 +12,7 @@ from job.parse.body import detected_text, fuller, selected_text
 from job.parse.embedded import embedded_text
 from job.parse.markup import base_of, unreadable_as
 from job.parse.metadata import Metadata, completed, read_metadata
-from job.text import hashed, holds, words
+from job.text import hashed, holds, tokens, words
 
 NOT_SHOWN = "the page does not show the listed headline, so it may be an error page"
 OTHER_HEADLINE = "its address leads to a page with another headline, whose text this is"
@@ -77,7 +77,7 @@ def read_article(tree: HtmlElement, url: str, entry: Entry, source: Source, now:
 
     stamp, summary = meta.published, entry.summary or meta.summary
     is_aside = summary and not entry.summary and evidence.share_in(summary, f"{own_title} {text}") < 0.5
-    if is_aside and meta.site_name and holds(summary or "", meta.site_name):  # It is about the site.
+    if is_aside and meta.site_name and _begins_with(summary or "", meta.site_name):  # It is about the site.
         summary = None
     article = Article(
         id=entry.id,
@@ -103,8 +103,14 @@ def _headline(entry: Entry, meta: Metadata, text: str) -> str | None:
     if entry.title or not (entry.summary and meta.title):
         return meta.title or entry.name
     is_story = meta.is_article and len(text) >= max(evidence.ARTICLE_CHARS, 2 * len(entry.text or entry.summary))
-    is_told = len(text) > 2 * len(entry.summary) and evidence.tells(replace(entry, url="", title=meta.title), text)
+    has_more = meta.is_article or len(text) > 2 * len(entry.summary)
+    is_told = has_more and evidence.tells(replace(entry, url="", title=meta.title), text)
     return meta.title if is_story or is_told else entry.name
+
+
+def _begins_with(summary: str, name: str) -> bool:
+    """One word may come first, such as "The" or "Read"."""
+    return holds(" ".join(tokens(summary)[: len(tokens(name)) + 1]), name)
 
 
 def _pruned(tree: HtmlElement, selector: str, meta: Metadata, entry: Entry) -> tuple[Metadata, Entry]:

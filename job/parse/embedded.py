@@ -33,7 +33,8 @@ _LINE = re.compile(r"p|h\d|li|block|.*(?:paragraph|head|item|quote).*", re.I)
 _NOT_WORDS = re.compile(r"image|photo|video|embed|teaser", re.I)
 _LOCK = re.compile(
     r"(?:is|has)?_?(?:paywall(?:ed)?|premium|locked|paid|(?:subscriber|member)s?_?only)=true"
-    r"|(?:is)?_?(?:accessiblefor)?free=false|(?:access\w*|visibility|\w*tier)=(?:paid|premium|locked|subscri|member)",
+    r"|(?:is)?_?(?:accessiblefor)?free=false|(?:access\w*|visibility|\w*tier)=(?:locked|subscri|member)"
+    r"|\w+=(?:only_)?(?:paid|premium)(?:_only)?$|paywall\w*\.(?:active|enabled|show\w*)=true",
     re.I,
 )
 _NOT_PATH = re.compile(r"^(?:https?:)?//[^/]*|(?:\.[a-z]{3,5})?(?:[?#].*)?$")
@@ -67,7 +68,7 @@ def embedded_text(
         ranks[_rank(node, titles, path)].append(node)
     own = [ranks[3], ranks[2] if ranks[3] else ranks[2] + ranks[1]]
     claims = [*own[0], *own[1]]
-    if not 0 < len(claims) <= _MOST_CLAIMS or any(map(_is_locked, claims)) or _shows_offer(tree):
+    if not 0 < len(claims) <= _MOST_CLAIMS or any(map(_is_locked, _with_parents(claims, nodes))) or _shows_offer(tree):
         return None
     try:
         drawing = _Drawing(claims)
@@ -109,10 +110,17 @@ def _strings(node: Node, keys: re.Pattern[str]) -> list[str]:
     return [value for value in unwrapped if isinstance(value, str)]
 
 
+def _with_parents(claims: list[Node], nodes: list[Node]) -> list[Node]:
+    """A lock may stand beside the story. The other stories there are left out, since theirs do not count."""
+    own = set(map(id, claims))
+    parents = (node for node in nodes if not own.isdisjoint(map(id, node.values())))
+    return [*claims, *({key: value for key, value in node.items() if "paywall" in key.lower()} for node in parents)]
+
+
 def _is_locked(node: Node) -> bool:
-    groups = [node, *(value for value in node.values() if isinstance(value, dict))]
-    flags = (f"{key[:40]}={value}" for group in groups for key, value in group.items() if isinstance(value, bool | str))
-    return any(map(_LOCK.match, flags))
+    inner = [(key, pair) for key, value in node.items() if isinstance(value, dict) for pair in value.items()]
+    pairs = [*node.items(), *(pair for _, pair in inner), *((f"{outer}.{key}", value) for outer, (key, value) in inner)]
+    return any(_LOCK.match(f"{key[:40]}={value}") for key, value in pairs if isinstance(value, bool | str))
 
 
 def _shows_offer(tree: HtmlElement) -> bool:

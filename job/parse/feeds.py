@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any
 
 import feedparser
+from lxml import etree
 
 from job import urls
 from job.errors import Cause, SourceError
@@ -24,8 +25,12 @@ _CDATA = re.compile(r"<!\[CDATA\[[^]]*+.*?(?:]]>|\Z)", re.S)  # ".*?" alone is s
 _GUID_LINK = re.compile(r"<(?:guid|id)\b[^<>]*>\s*(?:<!\[CDATA\[\s*)?(?:https?:|/)")
 _AMPERSAND = re.compile(_CDATA.pattern + r"|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?", re.S)
 _MEDIA_WORDS = re.compile(_CDATA.pattern + r"|(</?media:)(title|description)\b(?: [^<>]*(?<!/)(?=>))?", re.S)
-_ITEM = re.compile(r"<(?:\w+:)?(?:item|entry)[\s>/]", re.I)
-_FEED_END = re.compile(r"(?:</(?:\w+:)?(?:channel|feed)\s*|<(?:channel|feed)\b[^<>]*/)>", re.I)
+_CHANNEL = "(/*[local-name() = 'feed'] | /*/*[local-name() = 'channel'])"
+_IS_QUIET = etree.XPath(
+    f"{_CHANNEL}/*[local-name() = 'title'] and not({_CHANNEL}/text()[normalize-space()]"
+    " | //*[local-name() = 'item' or local-name() = 'entry' or local-name() = 'li']"
+    f" | {_CHANNEL}/*[local-name() != 'image' and local-name() != 'textInput']/*[local-name() = 'link'])"
+)
 _RECORDING = re.compile(r"\.(?:mp[34]|m4[abv]|aac|og[agv]|opus|wav|flac|mov|webm)(?:$|\?)", re.I)
 _TINY = re.compile(r"(?<![\w-])(?:width|height)[=:] ?[0-4]?\d(?![\d%])|display: ?none")
 # feedparser cuts an e-mail address out of a byline badly, leaving "nology" of "ann@x.technology", so hide the "@".
@@ -57,7 +62,11 @@ def xml_entries(markup: str, url: str, remove: str | None = None) -> Iterator[En
 
 def is_quiet(markup: str) -> bool:
     """Whether this is a whole feed with no items. One that is cut off, or whose items cannot be read, is not."""
-    return not _ITEM.search(markup) and bool(_FEED_END.search(markup))
+    try:
+        root = etree.fromstring(_AMPERSAND.sub(_mend, markup).encode(), etree.XMLParser(resolve_entities=False))
+    except etree.XMLSyntaxError:
+        return False
+    return bool(_IS_QUIET(root))
 
 
 def _described(entry: Entry, item: Any, feed: Any, url: str, remove: str | None) -> Entry:
@@ -65,15 +74,15 @@ def _described(entry: Entry, item: Any, feed: Any, url: str, remove: str | None)
     outlet = _outlet(origin, url)
     title = fields.line(item.get("title") or (_is_recording(item) and item.get("media_name")))
     title = title and without_outlet(title, outlet)
-    about = Item(entry.url, url, title or "", fields.line(channel.get("title")) or "")
+    about = Item(entry.url, url, title or "", fields.line(channel.get("title")) or "", _other_addresses(item, url))
     teaser = _plain(item.get("summary_detail", {}), about)
     # An aggregator may only repeat the headline and the outlet, and then list those of others.
     repeats_headline = outlet and words(teaser.partition("\n")[0]) == words(f"{title} {outlet}")
-    if repeats_headline or words(teaser) == words(channel.get("subtitle", "")):
+    if repeats_headline or one_line(teaser) == fields.summary(channel.get("subtitle")):
         teaser = ""
     content = max((_plain(detail, about, remove) for detail in item.get("content", ())), key=len, default="")
     # Some feeds have the whole story where the teaser belongs.
-    if not content and len(teaser) > fields.MAX_SUMMARY_CHARS and not teaser.rstrip("]").endswith(("…", "...")):
+    if not content and len(teaser) > fields.MAX_SUMMARY_CHARS and not _is_cut(teaser, item["summary_detail"]):
         content = _plain(item["summary_detail"], about, remove)
     language = fields.language(item.get("language") or channel.get("language"))
     # feedparser guesses at unclear dates, so read the raw ones. `dict.get` skips a deprecated fallback.
@@ -94,10 +103,22 @@ def _described(entry: Entry, item: Any, feed: Any, url: str, remove: str | None)
     )
 
 
+def _other_addresses(item: Any, base: str) -> tuple[str, ...]:
+    """Its comments, and its guid, which is the story's own address where the link goes through a proxy."""
+    guid = item.get("id") if urls.absolute(item.get("id", "")) else None
+    return tuple(filter(None, (fields.link(href, base) for href in (item.get("comments"), guid))))
+
+
+def _is_cut(teaser: str, detail: Any) -> bool:
+    """The ellipsis may be in its trailer."""
+    return any(text.rstrip("] ").endswith(("…", "...")) for text in (teaser, fields.plain(detail["value"][-500:])))
+
+
 def _outlet(origin: Any, feed_url: str) -> str | None:
     """A feed that gives itself as the source is no aggregator."""
     home = fields.link(origin.get("href") or origin.get("link"), feed_url)
-    return None if home and urls.host(home) == urls.host(feed_url) else fields.name(origin.get("title"))
+    name = fields.name(origin.get("title"))
+    return None if (home and urls.host(home) == urls.host(feed_url)) or urls.absolute(name or "") else name
 
 
 def _summary(teaser: object, content: str, title: str | None) -> str | None:

@@ -29,7 +29,8 @@ _ASIDE_NAMES = re.compile(
     r"|taboola|read more|readmore|share|sharing|sharedaddy|newsletter\w*|signup|subscribe|cta|sidebar|footer|nav|menu"
     r"|breadcrumbs?|pagination|tags|byline|author|bio|dateline|timestamp|caption|credits?|copyright|gallery|slideshow"
     r"|carousel|cookies?|consent|gdpr|notice|modal|popup|disclaimer|sr only|visually ?hidden|screen reader"
-    r"|nocontent|comments?|commentlist|disqus|info ?box|fact ?box|expandable|key ?points|poll)\b"
+    r"|nocontent|comments?|commentlist|disqus|info ?box|fact ?box|expandable|key ?points|poll"
+    r"|(?:post|entry|article) meta)\b"
 )
 _SMALL_PRINT = re.compile(r"caption|credit|copyright|sr only|visually ?hidden|screen reader|tooltip|rollover")
 _names_aside = lru_cache(maxsize=4096)(_ASIDE_NAMES.search)

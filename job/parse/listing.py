@@ -33,7 +33,7 @@ def read_listing(document: Document, source: Source) -> Listing | Refresh:
         return Listing(
             kind=ListingKind.JSON_FEED,
             entries=_limited(json_entries(feed, url, source.remove)),
-            is_quiet=not feed["items"] and "version" in feed,
+            is_quiet=not feed["items"] and "jsonfeed.org" in str(feed.get("version")),
             next_url=next_in_json(text, url),
         )
     name, start = find_root(text)
@@ -58,7 +58,9 @@ def read_listing(document: Document, source: Source) -> Listing | Refresh:
         return Listing(kind=ListingKind.SITEMAP, entries=_limited(sitemap_entries(text, url, index=False)))
     kind = ListingKind.ATOM if name == "feed" else ListingKind.RSS
     entries = _limited(xml_entries(text, url, source.remove))
-    return Listing(kind=kind, entries=entries, next_url=next_in_feed(text, url), is_quiet=is_quiet(text))
+    return Listing(
+        kind=kind, entries=entries, next_url=next_in_feed(text, url), is_quiet=not entries and is_quiet(text)
+    )
 
 
 def next_url_in(document: Document) -> str | None:

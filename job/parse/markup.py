@@ -41,9 +41,11 @@ _ROOT = re.compile(
     re.I | re.S,
 )
 _HTML_FRAGMENT = re.compile(r"\s*<(?:a|article|div|h\d|link|main|meta|p|script|section|table|title|ul)[\s>]", re.I)
-_JSON = re.compile(r"\s*[{\[]")
-# JSON in a script or a code sample is part of a page.
-_JSON_AFTER_WARNING = re.compile(r'<(?:script|code)\b|[>\n][ \t]*(\{\s*"|\[\s*\{)', re.I)
+_JSON = re.compile(r'\s*(?:\{|\[\s*(?:[{\[\]"]|\d+\s*[,\]]))')  # But not a log line's "[30-Dec-2026]".
+_JSON_AFTER_WARNING = re.compile(
+    r'<(script|code|pre|textarea)\b.*?(?:</\1(?=>)|\Z)|[>\n][ \t\ufeff]*(?P<json>\{\s*"|\[\s*\{)', re.I | re.S
+)
+_MOST_LINKS_IN_WARNING = 2
 _MORE_JSON = re.compile(r'\s*[{}\[\],"]')
 
 
@@ -117,10 +119,10 @@ def find_json(text: str) -> int | None:
     """Where a reply's JSON begins, past any warnings that its server printed first. None if it is no JSON."""
     if _JSON.match(text):
         return len(text) - len(text.lstrip())
-    found = _JSON_AFTER_WARNING.search(text, 0, 2**16)
-    if not (found and found[1]) or any(root.lastindex for root in _ROOT.finditer(text, 0, found.end())):
-        return None
-    return found.start(1)
+    # JSON in a script or a code sample, or after a page's root or its links, is part of that page.
+    start = next((found.start("json") for found in _JSON_AFTER_WARNING.finditer(text, 0, 2**16) if found["json"]), 0)
+    is_page = any(root.lastindex for root in _ROOT.finditer(text, 0, start))
+    return None if is_page or text.count("<a ", 0, start) > _MOST_LINKS_IN_WARNING else start or None
 
 
 def _strip_ruby(root: HtmlElement) -> None:

@@ -68,8 +68,8 @@ def overlaid(page: Page, known: dict[str, Any], entry: Entry) -> Page:
     if evidence.tells(entry, text, title):
         return replace(page, article=article, evidence=Evidence.TEXT, wording="")
     proof = min(page.evidence, Evidence.TITLE)
-    if proof is Evidence.AGAINST and len(text) < evidence.NOTICE_CHARS:
+    if proof is Evidence.AGAINST:
         article = replace(article, title=entry.title or article.title, note=NOT_SHOWN)
-    elif len(text) >= evidence.NOTICE_CHARS:
-        proof = Evidence.ARTICLE if entry.title else Evidence.NONE
+    elif len(text) >= evidence.ARTICLE_CHARS and entry.title:
+        proof = Evidence.ARTICLE
     return replace(page, article=article, evidence=proof, wording=evidence.wording(entry, text, title))

@@ -91,8 +91,10 @@ def _entry(item: Any, base: str, remove: str | None) -> Entry:
         given = item.get("url")
         raise Mistake(f"its `url` is {described(given)}, not a web address" if given else "it has no `url`")
     link = urls.as_listed(_string(item["url"], "href"), base)
-    if isinstance(item.get("summary"), str):
-        values["summary"] = fields.teaser(item["summary"], Item(values["url"], base, values.get("title", "")))
+    for name, clean in (("summary", fields.summary), ("text", fields.text)):
+        if isinstance(markup := item.get(name), str) and "<a " in markup:
+            about = Item(values["url"], base, values.get("title", ""))
+            values[name] = clean(fields.prose(markup, remove if name == "text" else None, about))
     values.setdefault("published", values.get("modified"))
     return Entry(**values, link=link if link != values["url"] else None)
 

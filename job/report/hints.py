@@ -30,8 +30,8 @@ HINTS = {
     Cause.WALL: _TURNED_AWAY,
     Cause.ROBOTS: Hint(
         "cannot be read under robots.txt",
-        "If it is a feed or an API that the site's terms let you follow, set `skip_robots_for_listing = true` on it. "
-        "Otherwise, find a feed that the site allows.",
+        "If it is a feed or an API that the site's terms let you follow, make it the `url`, and set "
+        "`skip_robots_for_listing = true`. Otherwise, find a feed that the site allows.",
     ),
     Cause.PRIVATE: Hint("led to a private address", "If the address is yours, set `JOB_ALLOW_PRIVATE_HOSTS=true`."),
     Cause.GONE: _NOT_FOUND,

@@ -26,7 +26,7 @@ def listing_lines(
         + "."
     )
     for entry in (recent or kept)[:HEADLINES]:
-        yield from ("", f"  {shorten(entry.title or '(no title)', 110)}", f"  {_date(entry.published)}, {entry.url}")
+        yield from ("", f"  {shorten(entry.name or '(no title)', 110)}", f"  {_date(entry.published)}, {entry.url}")
 
 
 def article_lines(article: Article) -> Iterator[str]:

@@ -72,8 +72,8 @@ SYMPTOMS = (
     Symptom(
         shown_by=lambda o: o.listing.rolled_over and o.listing.has_more_pages,
         title="{sources} with more pages rolled over, so stories were probably missed",
-        describe=lambda o: f"what it listed last time was not reached in {count(o.source.pages, 'page')}",
-        hint="Raise its `pages`, for instance to `pages = 5`. A pass reads only as many as it needs.",
+        describe=lambda o: f"its pages end before what it listed last time (`pages` is {o.source.pages})",
+        hint="Raise its `pages`, to 5 or more, or run more often. A pass reads only as many as it needs.",
     ),
     Symptom(
         shown_by=lambda o: o.listing.rolled_over and not o.listing.has_more_pages,

@@ -43,9 +43,9 @@ class Writer:
         top = layout.REVISIONS if isinstance(record, Revision) else layout.ARTICLES
         self._append(top, receipt.day, record, index_of(record, receipt, canonical))
 
-    def add_alias(self, story_id: str) -> None:
+    def add_alias(self, story_id: str, twin: str) -> None:
         """Count another id of a stored story as stored. It reaches the disk with the next `write_index`."""
-        self._index(self._file(layout.ARTICLES, self.day), Index(0, {story_id: str(Receipt("", "", ""))}))
+        self._index(self._file(layout.ARTICLES, self.day), Index(0, {story_id: str(Receipt.alias(twin))}))
 
     def write_index(self) -> None:
         for file in self._files.values():

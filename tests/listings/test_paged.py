@@ -22,7 +22,7 @@ class Pages:
         self.asked.append(number := int(request.query.get("page", 1)))
         stories = self.site.paper.stories[::-1][(number - 1) * PER_PAGE : number * PER_PAGE]
         if number in self.faults or not stories:
-            return reply(self.faults.get(number, 400))(request)
+            return reply(self.faults.get(number, 400), "<html><p>Back soon.")(request)
         body = replace(self.site.paper, stories=stories[::-1]).listing(self.path)
         more = len(self.site.paper.stories) > number * PER_PAGE
         return (self.link(body, f"/list?x=1&page={number + 1}") if more else reply(200, body))(request)
@@ -137,3 +137,23 @@ def test_robots_txt_can_be_skipped_for_the_listings_pages_and_for_nothing_else(w
     runner.follow({"url": site.url("/list?page={page}"), "pages": 2, "skip_robots_for_listing": True}).run()
     assert {hit.path for hit in web.hits} == {"/robots.txt", "/list"}
     assert [one["note"] for one in runner.articles()] == ["robots.txt forbids it"] * 4
+
+
+@pytest.mark.parametrize("fault", [503, 200])
+def test_a_resumed_walk_is_not_ended_by_the_stories_that_came_since(web, runner, fault):
+    pages = Pages(site := web.add(3))
+    follow(runner, site)
+    pages.during(runner)
+    site.paper.publish(9)
+    pages.faults[2] = fault
+    pages.during(runner)
+    pages.faults.clear()
+    site.paper.publish(4)
+    pages.during(runner)
+    assert (urls_of(runner.articles()), pages.run.outcomes[0].listing.rolled_over) == (published_by(site), False)
+
+
+def test_stories_that_a_filter_rejects_are_not_new_to_the_next_walk(web, runner):
+    pages = Pages(site := web.add(9))
+    runner.follow({"url": site.url("/list?page={page}"), "pages": 3, "include": site.paper.stories[4].path})
+    assert (pages.during(runner), pages.during(runner)) == ([1, 2, 3], [1])

@@ -3,19 +3,20 @@ import pytest
 from job.listings import rollover
 from job.listings.walk import Walk
 from job.models import NEVER, Entry
-from job.state import SourceState
+from job.state import Cursor, SourceState
 
 
 def entries(page):
-    """A letter is a story. Capitals are those that the last pass listed, and digits are left out by a filter."""
+    """A letter is a story. Capitals are those that earlier passes listed."""
     return [Entry(url=name, own_id=name) for name in page]
 
 
-def walked(*pages, before="ABCDEFGH", resumed=False):
+def walked(*pages, before="ABCDEFGH", until=None):
     """How many pages are read, and whether a gap is left."""
-    state = SourceState(shown=tuple(filter(str.isalpha, before)), landmarks=rollover.landmarks(entries(before)))
-    walk = Walk(state, NEVER, resumed=resumed)
-    read = next((n for n, page in enumerate(pages, 1) if not walk.goes_on_after(entries(page), "0123456789")), None)
+    walk = Walk(SourceState(shown=tuple(before), landmarks=rollover.landmarks(entries(before))), NEVER)
+    if until:
+        walk.resumed(Cursor("", 2, tuple(until)), ())
+    read = next((n for n, page in enumerate(pages, 1) if not walk.goes_on_after(entries(page))), None)
     return read or len(pages), walk.has_gap
 
 
@@ -29,8 +30,7 @@ def walked(*pages, before="ABCDEFGH", resumed=False):
         (("abcF", "defF", "ABCF", "DEGH"), 3),
         (("abFG", "cdFG", "ABCD", "EFGH"), 3),
         (("abcdAB", "efghAB", "CDEFGH", "IJ"), 3),
-        (("F123", "4a56", "ABCD", "EFGH"), 3),
-        (("1A2B", "CDEF"), 1),
+        (("abcCAG", "defCAG", "ABCDEF", "GH"), 3),
     ],
 )
 def test_a_walk_ends_where_the_last_listing_carries_on_and_not_at_a_story_that_returns(pages, read):
@@ -39,7 +39,13 @@ def test_a_walk_ends_where_the_last_listing_carries_on_and_not_at_a_story_that_r
 
 @pytest.mark.parametrize(
     ("pages", "has_gap"),
-    [(("Fabc", "Fdef"), True), (("abcF", "defF"), True), (("abcd", "efgA"), False), (("abcA",), False)],
+    [
+        (("Fabc", "Fdef"), True),
+        (("abcF", "defF"), True),
+        (("abcd", "eFfg"), True),
+        (("abcd", "efgA"), False),
+        (("abcA",), False),
+    ],
 )
 def test_pages_that_end_short_of_the_known_stories_leave_a_gap(pages, has_gap):
     assert walked(*pages) == (len(pages), has_gap)
@@ -50,5 +56,5 @@ def test_a_first_walk_has_no_gap():
 
 
 def test_a_resumed_walk_passes_the_known_stories_that_were_pushed_down():
-    assert walked("ABCD", "abcd", "EFGH", "ijkl", resumed=True) == (3, False)
-    assert walked("ABCD", resumed=True) == (1, True)
+    assert walked("ABCD", "abcd", "EFGH", "ijkl", until="EFG") == (3, False)
+    assert walked("ABCD", until="EFG") == (1, True)

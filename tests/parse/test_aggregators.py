@@ -62,6 +62,19 @@ def test_a_trailer_alone_is_no_summary(case):
         ('Stops:<ul><li><a href="/a">Upton</a></li><li><a href="/b">Elm</a></li></ul>', "Stops: Upton Elm"),
         ('It is built. <a href="/tags/tram">#<span>tram</span></a>', "It is built. #tram"),
         ('<a href="STORY">TITLE</a>: fares stay low.', f"{TITLE}: fares stay low."),
+        ('It goes to the U.S. <a href="/2026/senate">Senate</a>.', "It goes to the U.S. Senate."),
+        ('It is built.<p><a href="/2026/report.pdf">The report</a></p>', "It is built. The report"),
+        (
+            'It is built.<p>She told The Argus it <a href="STORY">works</a>.</p>',
+            "It is built. She told The Argus it works.",
+        ),
+        (
+            '<a href="/a">Elm</a> beat <a href="/b">Fen</a> in <a href="STORY">the final</a>',
+            "Elm beat Fen in the final",
+        ),
+        ('It is built.<p><a href="#fares">Fares</a></p>', "It is built. Fares"),
+        ('It is <a href="/a">built</a> and&#11; runs.', "It is built and runs."),
+        ("🎉", "🎉"),
         ('It is \ufdd0built\ufdd2. <a href="STORY">More</a>', "It is built. More"),
     ],
 )
@@ -164,10 +177,13 @@ def test_a_placeholder_is_no_date(date):
 @pytest.mark.parametrize(
     ("body", "is_quiet"),
     [
-        (rss(), True),
+        ("<rss><channel><title>Q&A</title><!-- <item> --></channel></rss>", True),
         (atom("<title>Alert</title>"), True),
         ('{"version": "https://jsonfeed.org/version/1.1", "items": []}', True),
         ("<rss><channel><title>Cut o", False),
+        ("<rss><channel><title>A</title>Fatal error: no database</channel></rss>", False),
+        ("<rss><channel><title>A</title><story><link>/a</link></story></channel></rss>", False),
+        (atom("<error>quota</error>"), False),
         (rss("<title>It has no link</title>"), False),
         ('{"error": "quota", "items": []}', False),
     ],
@@ -192,7 +208,9 @@ def test_json_is_read_past_a_servers_litter(body):
     assert read(body).entries == (Entry(url=STORY),)
 
 
-@pytest.mark.parametrize("body", [f"<html><p>\n{FEED}", f"<div><script>\n{FEED}</script></div>"])
+@pytest.mark.parametrize(
+    "body", [f"<html><p>\n{FEED}", f"<div><pre>\n{FEED}</pre></div>", f"<div><script>\n{FEED}</script></div>"]
+)
 def test_a_page_that_holds_json_is_still_a_page(body):
     assert read(body).kind is ListingKind.PAGE
 
@@ -200,3 +218,7 @@ def test_a_page_that_holds_json_is_still_a_page(body):
 def test_a_second_json_value_is_not_taken_for_litter():
     with pytest.raises(SourceError, match="more data follows"):
         read(f"{FEED}\n{FEED}")
+
+
+def test_a_long_teaser_whose_ellipsis_was_in_its_trailer_is_not_taken_for_the_text():
+    assert described(f'<p>{TEASER * 40}</p><a href="STORY">Continue reading...</a>').text is None

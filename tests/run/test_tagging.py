@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -68,3 +69,27 @@ def test_tags_wait_while_a_source_outside_the_run_may_be_revising_the_story(web,
         advance(minutes=5)
         runner.run(only=only)
     assert versions(runner) == [(None, ["local"]), ("retry", ["local"]), ("tags", ["local", "money"])]
+
+
+def test_tags_reach_the_record_that_a_story_was_merged_with(web, runner):
+    site, (other, third) = web.add(1), (web.add(0), web.add(0))
+    (story,) = site.paper.stories
+    other.overrides["/go"] = reply(301, "", {"Location": site.url(story.path)})
+    feed = f"<rss><channel><item><title>{story.title}</title><link>{other.url('/go')}</link></item></channel></rss>"
+    other.overrides["/feed.xml"] = third.overrides["/feed.xml"] = reply(200, feed)
+    runner.follow(site).run()
+    runner.follow(site, {"url": other.url(), "tags": "b"}, {"url": third.url(), "tags": "c"}).run()
+    assert [sorted(one["tags"]) for one in runner.latest()] == [["b", "c"]]
+
+
+def test_tags_that_racing_runs_gave_to_two_copies_are_joined_by_the_next_pass(web, new_runner, advance):
+    (paper := Sections(web)).list_in_both()
+    apart = new_runner().follow(*paper.sources)
+    apart.run(only="b")
+    runner = new_runner().follow(*paper.sources)
+    advance(minutes=1)
+    runner.run(only="a")
+    shutil.copytree(apart.data, runner.data, dirs_exist_ok=True)
+    advance(minutes=5)
+    runner.run()
+    assert [sorted(one["tags"]) for one in runner.revisions()] == [["local", "money"]]
