@@ -135,7 +135,9 @@ def _is_trailer(shown: Sequence[Link], between: Sequence[str], before: str, item
         return False
     names_site = holds(own, item.feed_title) or any(link.names_site and not link.quotes_headline for link in shown)
     is_pointer = bool(before) and _is_pointer(shown, lengths)
-    return _is_credit(shown, lengths) or (names_site and (_is_footer(shown, lengths) or is_pointer))
+    return _is_credit(shown, lengths) or (
+        names_site and (_is_footer(shown, lengths, is_alone=not before) or is_pointer)
+    )
 
 
 def _is_label(link: Link, most_words: int, *, stands_apart: bool) -> bool:
@@ -145,10 +147,11 @@ def _is_label(link: Link, most_words: int, *, stands_apart: bool) -> bool:
     return link.is_thread and stands_apart
 
 
-def _is_footer(shown: Sequence[Link], lengths: Sequence[int]) -> bool:
+def _is_footer(shown: Sequence[Link], lengths: Sequence[int], *, is_alone: bool) -> bool:
     """As in "The post [Tram line opens] appeared first on [The Argus]"."""
     names_story = shown[0].quotes_headline or (shown[0].to_item and len(shown) > 1 and shown[-1].names_site)
-    return names_story and 0 < lengths[0] <= FEW_WORDS <= sum(lengths)
+    is_teaser = is_alone and not lengths[0]  # It may begin with its linked headline.
+    return names_story and not is_teaser and lengths[0] <= FEW_WORDS <= sum(lengths)
 
 
 def _is_pointer(shown: Sequence[Link], lengths: Sequence[int]) -> bool:

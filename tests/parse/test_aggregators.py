@@ -33,6 +33,7 @@ def atom(inner):
 TRAILERS = {
     "footer": '<p>Der Beitrag <a href="STORY">TITLE</a> erschien zuerst auf <a href="/">Argus</a>.</p>',
     "footer without spaces": '<p>投稿 <a href="STORY">TITLE</a> は <a href="/">Argus</a> に最初に表示されました。</p>',
+    "footer with the headline first": '<p><a href="STORY">TITLE</a> yazısı ilk önce <a href="/">Argus</a> çıktı.</p>',
     "footer after a break": '<br>El artículo <a href="STORY">TITLE</a> apareció primero en The Argus.',
     "read more": ' <a href="STORY#more">Lire la suite →</a>',
     "read more with the headline": ' <a href="STORY">Continue reading <span>TITLE</span></a>',
