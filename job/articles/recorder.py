@@ -36,6 +36,7 @@ class Recorder:
         self.state = state.with_listing_addresses(lambda address: access.with_keys(address, source.url))
         self.untagged = dict.fromkeys(upkeep.lacking_tags(state.untagged, source, writer.seen))
         self._reconcile()
+        claims.note_listed(source, (story.id for story in state.waiting))
         self.siblings, self.tally = siblings.Siblings(replace(state, open=tuple(self.open.values()))), Tally()
         self.listed: Mapping[str, str | None] = {}
         """What this pass's listing calls the stories that it shows."""
@@ -55,7 +56,6 @@ class Recorder:
     def state(self, state: SourceState) -> None:
         self._state, self.open = state, {story.id: story for story in state.open}
         self.shown, self.holders = frozenset(state.shown), holders(state.sightings)
-        self._claims.note_listed(self.source, (story.id for story in state.waiting))
 
     def add(self, story: OpenStory, result: Page | Failure) -> None:
         """Write at once a page that tells its story. All else is held until the source's other pages are in."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from job.errors import Cause, SourceError
 from job.models import Listing, ListingKind
 from job.parse import records
-from job.parse.markup import load_json
+from job.parse.json_reply import load_json
 
 
 def api_listing(text: str, url: str, expression: str, remove: str | None) -> Listing:

@@ -7,9 +7,11 @@ from itertools import islice
 from job.errors import Cause, SourceError
 from job.models import Document, Entry, Listing, ListingKind, Refresh, Source
 from job.parse.api import api_listing
-from job.parse.feeds import is_quiet, json_entries, xml_entries
+from job.parse.feeds import is_quiet, xml_entries
 from job.parse.fronts import announced_feeds, story_links
-from job.parse.markup import decode, find_json, find_root, is_binary, load_json, parse_html, too_many
+from job.parse.json_feed import json_entries
+from job.parse.json_reply import find_json, load_json
+from job.parse.markup import decode, find_root, is_binary, parse_html, too_many
 from job.parse.onward import next_in_feed, next_in_json, next_in_page, refresh_in
 from job.parse.records import MAX_ENTRIES
 from job.parse.sitemaps import is_text_sitemap, sitemap_entries, text_sitemap_entries

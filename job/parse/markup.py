@@ -1,11 +1,10 @@
-"""Bytes to text, text to an HTML tree or to JSON values, and a tree back to plain text."""
+"""Bytes to text, text to an HTML tree, and a tree back to plain text."""
 
-import json
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
@@ -41,12 +40,6 @@ _ROOT = re.compile(
     re.I | re.S,
 )
 _HTML_FRAGMENT = re.compile(r"\s*<(?:a|article|div|h\d|link|main|meta|p|script|section|table|title|ul)[\s>]", re.I)
-_JSON = re.compile(r'\s*(?:\{|\[\s*(?:[{\[\]"]|\d+\s*[,\]]))')  # But not a log line's "[30-Dec-2026]".
-_JSON_AFTER_WARNING = re.compile(
-    r'<(script|code|pre|textarea)\b.*?(?:</\1(?=>)|\Z)|[>\n][ \t\ufeff]*(?P<json>\{\s*"|\[\s*\{)', re.I | re.S
-)
-_MOST_LINKS_IN_WARNING = 2
-_MORE_JSON = re.compile(r'\s*[{}\[\],"]')
 
 
 class Root(NamedTuple):
@@ -72,6 +65,10 @@ def find_root(text: str) -> Root:
         if match.lastindex:
             return Root((match[1] or "html").lower(), match.start())
     return Root("html" if _HTML_FRAGMENT.match(text) else None, 0)
+
+
+def has_root(text: str) -> bool:
+    return any(match.lastindex for match in _ROOT.finditer(text))
 
 
 @contextmanager
@@ -115,36 +112,11 @@ def parse_html(markup: str) -> HtmlElement:
     return root
 
 
-def find_json(text: str) -> int | None:
-    """Where a reply's JSON begins, past any warnings that its server printed first. None if it is no JSON."""
-    if _JSON.match(text):
-        return len(text) - len(text.lstrip())
-    # JSON in a script or a code sample, or after a page's root or its links, is part of that page.
-    start = next((found.start("json") for found in _JSON_AFTER_WARNING.finditer(text, 0, 2**16) if found["json"]), 0)
-    is_page = any(root.lastindex for root in _ROOT.finditer(text, 0, start))
-    return None if is_page or text.count("<a ", 0, start) > _MOST_LINKS_IN_WARNING else start or None
-
-
 def _strip_ruby(root: HtmlElement) -> None:
     """Reading aids are no part of the words, whoever reads the tree."""
     for aid in _UNCLOSED_AIDS(root) if next(root.iter(*_RUBY_AIDS), None) is not None else ():
         aid.tag, aid.text = "span", None
     etree.strip_elements(root, *_RUBY_AIDS, with_tail=False)
-
-
-def load_json(text: str) -> Any:
-    """A server's warning before the JSON, or a comment after it, is passed over."""
-    if text.count(",") + text.count("[") + text.count("{") > MAX_TOKENS:
-        raise too_many(MAX_TOKENS, "JSON values")
-    try:
-        value, end = json.JSONDecoder(strict=False).raw_decode(text, find_json(text) or len(text) - len(text.lstrip()))
-    except RecursionError:
-        raise SourceError(Cause.TOO_LARGE, "the JSON is nested too deeply") from None
-    except ValueError as error:
-        raise SourceError(Cause.UNREADABLE, f"not valid JSON ({error})") from None
-    if _MORE_JSON.match(text, end):
-        raise SourceError(Cause.UNREADABLE, f"not valid JSON (more data follows it, at character {end:,})")
-    return value
 
 
 def text_of(element: HtmlElement) -> str:

@@ -10,7 +10,8 @@ from job import urls
 from job.errors import SourceError
 from job.models import Refresh
 from job.parse.fields import unescape
-from job.parse.markup import base_of, load_json
+from job.parse.json_reply import load_json
+from job.parse.markup import base_of
 
 LONGEST_REFRESH_S = 30  # A slower one is a timer, such as the end of a session.
 MOST_PAGE_LINKS = 30

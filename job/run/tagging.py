@@ -6,7 +6,7 @@ from dataclasses import replace
 from job import clock
 from job.articles.recorder import Recorder
 from job.articles.upkeep import lacking_tags
-from job.models import Article, Reason, Revision
+from job.models import Reason, Revision
 from job.receipts import Receipt
 from job.run.context import Context
 from job.state import SourceState
@@ -41,17 +41,14 @@ def add_tags(recorders: Sequence[Recorder], others: Iterable[SourceState], conte
 def _latest(ids: set[str], context: Context) -> list[Filed]:
     """Only a record that the index has as its story's latest, so that a file which is missing undoes no revision."""
     context.writer.write_index()
-    latest: dict[str, Filed] = {}
+    exact: dict[str, Filed] = {}
+    redacted: dict[str, Filed] = {}  # The index is of the record before push protection took a value from it.
     with context.results.lookup.until(lambda: context.deadline.crawl_over) as lookup:
         for filed in lookup.versions(ids):
-            indexed = context.writer.seen.receipt(filed.record.id)
-            if indexed and _is_receipt_of(indexed, filed.record):
-                latest.setdefault(filed.record.id, filed)
-    return list(latest.values())
-
-
-def _is_receipt_of(receipt: Receipt, record: Article) -> bool:
-    """A record that lost a value to push protection is known by its text and tags."""
-    found = Receipt.of(record)
-    is_redacted = WHY in (record.note or "") and (found.text, found.tags) == (receipt.text, receipt.tags)
-    return is_redacted or found.version == receipt.version
+            record, found = filed.record, Receipt.of(filed.record)
+            indexed = context.writer.seen.receipt(record.id) or found
+            if found.version == indexed.version:
+                exact.setdefault(record.id, filed)
+            elif WHY in (record.note or "") and found.tags == indexed.tags and found.text in ("", indexed.text):
+                redacted[record.id] = filed
+    return list((redacted | exact).values())

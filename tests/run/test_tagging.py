@@ -1,9 +1,11 @@
+import json
 import shutil
 from dataclasses import replace
 
 import pytest
 
 from job.simulated.web import reply
+from job.storage.redaction import WHY
 from tests.support import written_by
 
 
@@ -93,3 +95,13 @@ def test_tags_that_racing_runs_gave_to_two_copies_are_joined_by_the_next_pass(we
     advance(minutes=5)
     runner.run()
     assert [sorted(one["tags"]) for one in runner.revisions()] == [["local", "money"]]
+
+
+def test_a_record_that_lost_its_text_to_push_protection_still_gets_later_tags(web, runner):
+    paper = Sections(web)
+    runner.follow(*paper.sources).run()
+    (path,), (record,) = runner.data.glob("articles/**/*.jsonl"), runner.articles()
+    path.write_text(json.dumps(record | {"text": None, "note": f"text left out: {WHY}"}) + "\n")
+    paper.list_in_both()
+    runner.run()
+    assert versions(runner)[1:] == [("tags", ["local", "money"])]
