@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -56,10 +57,15 @@ def holds(text: str, phrase: str) -> bool:
     return bool(wanted) and f" {wanted} " in f" {' '.join(tokens(text))} "
 
 
+def composed(text: str) -> str:
+    """With each accent joined to its letter. macOS may save them apart, which looks the same and compares unequal."""
+    return unicodedata.normalize("NFC", text)
+
+
 def distinct_tags(tags: Iterable[str]) -> tuple[str, ...]:
     """Each tag once, as it was first spelled."""
     spellings: dict[str, str] = {}
-    for tag in filter(None, map(one_line, tags)):
+    for tag in filter(None, map(composed, map(one_line, tags))):
         spellings.setdefault(tag.casefold(), tag)
     return tuple(spellings.values())
 

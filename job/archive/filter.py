@@ -6,6 +6,7 @@ from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from job.models import Article
+from job.text import distinct_tags
 
 if TYPE_CHECKING:  # Every command loads this module, and few of them search.
     from job.news.query import Query, Topic
@@ -52,7 +53,7 @@ class Filter:
         texts = (article.title, article.summary, article.text)
         return (
             (not self.sources or article.source in self.sources)
-            and (not self.tags or not self.tags.isdisjoint(map(str.casefold, article.tags)))
+            and (not self.tags or not self.tags.isdisjoint(map(str.casefold, distinct_tags(article.tags))))
             and not (self.without_text and article.text)
             and (self.match is None or any(self.match.casefold() in text.casefold() for text in texts if text))
             and all(query.matches(article) for query in self.queries)

@@ -11,6 +11,7 @@ from job import clock
 from job.archive.filter import Filter
 from job.cli import console
 from job.errors import ConfigError
+from job.text import distinct_tags
 
 
 def add_flags(command: argparse.ArgumentParser, *, without_text: bool = False) -> None:
@@ -36,7 +37,7 @@ def from_flags(flags: argparse.Namespace) -> Filter:
         until=flags.until,
         by_published=flags.date == "published" and bool(flags.since or flags.until),
         sources=frozenset(name for given in flags.source for name in given.replace(",", " ").split()),
-        tags=frozenset(tag.strip().casefold() for tag in flags.tag),
+        tags=frozenset(map(str.casefold, distinct_tags(flags.tag))),
         match=flags.match,
     )
     return _with_search(wanted, flags) if flags.query or flags.topic else wanted

@@ -29,7 +29,7 @@ from job.config.lists import may_skip, read_list, shared_names, skipped_notice
 from job.config.settings import Settings
 from job.errors import ConfigError, Notice, Warn
 from job.models import Source
-from job.text import distinct_tags, hashed
+from job.text import composed, distinct_tags, hashed
 
 # The setting that fills each of these fields of a source, unless its entry does.
 _SETTING_FOR = {
@@ -77,7 +77,7 @@ class SourceKeys(BaseModel):
 
     url: Annotated[str, AfterValidator(web_address)]
     id: str | None = None
-    name: str = ""
+    name: Annotated[str, AfterValidator(composed)] = ""
     links: Selector | None = None
     body: Selector | None = None
     include: Patterns = ()

@@ -57,3 +57,9 @@ def test_one_headline_from_two_outlets_is_two_stories_and_a_digest_counts_both(w
     ]
     digest = runner.command("export", "--format", "markdown")[1]
     assert ("from 2 outlets" in digest, "Search" in digest) == (True, False)
+
+
+def test_a_tag_whose_accent_was_saved_apart_is_the_same_tag(web, runner):
+    runner.follow({"url": web.add(1).url(), "tags": ["cafe\u0301"]}).run()
+    assert runner.articles()[0]["tags"] == ["caf\xe9"]
+    assert "Found 1 article" in runner.command("export", "--tag", "Cafe\u0301")[1]

@@ -54,7 +54,7 @@ def test_a_missing_or_damaged_index_is_rebuilt(tmp_path, damage):
 def test_after_a_kill_the_torn_line_is_cut_and_the_index_keeps_its_aliases(tmp_path):
     results = load(tmp_path)
     add(results, article("a"))
-    results.writer.add_alias(entry("alias").id)
+    results.writer.add_alias(entry("alias").id, entry("a").id)
     results.writer.write_index()
     add(results, article("b"))
     whole = Folder(tmp_path).read(ARTICLES)
