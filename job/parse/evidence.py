@@ -15,10 +15,11 @@ _WORD = re.compile(rf"(?:(?![_{PAIRED}]){LETTER}){{3,}}")
 # What an error page changes in each reply: an address, a time, or the id of the request.
 # A figure, or a short code in capitals, may be news.
 _VOLATILE = re.compile(
+    r"(?<![a-z](?=\D))(?:"  # None begins in the middle of a word, and it is quicker to say so once.
     r"(?<!\S)\S*(?<!\w)/\S{3,}"
     r"|(?:\b[\d./-]{8,10}(?:T|,? ))?\d\d?:\d\d:\d\d[\w.]*"
     r"|(?i:\b(?:id|ref\w*|request|trace)\W{1,4})[\w.-]{0,40}\d[\w.-]*"
-    r"|(?<![\w.-])(?=[\w.-]{0,40}\d)(?=[\w.-]{0,40}[a-z]|[\w.-]{16})[\w.-]{8,}",
+    r"|(?<![\w.-])(?=[\w.-]{0,40}\d)(?=[\w.-]{0,40}[a-z]|[\w.-]{16})[\w.-]{8,})",
     re.ASCII,
 )
 

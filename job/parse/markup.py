@@ -26,7 +26,7 @@ _CROWDED_TAG = re.compile(rf"<(?=[^<]{{{2 * MAX_ATTRIBUTES}}})\w++(?:{_ATTRIBUTE
 _TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
 # lxml.html would call Python for each element that is touched, to give forms classes of their own.
 _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
-_CONTROL = bytes(code for code in range(32) if code not in b"\t\n\r")
+_NOT_IN_XML = [chr(code) for code in (*range(32), 0xFFFE, 0xFFFF) if chr(code) not in "\t\n\r"]
 _BLOCKS = HEADINGS | {
     *("article", "blockquote", "br", "dd", "div", "dt", "figcaption", "footer", "header", "hr", "li", "p", "pre"),
     *("section", "tr"),
@@ -49,8 +49,10 @@ class Root(NamedTuple):
 
 def decode(document: Document) -> str:
     text = decoded(document.body, document.charset, document.url)
-    # XML forbids these characters. Dropping them as bytes is several times quicker than with a pattern.
-    return text.encode(errors="replace").translate(None, _CONTROL).decode().replace("\ufffe", "").replace("\uffff", "")
+    for character in _NOT_IN_XML:
+        if character in text:  # They are rare, and this is several times quicker than a pattern or a bare `replace`.
+            text = text.replace(character, "")
+    return text
 
 
 def is_binary(body: bytes) -> bool:
@@ -108,13 +110,14 @@ def parse_html(markup: str) -> HtmlElement:
         return parser.makeelement("html")
     if _TOO_DEEP(root):
         raise too_deep()
-    _strip_ruby(root)
+    if next(root.iter(*_RUBY_AIDS), None) is not None:
+        _strip_ruby(root)
     return root
 
 
 def _strip_ruby(root: HtmlElement) -> None:
     """Reading aids are no part of the words, whoever reads the tree."""
-    for aid in _UNCLOSED_AIDS(root) if next(root.iter(*_RUBY_AIDS), None) is not None else ():
+    for aid in _UNCLOSED_AIDS(root):
         aid.tag, aid.text = "span", None
     etree.strip_elements(root, *_RUBY_AIDS, with_tail=False)
 
