@@ -1,15 +1,15 @@
 """Which certificates the HTTPS clients trust."""
 
 import ssl
-from functools import cache
+from pathlib import Path
+from typing import Literal
 
 import certifi
 
 
-@cache
-def context() -> ssl.SSLContext:
-    """The system's, or those of SSL_CERT_FILE, and certifi's too, since Python on macOS may have none."""
-    trusted = ssl.create_default_context()
-    trusted.load_verify_locations(certifi.where())
-    trusted.set_alpn_protocols(["http/1.1"])  # As in aiohttp's own context.
-    return trusted
+def trust() -> ssl.SSLContext | Literal[True]:
+    """aiohttp's `ssl` argument: its default, or certifi's authorities where Python has none, as on macOS."""
+    paths = ssl.get_default_verify_paths()
+    if paths.cafile or (paths.capath and any(Path(paths.capath).glob("*"))):
+        return True
+    return ssl.create_default_context(cafile=certifi.where())

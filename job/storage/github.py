@@ -177,7 +177,7 @@ class Api:
             return await send(request)
 
         self._session = self._session or aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(ssl=tls.context()),
+            connector=aiohttp.TCPConnector(ssl=tls.trust()),
             headers={"User-Agent": "newspool"},
             cookie_jar=aiohttp.DummyCookieJar(),
             requote_redirect_url=False,  # A file's address is signed.

@@ -59,7 +59,7 @@ class Transport:
         # Behind a proxy the only name looked up here is the proxy's own, which may well be private.
         resolver = self._dns if self._allow_private or self._proxy else PublicResolver(self._dns)
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=600, ssl=tls.context()),
+            connector=aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=600, ssl=tls.trust()),
             headers={"User-Agent": self.user_agent},
             proxy=_login_as_given(URL(self._proxy)) if self._proxy else None,
             cookie_jar=aiohttp.DummyCookieJar(),

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack, closing, suppress
 from datetime import UTC, datetime
 from urllib.parse import quote
 
+import aiohttp
 import certifi
 import pytest
 import trustme
@@ -107,10 +108,11 @@ async def test_ssl_cert_file_supplies_an_intermediate_that_the_site_leaves_out(
 
 
 @pytest.fixture
-def trusted(authority, monkeypatch):
+def trusted(authority, monkeypatch, tmp_path_factory):
     """A Python with no certificates of its own, whose certifi knows the authority."""
-    monkeypatch.setattr(ssl.SSLContext, "load_default_certs", lambda *_: None)
-    monkeypatch.setattr(tls, "context", tls.context.__wrapped__)
+    empty = tmp_path_factory.mktemp("certificates")
+    monkeypatch.setenv("SSL_CERT_FILE", str(empty / "missing.pem"))
+    monkeypatch.setenv("SSL_CERT_DIR", str(empty))
     with authority.cert_pem.tempfile() as path:
         monkeypatch.setattr(certifi, "where", lambda: path)
         yield
@@ -121,6 +123,16 @@ async def test_githubs_api_is_read_over_tls(site, authority, secure):
     await secure(site, authority.issue_cert("127.0.0.1"))
     with closing(Api(site.url(""), None)) as api:
         assert (await asyncio.to_thread(api.run, api.request("GET", site.url()), lambda: False)).status == 200
+
+
+@pytest.mark.usefixtures("trusted")
+async def test_certifi_adds_nothing_to_the_authorities_that_a_user_chose(site, authority, secure, monkeypatch):
+    await secure(site, authority.issue_cert("127.0.0.1"))
+    with trustme.CA().cert_pem.tempfile() as chosen:
+        monkeypatch.setenv("SSL_CERT_FILE", chosen)
+        async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(ssl=tls.trust())) as session:
+            with pytest.raises(aiohttp.ClientConnectorCertificateError):
+                await session.get(site.url())
 
 
 @pytest.mark.usefixtures("trusted")
