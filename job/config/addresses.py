@@ -8,9 +8,10 @@ from job.text import hashed
 
 _FEED_SCHEME = re.compile(r"(?i)^feed(?::/*|/)(?=https?://)|^feed(s?):(?!\d+(?:/|$))/*")
 _SCHEME = re.compile(r"(?i)[a-z][a-z0-9+-]*:(?!\d+(/|$))")
-_LOGIN = re.compile(r"(?i)\w+://[^/?#]*@|(?!mailto:)[^\s/@]+@[\w.:-]+/")
-_SECOND_ADDRESS = re.compile(r"(?i)[\s,;]((feed|https?)://|www\.)|^[^?]*\s[\w-]+(\.[\w-]+)+/")
-_OWN_SCHEME = re.compile(r"(?i)(?!http)[a-z][\w+-]*:[^\s/\d]")
+_LOGIN = re.compile(r"(?i)https?://[^/?#]*@|(?!mailto:)[^\s/@]+@[\w.:-]+/")
+# One that more parameters follow is a part of the query.
+_SECOND_ADDRESS = re.compile(r"(?i)[\s,;]((feed|https?)://|www\.)(?![^?]*&[\w.-]+=)|^[^?]*\s[\w-]+(\.[\w-]+)+/")
+_BEGINS_AS_ADDRESS = re.compile(r"(?i)https?:|//|localhost|[\w-]+(\.\w|:\d)")
 
 
 class NoAddressError(ValueError):
@@ -25,7 +26,7 @@ def web_address(given: str) -> str:
     full = given if has_scheme else f"https://{given.removeprefix('//')}"
     if _LOGIN.match(given.removeprefix("//")):
         raise ValueError("holds a user name or password, which would be committed with the results")
-    if _SECOND_ADDRESS.search(given) and not _OWN_SCHEME.match(given):  # A saved search may quote addresses.
+    if _SECOND_ADDRESS.search(given) and _BEGINS_AS_ADDRESS.match(given):  # A saved search may quote addresses.
         raise ValueError("holds more than one address")
     access.check_url(full)
     url = urls.absolute(full)
