@@ -38,6 +38,8 @@ class OpenStory:
     """A hash of the title and modification date that the listing last gave, if edits are tracked."""
     headline: str = ""
     """What its `wording` was counted under."""
+    is_cut: bool = False
+    """Whether push protection took some of the listing's words from `entry`."""
 
     @property
     def id(self) -> str:
@@ -97,6 +99,8 @@ class Cursor:
     number: int
     until: tuple[str, ...] = ()
     """The ids that the walk which stopped here was to reach."""
+    may_be_end: bool = False
+    """The listing seemed to end here. That may have been an outage, so the page is asked for once more."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -222,7 +226,10 @@ class Index:
     """By id."""
     hints: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For an id, the other addresses that are a reason to compare a page with it."""
+    revised: dict[str, int] = field(default_factory=dict)
+    """For an id, the Unix time of its revision. The run that began last is not always the last to revise."""
 
     def update(self, other: "Index") -> None:
         self.receipts.update(other.receipts)
         self.hints.update(other.hints)
+        self.revised.update(other.revised)

@@ -13,6 +13,8 @@ from job.models import Article, Evidence, NoPage, Page, Reason, Revision, Source
 from job.receipts import Receipt
 from job.state import OpenStory
 
+WORDS_CUT = "some of the listing's words were lost while it waited, since GitHub's push protection took them for a key"
+
 
 class Outlook(Enum):
     """What can still be hoped for from a page that failed."""
@@ -107,13 +109,13 @@ def _as_listed(story: OpenStory, facts: Facts, note: str | None = None, paywalle
 
 
 def _completed(article: Article, story: OpenStory, facts: Facts) -> Article:
-    """With the tags of every source that has listed it, and a note if a secret was taken out of its words."""
+    """With the tags of every source that has listed it, and a note if words were taken out to keep a secret."""
     stored_tags = story.receipt.tags if story.receipt else ()
     article = article.with_tags(stored_tags).labelled(facts.source).with_tags(facts.tags)
-    if hidden := secrets.used_in((article.title, article.summary, article.text, *article.authors), facts.source):
-        said = f"words that equal the secret {', '.join(hidden)} were replaced by its placeholder"
-        return replace(article, note=f"{article.note}; {said}" if article.note else said)
-    return article
+    notes = [article.note, WORDS_CUT if story.is_cut else None]
+    if hidden := secrets.hidden_in(article, facts.source):
+        notes.append(f"words that equal the secret {', '.join(hidden)} were replaced by its placeholder")
+    return replace(article, note="; ".join(filter(None, notes)) or None)
 
 
 def _objection(story: OpenStory, page: Page, facts: Facts) -> Failure | None:
@@ -159,7 +161,9 @@ def _not_revised(story: OpenStory, failure: Failure, facts: Facts) -> Decision:
 def _stored(story: OpenStory, record: Article, facts: Facts, wording: str = "") -> Decision:
     """The story comes back as a retry that has had no try yet."""
     receipt = Receipt.of(record, facts.day, wording, facts.source)
-    after = OpenStory(story.entry, facts.now, receipt=receipt, reason=Reason.RETRY, stamp=story.stamp)
+    after = OpenStory(
+        story.entry, facts.now, receipt=receipt, reason=Reason.RETRY, stamp=story.stamp, is_cut=story.is_cut
+    )
     return Decision(Fate.STORED, after, record, record.note)
 
 

@@ -5,16 +5,16 @@ from collections import Counter
 from urllib.parse import unquote
 
 from job import urls
-from job.config.secrets import PLACEHOLDER
+from job.config.secrets import PLACEHOLDER, spellings
 from job.errors import Notice
 
 _NEAR_PLACEHOLDER = re.compile(r"\$\{|\$SOURCE_|\{\s*SOURCE_")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _RESERVED = ("host", "content-length", "transfer-encoding", "range", "if-none-match", "if-modified-since")
 _LITERAL_KEY = re.compile(
-    r"(?<=[?&;])(?P<name>(?:(?:x|api|app|access|auth|client|consumer|feed|private|rss|service|subscription|user)[-_]?)*"
-    r"(?:key|auth|(?:secret|pass)_?key)|[\w-]*(?:token|secret|password)|appid|pass|pwd|sig|signature)="
-    r"(?![a-z]{,11}(?:[&#']|$))"  # A short word, as in key=politics, is a choice.
+    r"(?<=[?&;])(?!key=(?-i:[a-z]{,11})(?:[&#']|$))"  # A short word, as in key=politics, is a choice.
+    r"(?P<name>(?:(?:x|api|app|access|auth|client|consumer|feed|private|rss|service|subscription|user)[-_]?)*"
+    r"(?:key|auth|(?:secret|pass)_?key)|[\w-]*(?:token|secret|passw(?:or)?d)|appid|pass|pwd?|sig|signature)="
     r"(?P<key>[^&#'\s${]{6,})(?=[&#'\s]|$)",
     re.IGNORECASE,
 )
@@ -78,6 +78,11 @@ def before_keys(url: str) -> str:
     return origin + rest[: min((rest.find(key) for key in keys_in(url)), default=None)]
 
 
+def without_named_keys(url: str) -> str:
+    """A base for links, since one that is only a fragment takes over its listing's query."""
+    return _LITERAL_KEY.sub("", url)
+
+
 def without_keys(text: str) -> str:
     """An address, or its repr, without its login or any key."""
     return hide_keys(re.sub(r"(^'(?!mailto:)|//)[^/]*@", r"\1…@", text), text)
@@ -86,15 +91,19 @@ def without_keys(text: str) -> str:
 def hide_keys(text: str, url: str) -> str:
     """A message about an address, without that address's keys."""
     for key in keys_in(url):
-        text = text.replace(key, "…").replace(unquote(key), "…")
+        text = _replaced(text, key, "…")
     return text
 
 
 def with_stand_ins(address: str, url: str) -> str:
     """For the state, which is committed. `with_keys` takes it back, since no other brace is left unquoted there."""
     for number, key in enumerate(keys_in(url)):
-        address = address.replace(key, f"{{{number}}}")
+        address = _replaced(address, key, f"{{{number}}}")
     return address
+
+
+def _replaced(text: str, key: str, stand_in: str) -> str:
+    return re.sub(spellings(unquote(key)), stand_in, text.replace(key, stand_in))
 
 
 def with_keys(address: str, url: str) -> str:

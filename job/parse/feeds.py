@@ -11,6 +11,7 @@ import feedparser
 from lxml import etree
 
 from job import urls
+from job.config.access import without_named_keys
 from job.models import Entry
 from job.parse import fields
 from job.parse.dates import read_date
@@ -38,7 +39,7 @@ def xml_entries(markup: str, url: str, remove: str | None = None) -> Iterator[En
     if markup.count("&") + markup.count("<![") > MAX_TOKENS:
         raise too_many(MAX_TOKENS, "character references")
     check_size(_CDATA.sub("", markup))
-    headers = {"content-location": url, "content-type": "application/xml; charset=utf-8"}
+    headers = {"content-location": without_named_keys(url), "content-type": "application/xml; charset=utf-8"}
     with unreadable_as("the feed is too damaged to read"):
         # The sanitizer and the link resolver are slow, and only plain text is kept.
         markup = _BYLINE_WITH_ADDRESS.sub(lambda match: match[0].replace("@", "＠"), markup)

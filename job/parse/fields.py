@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from lxml.html import HtmlElement
 
 from job import urls
+from job.config.access import without_named_keys
 from job.errors import SourceError
 from job.parse import removal, trailers
 from job.parse.bylines import names_in
@@ -86,7 +87,9 @@ def text(value: object) -> str | None:
 
 
 def link(value: object, base: str) -> str | None:
-    return urls.clean(value, base) if isinstance(value, str) and value.strip() else None
+    if not (isinstance(value, str) and value.strip()):
+        return None
+    return urls.clean(value, without_named_keys(base) if value.strip().startswith("#") else base)
 
 
 def first_link(values: Iterable[object], base: str) -> str | None:

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from html.entities import html5
 
-from job.config.secrets import PLACEHOLDER, SHORTEST_UNIQUE
+from job.config.secrets import PLACEHOLDER, SHORTEST_UNIQUE, spellings
 
 
 class Echoes:
@@ -15,7 +14,7 @@ class Echoes:
             for found in PLACEHOLDER.finditer(template):
                 value, placeholder = values[found[1]], f"${{{found[1]}}}"
                 if len(value) >= SHORTEST_UNIQUE and not any(value in text for text in templates):
-                    swaps[_spellings(value)] = placeholder
+                    swaps[spellings(value)] = placeholder
                 # It may be an ordinary word too, so it counts only after what it was sent after, such as `key=`.
                 elif lead := re.search(r"[\w-]+[=/: ]$", template[: found.start()], re.ASCII):
                     swaps[rf"\b{re.escape(lead[0] + value)}(?![\w%-])"] = lead[0] + placeholder
@@ -31,17 +30,3 @@ class Echoes:
 
     def hide(self, text: str) -> str:
         return self.hide_bytes(text.encode(errors="surrogateescape")).decode(errors="surrogateescape")
-
-
-def _spellings(value: str) -> str:
-    """Escapers differ in which characters they escape, so each character may be spelt in its own way."""
-    return "".join(char if char.isascii() and char.isalnum() else _spellings_of(char) for char in value)
-
-
-def _spellings_of(char: str) -> str:
-    percent = "".join(f"%(?:25)?{byte:02x}" for byte in char.encode())  # Twice, in an address inside an address.
-    json = "".join(rf"\\{{1,2}}u{unit}" for unit in char.encode("utf-16-be").hex(" ", 2).split())
-    names = (name[:-1] for name, meaning in html5.items() if meaning == char and name.endswith(";"))
-    html = rf"(?:&|\\u0026)(?:amp;)?(?:{'|'.join((f'#0*{ord(char)}', f'#x0*{ord(char):x}', *names))});"
-    plain = "[+ ]" if char in "+ " else rf"\\{{0,3}}{re.escape(char)}"
-    return f"(?:(?i:{percent}|{json}|{html})|{plain})"

@@ -33,6 +33,7 @@ def load(tmp_path):
         "newsletter:88:daily",
         "mailto:desk@a.example",
         "query:Unread:link = https://b.example/",
+        "Saved search: www.b.example outage",
         "user/123/label/x",
         "Local papers etc.",
         "ニュース。",
@@ -98,6 +99,16 @@ def test_a_space_within_a_query(load, form):
     assert load(form, f"{GOOD}?q=red deer&l=en") == ([f"{GOOD}?q=red%20deer&l=en"], [])
 
 
+@pytest.mark.parametrize("form", FORMS)
+def test_a_query_may_name_a_site(load, form):
+    assert load(form, f"{GOOD}?q=deer www.b.example&l=en") == ([f"{GOOD}?q=deer%20www.b.example&l=en"], [])
+
+
+def test_a_login_under_another_scheme_is_skipped_and_not_repeated(load):
+    followed, (warning,) = load("opml", "newsletter://me:hunter2@in.example/123", GOOD)
+    assert (followed, "newsletter://…@in.example/123" in warning) == ([GOOD], True)
+
+
 @pytest.mark.parametrize("end", ["?q=red deer", "/red deer/feed", "/red deer.xml", "?q=a&l=en The Bugle"])
 def test_a_text_list_says_how_it_read_a_space_that_might_begin_a_name(load, end):
     followed, (warning,) = load("txt", GOOD + end)
@@ -115,6 +126,9 @@ def test_a_text_list_refuses_a_name_after_an_address(load, address):
     ("rest", "slug"),
     [
         ("rss?api_key=hunter2222", "t-co-rss-api-key"),
+        ("rss?password=SunFlower", "t-co-rss-password"),
+        ("rss?apikey=qzkxwmvbtrp", "t-co-rss-apikey"),
+        ("rss?pw=hunter2", "t-co-rss-pw"),
         ("rss?k=77c0ffee12ab34cd56ef&l=en", "t-co-rss-k"),
         ("p/Zq81xT0pLmWv/rss", "t-co-p"),
         ("p/feed-kwjeh4nbvqpzx7rtyu.xml", "t-co-p-feed"),

@@ -251,3 +251,12 @@ def test_a_record_whose_words_were_a_secret_says_so(web, runner, monkeypatch):
     (one,) = runner.articles()
     assert word not in one["text"]
     assert one["note"] == "words that equal the secret SOURCE_LOGIN were replaced by its placeholder"
+
+
+@pytest.mark.parametrize(("secret", "has_note"), [("sunflower", True), ("Zq81xT0pLmWv", False)])
+def test_so_does_one_whose_link_held_a_secret_that_is_a_word(web, runner, monkeypatch, secret, has_note):
+    site = web.add(0)
+    monkeypatch.setenv("SOURCE_LOGIN", secret)
+    site.overrides["/feed.xml"] = reply(200, f"<rss><channel><item><link>/{secret}/1</link></item></channel></rss>")
+    runner.follow({"url": site.url("/feed.xml?login=${SOURCE_LOGIN}")}).run(full_text=False)
+    assert [bool(one["note"]) for one in runner.articles()] == [has_note]

@@ -41,3 +41,12 @@ def test_the_state_under_an_id_that_held_it_carries_over_even_if_a_setting_chang
     runner.follow({"url": url, "id": default_id(url)}).run(max_age_days=90)
     assert urls_of(runner.articles()) == published_by(site)
     assert [path.stem for path in runner.data.glob("state/sources/*")] == [default_id(url)]
+
+
+def test_it_is_not_stored_when_a_redirect_quotes_it_or_a_link_inherits_it(web, runner):
+    site = web.add(0)
+    site.overrides["/old"] = reply(301, headers={"Location": f"/feed.xml?api_key={KEY}%2B%2F"})
+    site.overrides["/feed.xml"] = reply(200, "<rss><channel><item><link>#post-1</link></item></channel></rss>")
+    runner.follow(site.url(f"/old?api_key={KEY}+/")).run(full_text=False)
+    assert urls_of(runner.articles()) == [site.url("/feed.xml")]
+    assert [path for path in runner.data.rglob("*.json*") if KEY in path.read_text()] == []
