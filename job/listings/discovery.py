@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from job.deadline import Deadline
 from job.errors import Cause, SourceError
+from job.identity.sightings import Seen
 from job.listings import caching, candidates, walk
 from job.listings.paged import read_later_pages
 from job.listings.reader import ListingReader, ListingResult
@@ -12,11 +13,11 @@ from job.models import NEVER, Document, Listing, ListingKind
 from job.state import ListingCache, SourceState
 
 
-async def find_listing(reader: ListingReader, state: SourceState, deadline: Deadline) -> ListingResult:
+async def find_listing(reader: ListingReader, state: SourceState, seen: Seen, deadline: Deadline) -> ListingResult:
     """What the source lists now. Raises `SourceError`, also for a page or a sitemap that holds no story."""
     source = reader.source
     first = await _read_or_discover(reader, caching.valid_for(source, state.cache))
-    result = await read_later_pages(reader, first, state, deadline)
+    result = await read_later_pages(reader, first, state, seen, deadline)
     if result.listing is None or not (source.include or source.exclude):
         return result
     left_out = await reader.parsers.left_out([entry.url for entry in result.listing.entries], source)

@@ -1,20 +1,23 @@
 """The later pages of a listing. A walk that is interrupted goes on in the next pass, so that it leaves no gap."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from job.deadline import Deadline
 from job.errors import Cause, SourceError
+from job.identity.by_listing import identify
+from job.identity.sightings import Seen
 from job.listings import caching
 from job.listings.reader import ListingReader, ListingResult
 from job.listings.walk import Walk, following, is_numbered
-from job.models import Entry
+from job.models import Entry, Listing
 from job.state import Cursor, SourceState
 
 MOST_GAPS = 5
 
 
 async def read_later_pages(
-    reader: ListingReader, first: ListingResult, state: SourceState, deadline: Deadline
+    reader: ListingReader, first: ListingResult, state: SourceState, seen: Seen, deadline: Deadline
 ) -> ListingResult:
     """Add the pages after the first, and then those that earlier passes left unread."""
     source, listing = reader.source, first.listing
@@ -22,13 +25,18 @@ async def read_later_pages(
         return first
     if first.cache.fingerprint != state.cache.fingerprint:
         state = SourceState()  # A longer JOB_MAX_AGE_DAYS, or another filter, wants stories beyond the known ones.
+
+    def stories_on(page: Listing) -> list[Entry]:
+        """With their ids, since a link may change at each fetch."""
+        return [item.entry for item in identify(page, state, source, seen, reader.now)]
+
     # Half of the time is kept back, since a listing that the deadline cancels is not saved.
-    pages = _Pages(reader, deadline, deadline.crawl_left_s / 2, list(listing.entries))
-    oldest = source.cutoff(reader.now)
-    if (walk := Walk(state, oldest)).goes_on_after(listing.entries) and (second := following(1, listing, source)):
+    pages = _Pages(reader, stories_on, deadline, deadline.crawl_left_s / 2, list(listing.entries))
+    oldest, first_page = source.cutoff(reader.now), stories_on(listing)
+    if (walk := Walk(state, oldest)).goes_on_after(first_page) and (second := following(1, listing, source)):
         await pages.read(second, walk)
     for gap in state.unread:
-        await pages.read(gap, Walk(state, oldest).resumed(gap, listing.entries))
+        await pages.read(gap, Walk(state, oldest).resumed(gap, first_page))
     # A 304 for the first page must not hide the pages that are left.
     cache = caching.without_validators(first.cache) if pages.unread else first.cache
     listing = replace(listing, entries=tuple(pages.entries))
@@ -39,6 +47,7 @@ async def read_later_pages(
 @dataclass
 class _Pages:
     reader: ListingReader
+    stories_on: Callable[[Listing], list[Entry]]
     deadline: Deadline
     kept_back_s: float
     entries: list[Entry]
@@ -62,15 +71,23 @@ class _Pages:
                 return
             self.entries += listing.entries
             self.error = self.error or listing.flaw
-            page = following(page.number, listing, source) if walk.goes_on_after(listing.entries) else None
+            if not listing.entries:
+                self._doubt_end(page, walk)
+            page = following(page.number, listing, source) if walk.goes_on_after(self.stories_on(listing)) else None
         self.has_gap |= walk.has_gap
 
     def _stop_at(self, page: Cursor, error: SourceError, walk: Walk) -> None:
         is_gone = error.cause in (Cause.GONE, Cause.WITHDRAWN)
         if is_gone or error.cause in (Cause.UNREADABLE, Cause.ROBOTS):
             self.has_gap |= walk.has_gap
+            self._doubt_end(page, walk)
         else:
             # Of two walks that stop at one page, the older has further to go, and comes later.
-            self.unread[page.url] = replace(page, until=walk.goal)
+            self.unread[page.url] = Cursor(page.url, page.number, walk.goal)
         if not (is_gone and is_numbered(self.reader.source.url)):  # A 400 or a 404 is how many lists end.
             self.error = SourceError(error.cause, f"page {page.number}: {error}")
+
+    def _doubt_end(self, page: Cursor, walk: Walk) -> None:
+        """The known stories that the walk has met may all have stood in a box."""
+        if walk.goal and not walk.is_resumed:
+            self.unread[page.url] = Cursor(page.url, page.number, walk.goal, may_be_end=True)

@@ -45,7 +45,7 @@ class Walk:
 
     def resumed(self, gap: Cursor, first_page: Iterable[Entry]) -> "Walk":
         """Newer stories have since pushed known ones down to where it goes on, so only its goal can end it."""
-        self.goal, self.is_resumed, self.has_gap = gap.until, True, bool(gap.until)
+        self.goal, self.is_resumed, self.has_gap = gap.until, True, bool(gap.until) and not gap.may_be_end
         self._met.update(entry.id for entry in first_page)
         return self
 
@@ -63,7 +63,7 @@ class Walk:
             else:
                 self._run.clear()
         known_share = 0 if self.is_resumed else known / len(fresh)
-        is_at_goal = 2 * len(self._run) >= len(fresh) and self._has_goal_in_order()
+        is_at_goal = 2 * len(self._run) > len(fresh) and self._has_goal_in_order()
         is_over = is_at_goal or known_share == 1 or all(map(self._is_too_old, fresh))
         overlaps = known_share >= 0.5 or not set(self.goal).isdisjoint(self._run)
         self.has_gap = bool(self.goal) and not (is_over or overlaps)

@@ -85,7 +85,7 @@ class SourceTask:
         self._session.goes_first = state.missed_since is not None
         self._session.expect({urls.host(state.cache.url or self.source.url): ASSUMED_REQUESTS})
         reader = ListingReader(self.source, self._session, self._context.parsers, now)
-        result = await find_listing(reader, state, self._context.deadline)
+        result = await find_listing(reader, state, self._seen, self._context.deadline)
         if result.listing:
             state = replace(state, unread=result.unread)
         taken = intake.take_in(state, result.listing, result.cache, self.source, self._seen, now)
@@ -99,7 +99,7 @@ class SourceTask:
             read=True,
             found=len(taken.kept),
             moved_to=result.cache.moved_to and hide_keys(result.cache.moved_to, self.source.url),
-            rolled_over=result.has_gap or (taken.rolled_over and not result.unread),
+            rolled_over=result.has_gap or (taken.rolled_over and all(page.may_be_end for page in result.unread)),
             has_more_pages=bool(result.listing and result.listing.next_url) or walk.is_numbered(self.source.url),
             old=taken.old,
         )

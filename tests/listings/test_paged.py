@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 from datetime import timedelta
+from itertools import count
 
 import pytest
 
@@ -157,3 +158,37 @@ def test_stories_that_a_filter_rejects_are_not_new_to_the_next_walk(web, runner)
     pages = Pages(site := web.add(9))
     runner.follow({"url": site.url("/list?page={page}"), "pages": 3, "include": site.paper.stories[4].path})
     assert (pages.during(runner), pages.during(runner)) == ([1, 2, 3], [1])
+
+
+@pytest.mark.parametrize("fault", [404, 200])
+def test_an_end_that_a_box_makes_plausible_is_checked_in_the_next_pass(web, runner, fault):
+    site = web.add(3)
+    top = replace(site.paper, stories=site.paper.stories[-1:]).listing("/feed.xml")
+    box = top[top.index("<item>") : top.index("</channel>")]
+    pages = Pages(site, link=lambda body, _: reply(200, body.replace("</channel>", f"{box}</channel>")))
+    follow(runner, site)
+    pages.during(runner)
+    site.paper.publish(9)
+    pages.faults[2] = fault
+    pages.during(runner)
+    pages.faults.clear()
+    pages.during(runner)
+    assert urls_of(runner.articles()) == published_by(site)
+
+
+def test_a_true_end_is_asked_for_only_once_more_and_is_no_gap(web, runner):
+    pages = Pages(site := web.add(3))
+    pages.faults[2] = 404
+    follow(runner, site)
+    pages.during(runner)
+    site.paper.publish(2)
+    passes = [(pages.during(runner), pages.run.outcomes[0].listing.rolled_over) for _ in range(3)]
+    assert passes == [([1, 2], False), ([1, 2], False), ([1], False)]
+
+
+def test_a_walk_knows_stories_whose_links_change_at_each_fetch(web, runner):
+    site, fetches = web.add(12), count()
+    pages = Pages(site, link=lambda body, _: reply(200, body.replace("</link>", f"?v={next(fetches)}</link>")))
+    follow(runner, site, pages=3)
+    pages.during(runner)
+    assert (pages.during(runner), pages.run.outcomes[0].listing.rolled_over, len(runner.articles())) == ([1], False, 9)

@@ -29,6 +29,7 @@ def walked(*pages, before="ABCDEFGH", until=None):
         (("Fabc", "Fdef", "FABC", "DEGH"), 3),
         (("abcF", "defF", "ABCF", "DEGH"), 3),
         (("abFG", "cdFG", "ABCD", "EFGH"), 3),
+        (("abcABC", "defABC", "ABCDEF"), 3),
         (("abcdAB", "efghAB", "CDEFGH", "IJ"), 3),
         (("abcCAG", "defCAG", "ABCDEF", "GH"), 3),
     ],
