@@ -106,6 +106,8 @@ def _as_now_listed(story: OpenStory, item: Item, source: Source, now: datetime) 
             stamp=story.stamp and listed.stamp,
             headline=story.headline,
         )
+    if story.is_cut and (story.reason or not story.receipt):
+        return replace(story, entry=listed.entry, is_cut=False)
     if story.entry.url and story.entry.url != item.entry.url:  # It has moved.
         no_page = item.entry.no_page if story.entry.no_page is NoPage.CUT else story.entry.no_page
         return replace(story, entry=replace(story.entry, url=item.entry.url, own_id=item.entry.own_id, no_page=no_page))

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from job.models import NoPage
-from job.state import ListingCache, SourceState
+from job.state import ListingCache, OpenStory, SourceState
 from job.storage import layout
 
 WHY = "GitHub's push protection took it for a key"
@@ -110,19 +110,23 @@ class Redactor:
 
 
 def _with_cuts_marked(content: bytes, is_dropped: IsDropped) -> bytes:
-    """Part of an address is another page's, and is not requested. A full reading comes next, and may restore it."""
+    """A full reading comes next, and may restore what is dropped."""
     state = layout.decode(SourceState, content)
-    stories = tuple(
-        replace(story, entry=replace(story.entry, own_id=story.id, no_page=story.entry.no_page or NoPage.CUT))
-        if is_dropped(story.entry.url)
-        else story
-        for story in state.open
-    )
+    stories = tuple(_marked(story, is_dropped) for story in state.open)
     unread = tuple(page for page in state.unread if not is_dropped(page.url))
     if (stories, unread) == (state.open, state.unread):
         return content
     cache = ListingCache(fingerprint=state.cache.fingerprint)
     return layout.encode(replace(state, cache=cache, open=stories, unread=unread))
+
+
+def _marked(story: OpenStory, is_dropped: IsDropped) -> OpenStory:
+    entry = story.entry
+    if any(map(is_dropped, _values(vars(entry) | {"url": None}))):
+        story = replace(story, is_cut=True)
+    if is_dropped(entry.url):  # Part of an address is another page's, and is not requested.
+        story = replace(story, entry=replace(entry, own_id=story.id, no_page=entry.no_page or NoPage.CUT))
+    return story
 
 
 def _droppable(path: str, lines: list[bytes]) -> str | None:
@@ -155,7 +159,7 @@ def _guesses(record: dict[str, Any]) -> Iterator[Values]:
 
 def _values(record: dict[str, Any]) -> list[str]:
     fields = (record.get(name) for name in _SCRAPED)
-    return [value for field in fields for value in (field if isinstance(field, list) else [field]) if value]
+    return [value for field in fields for value in (field if isinstance(field, list | tuple) else [field]) if value]
 
 
 def _odd_words(values: Iterable[str]) -> set[str]:

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import pytest
 
+from job.articles.decisions import WORDS_CUT
 from job.errors import FatalError
 from job.models import NoPage, Reason, Revision
 from job.receipts import Receipt
 from job.simulated.web import reply
 from job.state import Cursor, FailureStreak, History, HostState, ListingCache, OpenStory, RobotsFile, SourceState
 from job.storage import notices
+from job.storage.redaction import WHY
 from tests.storage.stock import NOW, add, article, entry, keep, opened, pushing, seen, waiting_for
 
 KEY = "MADEUP0KEY0FOR0TESTS"
@@ -86,7 +88,7 @@ def test_a_key_reaches_no_commit_from_any_file_and_does_not_come_back(remote, tm
         with pushing(tmp_path / folder, remote, folder) as results:
             restored = results.restored
         paper = restored.sources["paper"]
-        assert (paper.waiting, paper.cache) == ([OpenStory(entry("c"), NOW)], ListingCache())
+        assert (paper.waiting, paper.cache) == ([OpenStory(entry("c"), NOW, is_cut=True)], ListingCache())
         assert (restored.damaged, restored.hosts["paper.example"].robots, results.branch.redactor.paths) == (
             set(),
             {},
@@ -215,3 +217,17 @@ def test_a_waiting_story_whose_whole_address_is_never_listed_again_is_stored_as_
     new_runner().follow(site, results_remote=remote.url).run()
     assert [(record["title"], record["note"]) for record in remote.articles()] == [(story.title, NoPage.CUT)]
     assert [hit.path for hit in web.hits] == ["/feed.xml"]
+
+
+@pytest.mark.parametrize(("is_listed_again", "note"), [(True, f"summary left out: {WHY}"), (False, WORDS_CUT)])
+def test_words_that_a_waiting_story_loses_are_not_lost_in_silence(web, remote, new_runner, is_listed_again, note):
+    refuse_blobs(remote)
+    site = web.add(1)
+    (story,) = site.paper.stories
+    item = f"<title>{story.title}</title><link>{story.path}</link><description>It is {KEY}.</description>"
+    feed = f"<rss><channel><item>{item}</item></channel></rss>"
+    site.overrides = {"/feed.xml": reply(body=feed), story.path: reply(503)}
+    new_runner().follow(site, results_remote=remote.url, retries=0).run()
+    site.overrides = {"/feed.xml": reply(body=feed if is_listed_again else "<rss><channel/></rss>")}
+    new_runner().follow(site, results_remote=remote.url).run()
+    assert [record["note"] for record in remote.articles()] == [note]
