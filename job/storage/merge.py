@@ -19,9 +19,7 @@ def merge(path: str, ours: bytes, theirs: bytes) -> bytes:
     if path.startswith(layout.HOSTS):
         return _merge(HostState, _hosts, ours, theirs)
     if path.startswith(layout.SEEN):
-        return _merge(
-            Index, lambda a, b: Index(max(a.size, b.size), a.receipts | b.receipts, a.hints | b.hints), ours, theirs
-        )
+        return _merge(Index, _indexes, ours, theirs)
     if path == layout.HISTORY_FILE:
         return _merge(History, _histories, ours, theirs)
     if path == layout.FORMAT_FILE:
@@ -60,6 +58,11 @@ def merge_sources(one: SourceState, other: SourceState) -> SourceState:
         untagged=tuple(dict.fromkeys((*older.untagged, *newer.untagged))),
         sightings=tuple({one.id: one for one in (*older.sightings, *newer.sightings)}.values()),
     )
+
+
+def _indexes(one: Index, other: Index) -> Index:
+    one.update(other)
+    return replace(one, size=max(one.size, other.size))
 
 
 def _hosts(one: HostState, other: HostState) -> HostState:

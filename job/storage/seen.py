@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from job import urls
 from job.identity.by_page import hints
-from job.models import Article
+from job.models import Article, Revision
 from job.receipts import Receipt
 from job.state import Index
 from job.storage import layout
@@ -17,6 +17,7 @@ KEEP_FOR = timedelta(days=14)  # After that, `SourceState.shown` prevents a repe
 class SeenIndex:
     def __init__(self) -> None:
         self._receipts: dict[str, str] = {}
+        self._revised: dict[str, int] = {}
         self._hinted_by: defaultdict[str, list[str]] = defaultdict(list)
 
     def __contains__(self, story_id: object) -> bool:
@@ -33,8 +34,12 @@ class SeenIndex:
                     yield story_id, receipt
 
     def add(self, index: Index, *, revises: bool = False) -> None:
-        """Add indexes oldest first. As in `export`, a story's first article counts until a revision replaces it."""
-        self._receipts.update(pair for pair in index.receipts.items() if revises or pair[0] not in self._receipts)
+        """Add indexes oldest first. As in `export`, a story's latest revision counts, or else its first article."""
+        for story_id, receipt in index.receipts.items():
+            if not revises:
+                self._receipts.setdefault(story_id, receipt)
+            elif (time := index.revised.get(story_id, 0)) >= self._revised.get(story_id, 0):
+                self._receipts[story_id], self._revised[story_id] = receipt, time
         for story_id, others in index.hints.items():
             for hint in others:
                 self._hinted_by[hint].append(story_id)
@@ -50,7 +55,8 @@ def is_recent(path: str, now: datetime) -> bool:
 def index_of(record: Article, receipt: Receipt, canonical: str | None = None) -> Index:
     """A text with a note may be a teaser or another story's, so no page is led to compare itself with it."""
     others = hints(record.url, canonical) - {record.id} if record.text and not record.note else None
-    return Index(0, {record.id: str(receipt)}, {record.id: tuple(sorted(others))} if others else {})
+    revised = {record.id: int(record.revised_at.timestamp())} if isinstance(record, Revision) else {}
+    return Index(0, {record.id: str(receipt)}, {record.id: tuple(sorted(others))} if others else {}, revised)
 
 
 def build_index(path: str, content: bytes) -> Index:
