@@ -95,6 +95,8 @@ def _entry(item: Any, base: str, remove: str | None) -> Entry:
         if isinstance(markup := item.get(name), str) and "<a " in markup:
             about = Item(values["url"], base, values.get("title", ""))
             values[name] = clean(fields.prose(markup, remove if name == "text" else None, about))
+    if not values.keys() & {"title", "summary"}:  # A post is named by its first words.
+        values["summary"] = fields.summary(values.get("text"))
     values.setdefault("published", values.get("modified"))
     return Entry(**values, link=link if link != values["url"] else None)
 

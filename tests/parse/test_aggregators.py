@@ -223,3 +223,8 @@ def test_a_second_json_value_is_not_taken_for_litter():
 
 def test_a_long_teaser_whose_ellipsis_was_in_its_trailer_is_not_taken_for_the_text():
     assert described(f'<p>{TEASER * 40}</p><a href="STORY">Continue reading...</a>').text is None
+
+
+def test_an_apis_post_that_has_only_a_text_is_named_by_it():
+    reply = Document(url=f"{SITE}/api", body=json.dumps([{"url": STORY, "text": TEASER}]).encode())
+    assert [entry.name for entry in read_listing(reply, source(SITE, json="@")).entries] == [TEASER]
