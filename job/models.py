@@ -303,6 +303,8 @@ class Page:
     """A hash that every copy of one error page shares. Empty if there is no text, or the text tells its story."""
     blurb: str = ""
     """A hash of its own summary, if that says little of the story and so may be the site's slogan."""
+    is_disputed: bool = False
+    """Whether a user's parser found a text on what detection takes for an error page or a wall."""
     is_fetched: bool = True
     """False if it only has the listing's words, since no source wants the page."""
     all_words: str = ""

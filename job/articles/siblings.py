@@ -56,8 +56,9 @@ class Siblings:
         return page.evidence is not Evidence.TEXT or bool(page.blurb and not self.is_slogan(page.blurb))
 
     def casts_doubt_on(self, page: Page) -> bool:
-        """Whether it shows nothing of its story, and one other page gave the same text."""
-        return page.evidence is Evidence.NONE and len(self._headlines.get(page.wording, ())) > 1
+        """Whether it shows no more of its story than the title, and is disputed or has another headline's text."""
+        headlines = set(self._headlines.get(page.wording, {}).values())
+        return page.evidence <= Evidence.TITLE and (page.is_disputed or len(headlines) > 1)
 
     @property
     def working_texts(self) -> int:

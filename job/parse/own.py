@@ -54,10 +54,10 @@ def link_base(page: Fetched) -> str:
 
 
 def undetected(document: Document, entry: Entry, listed: Article, is_no_story: bool) -> Page:
-    """The page for a parser's fields where detection failed. It is in doubt only if it also lacks the headline."""
+    """The page for a parser's fields where detection failed. It gets a note only if it also lacks the headline."""
     is_notice = is_no_story and not holds(unescape(decode(document)), entry.title or "")
     proof = Evidence.AGAINST if is_notice else Evidence.TITLE if entry.title else Evidence.NONE
-    return Page(replace(listed, url=urls.clean(document.url) or entry.url), evidence=proof)
+    return Page(replace(listed, url=urls.clean(document.url) or entry.url), evidence=proof, is_disputed=is_no_story)
 
 
 def overlaid(page: Page, known: dict[str, Any], entry: Entry) -> Page:

@@ -61,9 +61,14 @@ def test_headlines_add_up_over_passes(name, is_error_page):
 
 @pytest.mark.parametrize(
     ("names", "proof", "doubted"),
-    [("a", Evidence.NONE, False), ("ab", Evidence.NONE, True), ("ab", Evidence.TITLE, False)],
+    [
+        ("a", Evidence.NONE, False),
+        ("ab", Evidence.NONE, True),
+        ("ab", Evidence.TITLE, True),
+        ("ab", Evidence.ARTICLE, False),
+    ],
 )
-def test_two_copies_cast_doubt_on_a_page_that_shows_nothing_of_its_story(names, proof, doubted):
+def test_two_copies_cast_doubt_on_a_page_that_shows_no_more_than_its_title(names, proof, doubted):
     assert shown(*names, evidence=proof).casts_doubt_on(page("a", WALL, proof)) is doubted
 
 

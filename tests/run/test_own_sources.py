@@ -218,3 +218,16 @@ def test_an_outage_page_that_the_parser_takes_for_the_text_is_tried_again(web, r
     del site.overrides["/stories/*"]
     runner.run()
     assert texts_of(runner.latest()) == written_by(site)
+
+
+@pytest.mark.parametrize(("stories", "is_json"), [(1, False), (2, False), (2, True)])
+def test_so_is_one_that_keeps_the_headline_or_is_json(web, runner, stories, is_json):
+    site = web.add(stories)
+    for story in site.paper.stories:
+        outage = f"<html><title>503 Service Unavailable</title><nav>{story.title}</nav><article><p>Back soon.</article>"
+        site.overrides[story.path] = reply(200, '{"error": "busy"}' if is_json else outage)
+    code = "def article(page):\n  return {'text': page.soup.select('article p') or page.json['error']}"
+    runner.follow(parsed(runner, site, code)).run()
+    site.overrides.clear()
+    runner.run()
+    assert texts_of(runner.latest()) == written_by(site)
