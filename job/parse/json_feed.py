@@ -23,14 +23,14 @@ def json_entries(feed: Any, url: str, remove: str | None) -> Iterator[Entry]:
         if entry := addressed((item.get("url"), item.get("external_url"), guid), files, item.get("id"), url):
             people = item.get("authors") or item.get("author") or feed.get("authors") or feed.get("author")
             plain, markup = item.get("content_text"), item.get("content_html")
-            title = fields.line(item.get("title"))
+            title, modified = fields.line(item.get("title")), read_date(item.get("date_modified"))
             about = Item(entry.url, url, title or "", fields.line(feed.get("title")) or "")
             text = fields.text(fields.prose(markup, remove, about) if markup and (remove or not plain) else plain)
             yield replace(
                 entry,
                 title=title,
-                published=read_date(item.get("date_published")) or read_date(item.get("date_modified")),
-                modified=read_date(item.get("date_modified")),
+                published=read_date(item.get("date_published")) or modified,
+                modified=modified,
                 authors=fields.authors(person.get("name") for person in _objects(people)),
                 summary=summary_of(fields.teaser(item.get("summary"), about), text or "", title),
                 text=text,

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from job.errors import Cause, SourceError
-from job.parse.markup import MAX_TOKENS, has_root, too_many
+from job.parse.markup import MAX_TOKENS, too_many, written_root
 
 _JSON = re.compile(r'\s*(?:\{|\[\s*(?:[{\[\]"]|\d+\s*[,\]]))')  # But not a log line's "[30-Dec-2026]".
 _JSON_AFTER_WARNING = re.compile(
@@ -21,7 +21,7 @@ def find_json(text: str) -> int | None:
         return len(text) - len(text.lstrip())
     # JSON in a script or a code sample, or after a page's root or its links, is part of that page.
     start = next((found.start("json") for found in _JSON_AFTER_WARNING.finditer(text, 0, 2**16) if found["json"]), 0)
-    is_page = has_root(text[:start])
+    is_page = written_root(text[:start]) is not None
     return None if is_page or text.count("<a ", 0, start) > _MOST_LINKS_IN_WARNING else start or None
 
 

@@ -63,14 +63,15 @@ def is_binary(body: bytes) -> bool:
 
 def find_root(text: str) -> Root:
     """The element that says what a document is, past any comments, declarations and stray output."""
+    return written_root(text) or Root("html" if _HTML_FRAGMENT.match(text) else None, 0)
+
+
+def written_root(text: str) -> Root | None:
+    """A fragment of HTML has none."""
     for match in _ROOT.finditer(text, 0, 2**16):
         if match.lastindex:
             return Root((match[1] or "html").lower(), match.start())
-    return Root("html" if _HTML_FRAGMENT.match(text) else None, 0)
-
-
-def has_root(text: str) -> bool:
-    return any(match.lastindex for match in _ROOT.finditer(text))
+    return None
 
 
 @contextmanager

@@ -140,15 +140,20 @@ def test_robots_txt_can_be_skipped_for_the_listings_pages_and_for_nothing_else(w
     assert [one["note"] for one in runner.articles()] == ["robots.txt forbids it"] * 4
 
 
-@pytest.mark.parametrize("fault", [503, 200])
-def test_a_resumed_walk_is_not_ended_by_the_stories_that_came_since(web, runner, fault):
-    pages = Pages(site := web.add(3))
-    follow(runner, site)
+def interrupt_a_walk(runner, pages, fault):
+    """After a first pass, three pages of stories appear, and the second page fails for one pass."""
+    follow(runner, pages.site)
     pages.during(runner)
-    site.paper.publish(9)
+    pages.site.paper.publish(9)
     pages.faults[2] = fault
     pages.during(runner)
     pages.faults.clear()
+
+
+@pytest.mark.parametrize("fault", [503, 200])
+def test_a_resumed_walk_is_not_ended_by_the_stories_that_came_since(web, runner, fault):
+    pages = Pages(site := web.add(3))
+    interrupt_a_walk(runner, pages, fault)
     site.paper.publish(4)
     pages.during(runner)
     assert (urls_of(runner.articles()), pages.run.outcomes[0].listing.rolled_over) == (published_by(site), False)
@@ -166,12 +171,7 @@ def test_an_end_that_a_box_makes_plausible_is_checked_in_the_next_pass(web, runn
     top = replace(site.paper, stories=site.paper.stories[-1:]).listing("/feed.xml")
     box = top[top.index("<item>") : top.index("</channel>")]
     pages = Pages(site, link=lambda body, _: reply(200, body.replace("</channel>", f"{box}</channel>")))
-    follow(runner, site)
-    pages.during(runner)
-    site.paper.publish(9)
-    pages.faults[2] = fault
-    pages.during(runner)
-    pages.faults.clear()
+    interrupt_a_walk(runner, pages, fault)
     pages.during(runner)
     assert urls_of(runner.articles()) == published_by(site)
 
