@@ -60,6 +60,10 @@ def _dispatch(options: argparse.Namespace, started_at: datetime) -> int:
                 top=options.top,
                 feed_url=options.feed_url,
             )
+        case "status":
+            from job.cli.status import status
+
+            return status(as_json=options.json)
         case "prune":
             from job.cli.prune import prune
 
@@ -83,6 +87,8 @@ def _parser() -> argparse.ArgumentParser:
     check = command("check", "validate the settings, sources and topics, or preview one source", "It stores nothing.")
     check.add_argument("target", nargs="?", metavar="URL|ID", help="show what a pass would find there")
     where = "They come from JOB_RESULTS_REMOTE if that is set, and otherwise from JOB_DATA_DIR."
+    status = command("status", "show how each source is doing, the worst first, from the results alone", where)
+    status.add_argument("--json", action="store_true", help="as a list of objects, for a program")
     export = command("export", "write stored articles, or a digest of them, to standard output", where)
     export.add_argument(
         "--format",

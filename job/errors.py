@@ -1,13 +1,13 @@
 """What can go wrong. A `SourceError` costs one source or page; a `FatalError` ends the command."""
 
 from collections.abc import Callable
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from job.text import one_line, shorten
 
 
-class Cause(Enum):
+class Cause(StrEnum):
     UNREACHABLE = auto()
     CERTIFICATE = auto()
     SLOW = auto()

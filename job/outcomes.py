@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
@@ -12,7 +12,7 @@ from job.config.settings import Settings
 from job.errors import Cause, FatalError, InternalError, Notice, SourceError
 from job.models import Source
 from job.news.events import News
-from job.state import FailureStreak, History, Rhythm
+from job.state import Concern, FailureStreak, History, SourceHistory
 
 
 class Status(StrEnum):
@@ -60,6 +60,12 @@ class ListingReport:
     has_more_pages: bool = False
     old: int = 0
     """Undated stories that a first reading took for the site's archive."""
+    new: int = 0
+    too_old: int = 0
+    """Stories that it showed for the first time, with dates for which they are skipped."""
+    dates: frozenset[date] = frozenset()
+    """The days on which its stories were published."""
+    fingerprint: str = ""
 
 
 @dataclass(kw_only=True)
@@ -76,6 +82,8 @@ class Tally:
     """Stored stories whose page was fetched again in vain."""
     error_pages: int = 0
     """Stories that gave a text which several others gave too."""
+    text_lengths: list[int] = field(default_factory=list)
+    """Of the new stories' texts, and of those that a retry got. One behind a paywall does not count."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,8 +93,10 @@ class Health:
     streak: FailureStreak | None = None
     backing_off: bool = False
     alert: bool = False
-    silent_since: datetime | None = None
     missed_since: datetime | None = None
+    history: SourceHistory = field(default_factory=SourceHistory)
+    alerting: tuple[Concern, ...] = ()
+    """The concerns that have now lasted long enough to turn this run red."""
 
     @property
     def failed_passes(self) -> int:
@@ -108,7 +118,7 @@ class Outcome:
     due_again: int = 0
     """Stored stories that a later pass will fetch again."""
     loads: Mapping[str, Load] = field(default_factory=dict)
-    rhythm: Rhythm | None = None
+    has_given_stories: bool = False
     health: Health = field(default_factory=Health)
 
     @property
@@ -197,6 +207,8 @@ class Run:
     refetching: bool = False
     articles_dir: str = ""
     started_branch: bool = False
+    has_run_before: bool = False
+    """Whether its workflow is known to have run before."""
     unpushed: bool = False
     warnings: list[Notice] = field(default_factory=list)
     errors: list[FatalError] = field(default_factory=list)
@@ -237,4 +249,4 @@ class Run:
     def exit_code(self) -> int:
         if self.errors:
             return self.errors[0].exit_code
-        return int(self.too_many_failed or any(outcome.health.alert for outcome in self.outcomes))
+        return int(self.too_many_failed or any(o.health.alert or o.health.alerting for o in self.outcomes))

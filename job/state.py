@@ -3,9 +3,11 @@ a new field needs a default, and any other change a new format number and a step
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
+from enum import StrEnum
 from typing import NamedTuple
 
+from job.errors import Cause
 from job.models import NEVER, Entry, Reason
 from job.receipts import Receipt
 
@@ -115,15 +117,6 @@ class FailureStreak:
     alerted: bool = False
 
 
-@dataclass(frozen=True)
-class Rhythm:
-    """The passes in which a source listed something new."""
-
-    first: datetime
-    last: datetime
-    passes: int = 1
-
-
 @dataclass(frozen=True, kw_only=True)
 class SourceState:
     """Every id in `shown` is stored or waiting. They share a file with the ETag, so a 304 cannot hide work."""
@@ -140,6 +133,8 @@ class SourceState:
     """The first and last ids of the listing before filtering. They show overlap, and which items are pinned."""
     filtered: tuple[str, ...] = ()
     """The latest ids that its filters rejected, if it has pages. A walk must not take them for new."""
+    too_old: tuple[str, ...] = ()
+    """The latest ids that were skipped for their dates, so that each is counted once."""
     sightings: tuple[Sighting, ...] = ()
     unread: tuple[Cursor, ...] = ()
     """Where a walk through the listing's pages was interrupted."""
@@ -152,7 +147,6 @@ class SourceState:
     """The stored stories that it has just listed, whose records may lack its tags."""
     missed_since: datetime | None = None
     streak: FailureStreak | None = None
-    rhythm: Rhythm | None = None
 
     @property
     def waiting(self) -> list[OpenStory]:
@@ -204,9 +198,87 @@ class Pace:
     measured_at: datetime
 
 
+class Reading(NamedTuple):
+    """What a source gave in the time up to `at`: in one pass, or in all those of a day."""
+
+    at: int
+    """A Unix time."""
+    stories: int = 0
+    """Those that appeared in its listing."""
+    too_old: int = 0
+    """Those among them that were skipped for their dates."""
+    stored: int = 0
+    """The articles that were to have a text."""
+    texts: int = 0
+    """The texts that it got, without those behind a paywall."""
+    chars: int = 0
+    """The geometric mean of their lengths, which one live blog does not move far."""
+    waiting: int = 0
+
+
+class Sign(StrEnum):
+    """A way of going bad."""
+
+    NO_TEXT = "no_text"
+    SHORT_TEXT = "short_text"
+    MISDATED = "misdated"
+    STALE = "stale"
+    BACKLOG = "backlog"
+    FEWER = "fewer"
+
+
+@dataclass(frozen=True)
+class Concern:
+    sign: Sign
+    since: datetime
+    value: float
+    usual: float
+    """As it was when the concern began, so that a fault does not become the norm by lasting."""
+    alerted: bool = False
+
+    @property
+    def name(self) -> str:
+        """Users know both faults of a source's dates as one."""
+        return Sign.STALE.value if self.sign is Sign.MISDATED else self.sign.value
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceHistory:
+    """A source's last month, and how the latest pass left it. It is all that `newspool status` knows of the source."""
+
+    checked_at: datetime = NEVER
+    status: str | None = None
+    since: datetime = NEVER
+    """When its failures began or, if it has none, when it last recovered."""
+    cause: Cause | None = None
+    error: str | None = None
+    concerns: tuple[Concern, ...] = ()
+    fingerprint: str = ""
+    """That of its `ListingCache`."""
+    edited_at: datetime = NEVER
+    """When the fingerprint last changed. What it gave under another address or other filters is no guide."""
+    dates: tuple[date, ...] = ()
+    """The last few days on which it published, oldest first."""
+    readings: tuple[Reading, ...] = ()
+
+    @property
+    def concern_names(self) -> list[str]:
+        return list(dict.fromkeys(concern.name for concern in self.concerns))
+
+
+@dataclass(frozen=True)
+class Reported:
+    """When summaries have told of one trouble."""
+
+    first: datetime
+    last: datetime
+
+
 @dataclass(frozen=True, kw_only=True)
 class History:
     runs: tuple[PastRun, ...] = ()
+    sources: dict[str, SourceHistory] = field(default_factory=dict)
+    reported: dict[str, Reported] = field(default_factory=dict)
     paces: dict[str, Pace] = field(default_factory=dict)
     archive_bytes: int = 0
     """The archive's size at `counted_to`. Later runs carry their own share, so that racing runs add up."""

@@ -14,6 +14,7 @@ from job.storage.folder import Folder
 from job.storage.git import Git, open_git, with_retries
 from job.storage.places import Place
 from job.storage.releases import AssetMissing, ReleasesError
+from job.storage.times import with_zones
 from job.text import count
 
 LONGEST_GIT_COMMAND_S = 1800  # Long enough to move a gigabyte over a home line.
@@ -27,16 +28,37 @@ def open_place(settings: Settings, warn: Warn, give_up: GiveUp = lambda: False) 
         with open_branch(settings.remote, give_up) as git, with_assets(git, settings, give_up) as place:
             yield place
         return
-    folder = Folder(settings.data_dir)
-    if not folder.root.is_dir():
-        hint = "Set JOB_RESULTS_REMOTE to the repository's git URL, or JOB_DATA_DIR to a results folder."
-        raise FatalError(f"There are no results in {folder.root}", hint=hint)
-    layout.refuse_newer(folder.read(layout.FORMAT_FILE))
+    folder = _results_folder(settings)
     if _is_part_of_a_branch(folder):
         detail = "It keeps only what its own passes stored. To read all the results, set JOB_RESULTS_REMOTE."
         warn(Notice(f"{folder.root} may hold only part of the archive", detail))
     with with_assets(folder, settings, give_up) as place:
         yield place
+
+
+def read_history(settings: Settings) -> History:
+    """Of the results, only this one file is downloaded."""
+    if settings.remote:
+        with open_branch(settings.remote) as git:
+            stored = git.content(layout.HISTORY_FILE)
+    else:
+        try:
+            stored = _results_folder(settings).read(layout.HISTORY_FILE)
+        except OSError as error:
+            raise FatalError("The results could not be read", f"{error}.") from None
+    try:
+        return with_zones(layout.decode(History, stored)) if stored else History()
+    except ValueError:
+        raise FatalError(f"{layout.HISTORY_FILE} is damaged", hint="The next pass starts it anew.") from None
+
+
+def _results_folder(settings: Settings) -> Folder:
+    folder = Folder(settings.data_dir)
+    if not folder.root.is_dir():
+        hint = "Set JOB_RESULTS_REMOTE to the repository's git URL, or JOB_DATA_DIR to a results folder."
+        raise FatalError(f"There are no results in {folder.root}", hint=hint)
+    layout.refuse_newer(folder.read(layout.FORMAT_FILE))
+    return folder
 
 
 def _is_part_of_a_branch(folder: Folder) -> bool:

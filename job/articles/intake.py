@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from enum import Enum
 
 from job.articles import upkeep
@@ -11,13 +11,14 @@ from job.identity.by_listing import identify
 from job.identity.sightings import Seen, remembered
 from job.listings import rollover
 from job.models import Entry, Listing, ListingKind, Source
-from job.state import MOST_UNDATED_AT_FIRST, ListingCache, Rhythm, SourceState
+from job.state import MOST_UNDATED_AT_FIRST, ListingCache, SourceState
 
 # How many ids are remembered beyond the longest listing, in case their stories come back.
 SPARE = 5_000
 SPARE_OF_DATED_FEED = 200  # What comes back later than that is too old by its date.
 SPARE_OF_INDEX = 20_000  # Each pass sees only the sitemaps that changed.
 MOST_FILTERED = 1_000
+MOST_TOO_OLD = 300
 
 
 class Verdict(Enum):
@@ -35,6 +36,10 @@ class Intake:
     rolled_over: bool = False
     old: int = 0
     """How many undated entries this reading took for the site's archive."""
+    new: int = 0
+    too_old: int = 0
+    """How many entries appeared with a date for which they are skipped."""
+    dates: frozenset[date] = frozenset()
 
     @property
     def kept(self) -> list[Entry]:
@@ -66,9 +71,13 @@ def take_in(
     stories = upkeep.relisted(state.open, [item for item in items if item.entry.id in listed], source, seen, now)
     after = replace(state, cache=cache, open=(*stories, *(upkeep.opened(entry, source, now) for entry in new)))
     if new:
-        rhythm = Rhythm(state.rhythm.first, now, state.rhythm.passes + 1) if state.rhythm else Rhythm(now, now)
-        after = _remember(replace(after, rhythm=rhythm), [entry.id for entry in new], old, listed, _spare(listing))
+        after = _remember(after, [entry.id for entry in new], old, listed, _spare(listing))
+    # Only the top of a listing is watched, since a sitemap may hold a site's whole archive.
+    too_old = [entry.id for entry, verdict in verdicts if verdict is Verdict.TOO_OLD][:MOST_TOO_OLD]
+    newly_too_old = [story for story in too_old if story not in state.too_old]
     after = replace(after, sightings=remembered(after, items))
+    if newly_too_old:
+        after = replace(after, too_old=tuple(dict.fromkeys((*too_old, *state.too_old)))[:MOST_TOO_OLD])
     if source.pages > 1:
         rejected = (entry.id for entry, verdict in verdicts if verdict is Verdict.FILTERED)
         after = replace(after, filtered=tuple(dict.fromkeys((*rejected, *state.filtered)))[:MOST_FILTERED])
@@ -78,7 +87,7 @@ def take_in(
             after = replace(after, landmarks=rollover.landmarks(listing.entries))
         same_listing = unedited and cache.url == state.cache.url
         rolled_over = same_listing and rollover.rolled_over(state, listing.entries, source.cutoff(now))
-    return Intake(after, verdicts, rolled_over, len(old))
+    return Intake(after, verdicts, rolled_over, len(old), len(new), len(newly_too_old), _dates(verdicts, now))
 
 
 def _judge(listing: Listing, state: SourceState, source: Source, now: datetime) -> list[tuple[Entry, Verdict]]:
@@ -95,6 +104,15 @@ def _judge(listing: Listing, state: SourceState, source: Source, now: datetime) 
         return Verdict.OLD if entry.id in old else Verdict.NEW
 
     return [(entry, verdict(entry)) for entry in listing.entries]
+
+
+def _dates(verdicts: Iterable[tuple[Entry, Verdict]], now: datetime) -> frozenset[date]:
+    """When the listed stories were published. A new one without a believable date is today's."""
+    return frozenset(
+        min(entry.published or now, now).date()
+        for entry, verdict in verdicts
+        if verdict is Verdict.NEW or (verdict is not Verdict.FILTERED and entry.published and entry.published <= now)
+    )
 
 
 def _remember(

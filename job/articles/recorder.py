@@ -12,7 +12,7 @@ from job.config import access
 from job.deadline import Deadline
 from job.identity.by_page import successor, twin
 from job.identity.sightings import holders
-from job.models import Article, Page, Revision, Source
+from job.models import Article, Page, Reason, Revision, Source
 from job.outcomes import Tally
 from job.state import OpenStory, SourceState
 from job.storage.writer import Writer
@@ -154,6 +154,9 @@ class Recorder:
             tally.fetched += 1
             tally.without_text += record.text is None
             tally.with_note += record.note is not None
+        is_first_text = record.reason is Reason.RETRY if isinstance(record, Revision) else decision.fate is Fate.STORED
+        if record and record.text and is_first_text and not record.paywalled:
+            tally.text_lengths.append(len(record.text))
         tally.given_up += decision.fate is Fate.GIVEN_UP
         tally.revised += decision.fate is Fate.REVISED
         tally.unmended += decision.fate is Fate.UNMENDED

@@ -21,6 +21,10 @@ def is_hosted() -> bool:
     return is_running() and os.environ.get("RUNNER_ENVIRONMENT") != "self-hosted"
 
 
+def has_run_before() -> bool:
+    return os.environ.get("GITHUB_RUN_NUMBER", "1") != "1"
+
+
 def is_debugging() -> bool:
     return os.environ.get("RUNNER_DEBUG") == "1"
 

@@ -38,6 +38,11 @@ def say(*lines: str, file: TextIO | None = None) -> None:
     print(*map(defuse, lines), sep="\n", file=file, flush=True)
 
 
+def say_in_columns(lines: Iterable[str]) -> None:
+    """Like `say`, but runs of spaces stay."""
+    print(*("  ".join(map(defuse, redact(line).split("  "))) for line in lines), sep="\n", flush=True)
+
+
 def warn(*lines: str) -> None:
     say(*lines, file=sys.stderr)
 

@@ -1,4 +1,4 @@
-"""`newspool demo`: two real passes over simulated sites, each on a fresh runner, and then a digest."""
+"""`newspool demo`: two real passes over simulated sites, each on a fresh runner, then their status and a digest."""
 
 import os
 import random
@@ -9,13 +9,18 @@ from itertools import cycle
 from pathlib import Path
 from typing import IO
 
+from job import clock
 from job.cli import console
 from job.errors import FatalError
+from job.simulated import past
 from job.simulated.agency import REPORTS
 from job.simulated.papers import API, LISTINGS
 from job.simulated.web import SimulatedWeb, hang, reply
+from job.storage import layout
+from job.storage.folder import Folder
 
 SITES = 100
+STATUS_LINES = 20
 PASSES = ((300, "everything is new"), (125, "only what is new"))
 # Twenty times faster than real sites, where a reply takes 2 s and a pause 1 s.
 RESPONSE_S = 0.1
@@ -41,17 +46,26 @@ def demo() -> int:
     _git("init", "--bare", "--initial-branch=results", remote)
     _git("-C", remote, "config", "uploadpack.allowFilter", "true")
     console.say(f"{SITES} simulated news sites on 127.0.0.1, at 20 times the speed of life. A few are slow or broken.")
+    console.say("Each is given a made-up month of history, so that one can be seen going bad.")
     with SimulatedWeb() as web:
         (folder / "sources.toml").write_text(_open_sites(web, draw), encoding="utf-8")
         (folder / "parser.py").write_text(PARSER, encoding="utf-8")
         (folder / "topics.toml").write_text(TOPICS, encoding="utf-8")
+        month = past.made_up([site.paper for site in web.sites], clock.now(), random.Random(1))
+        Folder(folder / "runner-1").write(layout.HISTORY_FILE, layout.encode(month))
         for number, (stories, about) in enumerate(PASSES, 1):
             web.break_news(stories, draw)
             if number == len(PASSES):
+                web.sites[40].overrides["/feed.xml"] = reply(404)
                 _spread_reports(web, draw)
             console.say("", f"Pass {number}, on a fresh runner: {about}", "")
             if code := _newspool(folder, number):
                 return code
+    with (folder / "status.txt").open("wb") as status:
+        if code := _newspool(folder, len(PASSES), "status", out=status):
+            return code
+    console.say("", "The top of: newspool status", "")
+    console.say_in_columns((folder / "status.txt").read_text(errors="replace").splitlines()[:STATUS_LINES])
     console.say("", "Making a digest with: newspool export --format html --top 4")
     with (folder / "digest.html").open("wb") as digest:
         if code := _newspool(folder, len(PASSES), "export", "--format", "html", "--top", "4", out=digest):
@@ -61,6 +75,7 @@ def demo() -> int:
         "",
         f"The results branch: {folder / 'results'}",
         f"The summary, as Actions would show it: {folder / 'summary-2.md'}",
+        f"The status of every source: {folder / 'status.txt'}",
         f"For a spreadsheet: JOB_DATA_DIR={folder / 'results'} {sys.executable} -m job export > articles.csv",
         f"The digest, to open in a browser: {(folder / 'digest.html').as_uri()}",
     )
@@ -73,7 +88,7 @@ def _open_sites(web: SimulatedWeb, draw: random.Random) -> str:
     for site in sites:
         site.paper.publish(2)
     sites[15].overrides["/feed.xml"] = hang
-    sites[40].overrides["/feed.xml"] = reply(404)
+    sites[27].paper.teasers = True
     sites[65].overrides["/stories/*"] = reply(403)
     sites[65].paper.publish(3)
     sites[90].overrides["/feed.xml"] = reply(301, headers={"Location": "/atom.xml"})

@@ -46,7 +46,7 @@ def _configure(run: Run, deadline: Deadline) -> None:
         run.started_at = min(run.started_at, datetime.fromtimestamp(settings.started_at, UTC))
     run.id = actions.run_id(run.started_at, settings.shard)
     run.public, run.shown_settings = actions.is_public(), settings.shown()
-    run.hosted = actions.is_hosted()
+    run.hosted, run.has_run_before = actions.is_hosted(), actions.has_run_before()
     deadline.set_budget(settings.time_budget_s, spent_s=(clock.now() - run.started_at).total_seconds())
 
 
@@ -59,7 +59,8 @@ def _report(run: Run) -> None:
     console.say(*summary.as_text(run))
     made: Counter[str] = Counter()
     for finding in findings(run) if actions.is_running() else ():
-        made[finding.level] += 1
-        if made[finding.level] <= actions.MOST_ANNOTATIONS:
+        level = "notice" if finding.reminder else finding.level
+        made[level] += 1
+        if made[level] <= actions.MOST_ANNOTATIONS:
             message = console.redact("\n".join((*summary.details(finding), finding.hint)))
-            print(actions.annotation(finding.level, console.redact(finding.title), message))
+            print(actions.annotation(level, console.redact(finding.title), message))

@@ -146,7 +146,7 @@ def _only_times_out(outcome: Outcome) -> bool:
     """One bad pass is no reason to drop a source that has given articles before."""
     error = outcome.any_error
     timed_out = error is not None and error.cause in (Cause.SLOW, Cause.OUT_OF_TIME) and not outcome.new_articles
-    return timed_out and (outcome.rhythm is None or outcome.health.failed_passes > 1)
+    return timed_out and (not outcome.has_given_stories or outcome.health.failed_passes > 1)
 
 
 def _ids(outcomes: Sequence[Outcome]) -> str:

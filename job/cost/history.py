@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from job.models import NEVER
@@ -32,7 +33,8 @@ def extended(history: History, run: PastRun, outcomes: Iterable[Outcome]) -> His
     now = run.started_at
     old = [past for past in history.runs if now - past.started_at > KEEP_RUNS_FOR]
     uncounted = [past for past in old if past.started_at > history.counted_to]
-    return History(
+    return replace(
+        history,
         runs=(*(past for past in history.runs if past not in old), run),
         paces=_paces(history, run, outcomes),
         archive_bytes=history.archive_bytes + sum(past.archive_bytes for past in uncounted),

@@ -1,7 +1,8 @@
 """What needs attention, worst first, each with its cause and what to do. One cause makes one finding."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from job.cost import bill, cap
@@ -10,12 +11,13 @@ from job.cost.floor import floor_of, whole_pass
 from job.deadline import reserve_s
 from job.errors import Cause
 from job.outcomes import Outcome, Run
-from job.report.hints import BACKING_OFF, HINTS, Hint
-from job.report.symptoms import SYMPTOMS
-from job.text import count, duration, first_few, when
+from job.report import reminders
+from job.report.symptoms import CONCERNS, FAILURES, SYMPTOMS, Symptom, failure_of
+from job.text import count, duration, first_few
 
 PRUNE_NOTICE_DAYS = 30
 MOST_SEPARATE_WARNINGS = 3
+_ALERTS_ONCE = "Only this run fails for it. `JOB_ALERT_AFTER_HOURS` sets the delay."
 
 
 @dataclass(frozen=True)
@@ -26,16 +28,19 @@ class Finding:
     """Plain text. Like the title, it may quote a site and must be escaped."""
     hint: str = ""
     """Markdown that is not escaped, so it must never quote a site."""
+    keys: tuple[str, ...] = ()
+    """By these, the next run knows each trouble in it again."""
+    reminder: str = ""
+    """If it was reported before: one line of plain text, with its age."""
 
 
 def findings(run: Run) -> list[Finding]:
+    """What is new comes before what was reported before. An error is always told in full."""
     found = [Finding("error", error.title, error.details, error.hint) for error in run.errors]
-    found += [*_stops(run), *_unhealthy(run), *_possible_losses(run), *_limits(run)]
-    if len(run.warnings) > MOST_SEPARATE_WARNINGS:
-        found.append(Finding("warning", count(len(run.warnings), "other warning"), tuple(map(str, run.warnings))))
-    else:
-        found += [Finding("warning", title, (detail,) if detail else ()) for title, detail in run.warnings]
-    return sorted(found, key=lambda finding: ("error", "warning", "notice").index(finding.level))
+    found += [_of_the_run(run, finding) for finding in _stops(run)]
+    found += [*_unhealthy(run), *_possible_losses(run)]
+    found += [_of_the_run(run, finding) for finding in (*_gaps(run), *_limits(run), *_warnings(run))]
+    return sorted(found, key=lambda one: (bool(one.reminder), ("error", "warning", "notice").index(one.level)))
 
 
 def _stops(run: Run) -> Iterator[Finding]:
@@ -90,27 +95,72 @@ def _unhealthy(run: Run) -> Iterator[Finding]:
         title = f"{len(unhealthy)} of {count(sum(o.reached for o in run.outcomes), 'source')} unhealthy, {share}"
         yield Finding("error", title, hint="`JOB_MAX_FAILED_SHARE` sets that limit.")
     if alerts := [outcome for outcome in run.outcomes if outcome.health.alert]:
-        hint = "Fix or remove the source. Only this run fails for it. `JOB_ALERT_AFTER_HOURS` sets the delay."
-        yield Finding("error", f"{count(len(alerts), 'source')} stayed unhealthy for too long", _lines(alerts), hint)
-    groups: dict[Hint, list[Outcome]] = {}
-    for outcome in unhealthy:
-        error = outcome.any_error
-        if not outcome.health.alert:
-            groups.setdefault(HINTS[error.cause] if error else BACKING_OFF, []).append(outcome)
-    for (what, hint), outcomes in sorted(groups.items(), key=lambda group: -len(group[1])):
-        yield Finding("warning", f"{count(len(outcomes), 'source')} {what}", _lines(outcomes), hint)
+        title = f"{count(len(alerts), 'source')} stayed unhealthy for too long"
+        keys = tuple(_key(FAILURES[0], outcome) for outcome in alerts)
+        yield Finding("error", title, _lines(alerts), f"Fix or remove the source. {_ALERTS_ONCE}", keys)
+    others = [outcome for outcome in unhealthy if not outcome.health.alert]
+    found = [finding for symptom in FAILURES for finding in _of_sources(run, symptom, others)]
+    for finding in sorted(found, key=lambda finding: -len(finding.keys)):
+        yield replace(finding, reminder="") if run.too_many_failed else finding  # They are why the run is red.
 
 
 def _possible_losses(run: Run) -> Iterator[Finding]:
     for symptom in SYMPTOMS:
-        if affected := [outcome for outcome in run.outcomes if symptom.shown_by(outcome)]:
-            articles = count(sum(map(symptom.articles, affected)), "article")
-            title = symptom.title.format(sources=count(len(affected), "source"), articles=articles)
-            if symptom.level == "warning" or not run.stopped_by:
-                yield Finding(symptom.level, title, _lines(affected, symptom.describe), symptom.hint)
+        alerts = [o for o in run.outcomes if any(CONCERNS[concern.sign] is symptom for concern in o.health.alerting)]
+        if alerts:
+            finding, hint = _finding(symptom, alerts), f"{symptom.hint} {_ALERTS_ONCE}"
+            yield replace(finding, level="error", title=f"{finding.title}, and for too long", hint=hint)
+        if symptom.level == "warning" or not run.stopped_by:
+            yield from _of_sources(run, symptom, [outcome for outcome in run.outcomes if outcome not in alerts])
+
+
+def _of_sources(run: Run, symptom: Symptom, outcomes: Iterable[Outcome]) -> Iterator[Finding]:
+    """One finding for the sources in which the symptom is new, and one for the others."""
+    aged = [(o, reminders.age(run, _key(symptom, o))) for o in outcomes if symptom.shown_by(o)]
+    if new := [outcome for outcome, age in aged if not age]:
+        yield _finding(symptom, new)
+    if old := [(outcome, age) for outcome, age in aged if age]:
+        finding = _finding(symptom, [outcome for outcome, _ in old])
+        ages = first_few([f"{age} ago for {outcome.source.id}" for outcome, age in old])
+        said = ages if len(old) > 1 else f"{old[0][1]} ago. {finding.details[0]}"
+        yield replace(finding, reminder=f"{finding.title}, first reported {said}")
+
+
+def _finding(symptom: Symptom, affected: Sequence[Outcome]) -> Finding:
+    articles = count(sum(map(symptom.articles, affected)), "article")
+    title = symptom.title.format(sources=count(len(affected), "source"), articles=articles)
+    keys = tuple(_key(symptom, outcome) for outcome in affected)
+    return Finding(symptom.level, title, _lines(affected, symptom.describe), symptom.hint, keys)
+
+
+def _key(symptom: Symptom, outcome: Outcome) -> str:
+    """After an edit of its entry, all that is wrong with a source is news again."""
+    return reminders.key(symptom.family or symptom.title, outcome.source.id, outcome.source.fingerprint)
+
+
+def _of_the_run(run: Run, finding: Finding) -> Finding:
+    """Its figures change from run to run, so it is known by its other words."""
+    words = re.sub(r"\d[\d,.]*", "", " ".join((finding.title.partition(", with ")[0], *finding.details)))
+    age = reminders.age(run, key := reminders.key(words, run.settings.shard))
+    return replace(finding, keys=(key,), reminder=age and f"{finding.title}, first reported {age} ago")
+
+
+def _gaps(run: Run) -> Iterator[Finding]:
+    if run.started_branch:
+        hint = (
+            "After the first run, it means that the branch was deleted with its articles, or that "
+            "`JOB_RESULTS_BRANCH` has changed. If you have a clone, force-push the branch from it."
+        )
+        yield Finding("warning" if run.has_run_before else "notice", "This run started a new results branch", hint=hint)
     if gap := run.long_gap:
         hint = "Stories may have been missed meanwhile. GitHub delays and drops scheduled runs: see the Actions tab."
         yield Finding("warning", f"The last run was {duration(gap.total_seconds())} ago", hint=hint)
+
+
+def _warnings(run: Run) -> list[Finding]:
+    if len(run.warnings) > MOST_SEPARATE_WARNINGS:
+        return [Finding("warning", count(len(run.warnings), "other warning"), tuple(map(str, run.warnings)))]
+    return [Finding("warning", title, (detail,) if detail else ()) for title, detail in run.warnings]
 
 
 def _limits(run: Run) -> Iterator[Finding]:
@@ -133,14 +183,7 @@ def _limits(run: Run) -> Iterator[Finding]:
         yield Finding("warning", title, hint=f"{hint} `newspool prune --until DATE` moves old ones out.")
 
 
-def _error(outcome: Outcome) -> str:
-    streak, said = outcome.health.streak, str(outcome.message)
-    if streak and streak.passes > 1:
-        said += f", since {when(streak.since)}"
-    return f"{said}; next try after {when(streak.retry_at)}" if streak and outcome.health.backing_off else said
-
-
-def _lines(outcomes: Iterable[Outcome], say: Callable[[Outcome], str] = _error) -> tuple[str, ...]:
+def _lines(outcomes: Iterable[Outcome], say: Callable[[Outcome], str] = failure_of) -> tuple[str, ...]:
     """Sources with the same message share a line."""
     ids: dict[str, list[str]] = {}
     for outcome in outcomes:

@@ -1,9 +1,9 @@
-"""For each cause of an error: what the source did, and what its user can do about it."""
+"""For each cause of an error, and each concern: what the source did, and what its user can do about it."""
 
 from typing import NamedTuple
 
 from job.errors import Cause
-from job.state import LONGEST_WAIT
+from job.state import LONGEST_WAIT, Concern, Sign
 
 
 class Hint(NamedTuple):
@@ -51,3 +51,53 @@ HINTS = {
     ),
     Cause.BUG: Hint("met a fault in newspool", "It is tried again in the next pass. If it recurs, please report it."),
 }
+CONCERN_HINTS = {
+    Sign.NO_TEXT: Hint(
+        "gave too many stories without text",
+        "`newspool check ID` shows why. For a redesign, set a `body` selector. For a block or a paywall, set "
+        "`JOB_PROXY` or `headers`, or else `full_text = false`. After a fix, `newspool refetch` mends the records.",
+    ),
+    Sign.SHORT_TEXT: Hint(
+        "gave far shorter texts than usual",
+        "Compare `newspool check ID` with the page. Correct its `body` selector, or give it `headers` for a paywall. "
+        "After a fix, `newspool refetch` mends the records.",
+    ),
+    Sign.MISDATED: Hint(
+        "listed new stories with old dates, so they were skipped",
+        "Set `max_age_days = 0` on it, which stores those that are still listed, or follow another of its listings.",
+    ),
+    Sign.STALE: Hint(
+        "listed nothing recent",
+        "The feed may be abandoned, or a filter out of date. Try the site's home page with `newspool check URL`.",
+    ),
+    Sign.BACKLOG: Hint(
+        "fell further behind each day",
+        f"Stories are given up after {LONGEST_WAIT.days} days. Raise its `max_articles` or `timeout_s`, or "
+        "`JOB_TIME_BUDGET_S`. If its pages fail, `newspool check ID` shows why.",
+    ),
+    Sign.FEWER: Hint(
+        "gave far fewer stories than usual",
+        "If the site has more, its feed has moved or a filter is out of date. Try its home page with "
+        "`newspool check URL`.",
+    ),
+}
+
+
+def figures_of(concern: Concern) -> str:
+    value, usual = concern.value, concern.usual
+    return {
+        Sign.NO_TEXT: f"{1 - value:.0%} of its stories lack a text or are paywalled" + _usually(1 - usual),
+        Sign.SHORT_TEXT: f"texts of {_about(value)} characters, usually {_about(usual)}",
+        Sign.MISDATED: f"{1 - value:.0%} of its new stories are dated too long ago" + _usually(1 - usual),
+        Sign.STALE: f"its newest story is {value:,.0f} days old",
+        Sign.BACKLOG: f"{value:,.0f} waiting, against {usual:,.0f} three days before",
+        Sign.FEWER: f"{_about(value)} {'story' if _about(value) == '1' else 'stories'} a day, usually {_about(usual)}",
+    }[concern.sign]
+
+
+def _usually(share: float) -> str:
+    return f", usually {share:.0%}" if share else ""
+
+
+def _about(number: float) -> str:
+    return f"{float(f'{number:.2g}'):,.10g}"

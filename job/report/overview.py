@@ -20,8 +20,13 @@ def verdict(run: Run, found: Sequence[Finding]) -> str:
         return run.errors[0].title
     articles = count(run.new_articles, "new article") if run.new_articles else "No new articles"
     articles += f", {run.revised_articles:,} revised" if run.revised_articles else ""
-    issues = sum(finding.level != "notice" for finding in found)
-    return f"{articles}, " + (f"{count(issues, 'thing needs', 'things need')} attention" if issues else "all is well")
+    troubles = [finding for finding in found if finding.level != "notice"]
+    if new := sum(not finding.reminder for finding in troubles):
+        return f"{articles}, {count(new, 'thing needs', 'things need')} attention"
+    if troubles:
+        return f"{articles}, {count(len(troubles), 'known trouble')} and no new one"
+    # A deleted branch looks the same as one that has never been.
+    return f"{articles}, " + ("on a new results branch" if run.started_branch else "all is well")
 
 
 def figures(run: Run) -> dict[str, str]:
@@ -46,8 +51,6 @@ def figures(run: Run) -> dict[str, str]:
 def remarks(run: Run) -> Iterator[str]:
     if run.settings.dry_run:
         yield "This was a dry run: nothing was stored or pushed."
-    if run.started_branch:
-        yield "This run started a new results branch. If there was one before, it was deleted, with its articles."
     if run.public:
         yield "A public repository pays nothing for standard runners."
     if run.settings.shard != "1/1":

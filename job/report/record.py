@@ -23,6 +23,7 @@ def run_record(run: Run) -> dict[str, object]:
                 "id": outcome.source.id,
                 "url": urls.as_typed(without_keys(outcome.source.url)),
                 "status": outcome.status.value,
+                "concerns": outcome.health.history.concern_names,
                 "found": outcome.listing.found,
                 "new_articles": outcome.new_articles,
                 "revised_articles": outcome.tally.revised,

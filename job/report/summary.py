@@ -17,6 +17,7 @@ MOST_DETAILS = 5
 MOST_ERROR_DETAILS = 30
 MOST_TABLE_BYTES = 600_000  # GitHub drops the whole of a summary that passes 1 MiB.
 _ICONS = {"error": "❌", "warning": "⚠️", "notice": "ℹ️"}
+_KNOWN = "🔁"
 
 
 def as_markdown(run: Run) -> str:
@@ -32,9 +33,15 @@ def as_text(run: Run) -> list[str]:
         )
         lines = [f"{overview.verdict(run, found)}.", figures, *overview.remarks(run)]
         lines += filter(None, [overview.time_saved(run)])
-    for finding in found:
+    for finding in (finding for finding in found if not finding.reminder):
         lines += ["", f"{finding.level.capitalize()}: {finding.title}."]
         lines += [f"  {line}" for line in (*details(finding), finding.hint) if line]
+    if reminders := [f"  {finding.reminder}" for finding in found if finding.reminder]:
+        lines += [
+            "",
+            "Reported before (`newspool status` says what to do about a source):",
+            *reminders,
+        ]
     for advice in advise(run):
         lines += ["", f"To save {advice.saves}: {advice.change} {advice.why} {advice.saving}"]
     lines += events.as_text(run.news)
@@ -50,16 +57,19 @@ def details(finding: Finding) -> list[str]:
 
 def _blocks(run: Run) -> Iterator[str]:
     found, figures = findings(run), overview.figures(run)
-    icon = _ICONS[found[0].level] if found and found[0].level != "notice" else "✅"
-    yield f"## {icon} {escape(overview.verdict(run, found))}"
+    new, known = [one for one in found if not one.reminder], [one for one in found if one.reminder]
+    yield f"## {_icon(run, found)} {escape(overview.verdict(run, found))}"
     yield table([f"{name}:" for name in figures], [list(figures.values())])
     yield " ".join(overview.remarks(run))
-    yield from _findings(finding for finding in found if finding.level == "error")
+    yield from _findings(finding for finding in new if finding.level == "error")
     yield from events.topics(run.news)
-    milder, advised = [finding for finding in found if finding.level != "error"], advise(run)
-    if run.news.matched and (milder or advised):  # They would seem to belong to the last topic.
+    milder, advised = [finding for finding in new if finding.level != "error"], advise(run)
+    if run.news.matched and (milder or known or advised):  # They would seem to belong to the last topic.
         yield "### About this run"
     yield from _findings(milder)
+    if known:
+        yield f"{_KNOWN} **Reported before.** What to do about these is folded at the end."
+        yield "\n".join(f"- {escape(finding.reminder)}" for finding in known)
     for advice in advised:
         yield f"💡 **{advice.change}** {escape(advice.why)} {advice.saving}"
     if run.outcomes:
@@ -67,11 +77,19 @@ def _blocks(run: Run) -> Iterator[str]:
         yield from overview.trends(run)
         yield f"{overview.time_saved(run)} {_slowest(run.outcomes)}".strip()
     yield from events.headlines(run.news)
+    if known:
+        yield folded("Reported before, and what to do", "\n\n".join(filter(None, _findings(known))))
     if run.outcomes:
         yield folded(f"Every source ({len(run.outcomes):,})", _every_source(run))
     if run.shown_settings:
         rows = ((f"`{name}`", escape(value)) for name, value in run.shown_settings.items() if value)
         yield folded("Limits in force", table(("Setting", "Value"), rows))
+
+
+def _icon(run: Run, found: Sequence[Finding]) -> str:
+    if worst := next((finding for finding in found if finding.level != "notice"), None):
+        return _KNOWN if worst.reminder else _ICONS[worst.level]
+    return _ICONS["notice"] if run.started_branch else "✅"
 
 
 def _findings(found: Iterable[Finding]) -> Iterator[str]:

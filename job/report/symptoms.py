@@ -1,13 +1,13 @@
-"""What shows that a source which counts as healthy is losing articles, or soon will."""
+"""What shows that a source is failing, or that one which counts as healthy is losing articles or soon will."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from job.models import NEVER
 from job.outcomes import Outcome, Status
-from job.state import LONGEST_WAIT, MOST_UNDATED_AT_FIRST
+from job.report.hints import BACKING_OFF, CONCERN_HINTS, HINTS, Hint, figures_of
+from job.state import LONGEST_WAIT, MOST_UNDATED_AT_FIRST, Concern, Sign
 from job.text import count, when
 
 _WAIT = count(LONGEST_WAIT.days, "day")
@@ -22,11 +22,48 @@ class Symptom:
     level: Literal["warning", "notice"] = "warning"
     articles: Callable[[Outcome], int] = lambda _: 0
     """How many articles it affects, for the title."""
+    family: str = ""
+    """Symptoms of one family are one trouble, so that passing from one to another is no news."""
+
+
+def failure_of(outcome: Outcome) -> str:
+    streak, said = outcome.health.streak, str(outcome.message)
+    if streak and streak.passes > 1:
+        said += f", since {when(streak.since)}"
+    return f"{said}; next try after {when(streak.retry_at)}" if streak and outcome.health.backing_off else said
+
+
+def _failure(hint: Hint) -> Symptom:
+    return Symptom(
+        shown_by=lambda o: o.unhealthy and hint == (HINTS[o.any_error.cause] if o.any_error else BACKING_OFF),
+        title=f"{{sources}} {hint.what}",
+        describe=failure_of,
+        hint=hint.hint,
+        family="failing",
+    )
+
+
+def _concern(outcome: Outcome, sign: Sign) -> Concern | None:
+    return next((concern for concern in outcome.health.history.concerns if concern.sign is sign), None)
+
+
+def _going_bad(sign: Sign) -> Symptom:
+    return Symptom(
+        shown_by=lambda o: _concern(o, sign),
+        title=f"{{sources}} {CONCERN_HINTS[sign].what}",
+        describe=lambda o: figures_of(concern) if (concern := _concern(o, sign)) else "",
+        hint=CONCERN_HINTS[sign].hint,
+    )
 
 
 def _lacking_text(outcome: Outcome) -> int:
     """With a `body` selector or a parser, a note also marks a page on which that found nothing."""
     return outcome.tally.with_note if outcome.source.body or outcome.source.parser else outcome.tally.without_text
+
+
+def _mostly_lacks_text(outcome: Outcome) -> bool:
+    is_explained = outcome.tally.error_pages or _concern(outcome, Sign.NO_TEXT)
+    return outcome.source.full_text and _lacking_text(outcome) > outcome.tally.fetched / 2 and not is_explained
 
 
 def _mends_nothing(outcome: Outcome) -> bool:
@@ -48,7 +85,10 @@ def _waiting(outcome: Outcome) -> str:
     return f"{outcome.waiting:,} waiting" + (f" ({why})" if why else "") + f", which will take at least {passes}"
 
 
+FAILURES = tuple(map(_failure, dict.fromkeys((*HINTS.values(), BACKING_OFF))))
+CONCERNS = {sign: _going_bad(sign) for sign in Sign}
 SYMPTOMS = (
+    *CONCERNS.values(),
     Symptom(
         shown_by=lambda o: o.tally.given_up,
         title="{articles} had to be given up",
@@ -82,19 +122,13 @@ SYMPTOMS = (
         hint="Run more often, or follow a longer listing, such as the site's news sitemap.",
     ),
     Symptom(
-        shown_by=lambda o: o.health.silent_since,
-        title="{sources} fell silent",
-        describe=lambda o: f"nothing new since {when(o.health.silent_since or NEVER)}",
-        hint="The feed may be abandoned, or a filter out of date. Try the site's home page with `newspool check URL`.",
-    ),
-    Symptom(
         shown_by=lambda o: o.tally.error_pages,
         title="{sources} gave the same text for several stories",
         describe=lambda o: f"{o.tally.error_pages:,} gave it, and are stored as listed",
         hint="That is usually an error page, a wall or a wrong `body` selector. The next passes try those pages again.",
     ),
     Symptom(
-        shown_by=lambda o: o.source.full_text and _lacking_text(o) > o.tally.fetched / 2 and not o.tally.error_pages,
+        shown_by=_mostly_lacks_text,
         title="{sources} gave articles mostly without text",
         describe=lambda o: f"{_lacking_text(o)} of {o.tally.fetched} without text ({o.tally.last_note})",
         hint="Refusals and error pages are tried again. If it lasts, set a `body` selector, or `full_text = false`.",
@@ -120,7 +154,7 @@ SYMPTOMS = (
         hint="Change its `url` to save a request a pass. Keep its `id`.",
     ),
     Symptom(
-        shown_by=lambda o: o.waiting and not _is_stuck(o),
+        shown_by=lambda o: o.waiting and not (_is_stuck(o) or _concern(o, Sign.BACKLOG)),
         level="notice",
         title="{articles} left waiting for a later pass",
         articles=lambda o: o.waiting,

@@ -3,17 +3,20 @@
 import asyncio
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
-from job import clock, health
+from job import clock
 from job.config.topics import load_topics, watched_terms
 from job.cost import bill, cap, history
 from job.deadline import Deadline
+from job.health import verdict
 from job.models import Source
 from job.news.headlines import Headlines
 from job.news.snippets import matching_sentence
 from job.outcomes import Run
 from job.processes.pool import ParserPool
-from job.report import record
+from job.report import record, reminders
+from job.report.findings import findings
 from job.run import order
 from job.run.context import Context
 from job.run.crawler import crawl
@@ -87,7 +90,7 @@ class _Pass:
             if source_id in self._tasks:
                 self._tasks[source_id].refetch(wanted)
         forced = bool(settings.only) or run.refetching
-        self._health = {s.id: health.at_start(s, before[s.id], now, forced=forced) for s in sources}
+        self._health = {s.id: verdict.at_start(s, before[s.id], restored.history, now, forced=forced) for s in sources}
         due = [source for source in sources if not self._health[source.id].backing_off]
         self._due = [self._tasks[s.id] for s in order.by_urgency(due, before, context.client.usual_response_s, now)]
         run.history = restored.history
@@ -112,16 +115,16 @@ class _Pass:
         run.outcomes = [task.outcome(self._health[task.source.id]) for task in tasks]
         # A cancelled run sends no mail, so it must not use up an alert.
         alert_hours = None if self.deadline.signal else settings.alert_after_hours
-        judged = health.judge_all(run.outcomes, clock.now(), alert_hours)
+        judged = verdict.judge_all(run.outcomes, clock.now(), alert_hours)
         if run.refetching:  # It reads no listing, and so says nothing of a source's health.
             judged = [outcome.health for outcome in run.outcomes]
-        for task, verdict in zip(tasks, judged, strict=True):
+        for task, health in zip(tasks, judged, strict=True):
             with run.collecting_errors():  # The other sources may still hold pages to write.
-                task.finish(verdict)
+                task.finish(health)
         with run.collecting_errors():
             others = (state for source_id, state in self._states.items() if source_id not in self._tasks)
             add_tags([task.recorder for task in tasks], others, self._context)
-        run.outcomes = [task.outcome(verdict) for task, verdict in zip(tasks, judged, strict=True)]
+        run.outcomes = [task.outcome(health) for task, health in zip(tasks, judged, strict=True)]
         if not settings.only and settings.shard_index == 1:
             give_up_orphans(run, self._states, self._listed, self._context)
 
@@ -133,7 +136,12 @@ class _Pass:
         run.wall_s = (clock.now() - run.started_at).total_seconds()
         writer.write_index()
         writer.drop_old_state(self.results.restored)
-        writer.save_run(record.run_record(run), history.extended(run.history, bill.past_run(run), run.outcomes))
+        after = replace(
+            history.extended(run.history, bill.past_run(run), run.outcomes),
+            sources=verdict.source_histories(run),
+            reported=reminders.after(run, (key for finding in findings(run) for key in finding.keys)),
+        )
+        writer.save_run(record.run_record(run), after)
 
     def gather_articles(self) -> None:
         if not self.run.settings.dry_run:

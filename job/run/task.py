@@ -102,6 +102,10 @@ class SourceTask:
             rolled_over=result.has_gap or (taken.rolled_over and all(page.may_be_end for page in result.unread)),
             has_more_pages=bool(result.listing and result.listing.next_url) or walk.is_numbered(self.source.url),
             old=taken.old,
+            new=taken.new,
+            too_old=taken.too_old,
+            dates=taken.dates,
+            fingerprint=result.cache.fingerprint,
         )
         return result, taken
 
@@ -125,7 +129,7 @@ class SourceTask:
             waiting=len(self._waiting()),
             due_again=sum(bool(story.receipt and story.reason) for story in self.recorder.open.values()),
             loads=dict(self._session.loads),
-            rhythm=self.recorder.state.rhythm,
+            has_given_stories=bool(self.recorder.state.shown),
             health=health,
         )
 

@@ -51,6 +51,8 @@ class Paper:
     window: int = 30
     page_bytes: int = 0
     """Pages are padded to this size with menus and scripts, as real ones are."""
+    teasers: bool = False
+    """Whether a page shows only its first paragraph."""
     origin: str = ""
     stories: list[Story] = field(default_factory=list)
 
@@ -115,7 +117,7 @@ class Paper:
             name=self.name,
             facts=json.dumps(facts).replace("<", "\\u003c"),
             menu=menu,
-            body="".join(f"<p>{paragraph}</p>" for paragraph in story.paragraphs),
+            body="".join(f"<p>{paragraph}</p>" for paragraph in story.paragraphs[: 1 if self.teasers else None]),
             script=script,
         )
 

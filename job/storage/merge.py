@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from job.state import History, HostState, Index, ListingCache, SourceState
+from job.health import readings
+from job.state import History, HostState, Index, ListingCache, Reported, SourceState
 from job.storage import layout, migrate
 from job.storage.times import with_zones
 
@@ -51,6 +52,7 @@ def merge_sources(one: SourceState, other: SourceState) -> SourceState:
         shown=tuple(dict.fromkeys((*older.shown, *newer.shown))),
         longest=max(older.longest, newer.longest),
         old=tuple(dict.fromkeys((*older.old, *newer.old))),
+        too_old=tuple(dict.fromkeys((*newer.too_old, *older.too_old))),
         unread=tuple(dict.fromkeys((*older.unread, *newer.unread))),
         open=tuple({story.id: story for story in stories}.values()),
         error_pages=tuple(dict.fromkeys((*older.error_pages, *newer.error_pages))),
@@ -77,4 +79,14 @@ def _histories(one: History, other: History) -> History:
         max(one, other, key=lambda history: history.counted_to),
         runs=tuple(sorted(runs.values(), key=lambda run: run.started_at)),
         paces=dict(paces),
+        sources=_joined(one.sources, other.sources, readings.merged),
+        reported=_joined(one.reported, other.reported, _latest),
     )
+
+
+def _latest(one: Reported, other: Reported) -> Reported:
+    return max(one, other, key=lambda reported: reported.last)
+
+
+def _joined(one: dict[str, T], other: dict[str, T], rule: Callable[[T, T], T]) -> dict[str, T]:
+    return one | other | {key: rule(one[key], other[key]) for key in one if key in other and one[key] != other[key]}

@@ -5,7 +5,7 @@ from dataclasses import fields, is_dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
-from job.health import BACK_OFF_HOURS
+from job.health.verdict import BACK_OFF_HOURS
 from job.models import NEVER
 from job.state import LONGEST_HOLD_S, History
 
@@ -44,7 +44,7 @@ def _map_times(value: Any, change: Callable[[datetime, tuple[str, ...]], datetim
         return change(value, names)
     if isinstance(value, dict):
         return {key: _map_times(item, change, names) for key, item in value.items()}
-    if isinstance(value, tuple) and value and not isinstance(value[0], str):  # Lists of ids are long.
+    if isinstance(value, tuple) and value and is_dataclass(value[0]):  # Lists of ids and counts are long.
         return tuple(_map_times(item, change, names) for item in value)
     if is_dataclass(value) and not isinstance(value, type):
         old = {field.name: getattr(value, field.name) for field in fields(value)}

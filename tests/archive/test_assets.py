@@ -49,8 +49,8 @@ def test_a_pass_leaves_only_pointers_on_the_branch(web, new_runner, remote, gith
     for _ in range(2):
         settings = {"results_remote": remote.url, "archive": "releases"}
         done = new_runner().follow(site, **settings).run()
-        assert (findings(done), done.archive_bytes) == ([], 0)
-    assert (remote.articles(), len(github.assets)) == ([], 1)
+        assert (done.warnings, done.archive_bytes) == ([], 0)
+    assert (findings(done), remote.articles(), len(github.assets)) == ([], [], 1)
     assert texts_of(exported()) == written_by(site)
 
 

@@ -6,7 +6,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import bill, growth, reading, scenarios, searching
+from tests.benchmarks import bill, growth, health, reading, scenarios, searching
 
 BENCHMARKS = {
     "day": bill.day,
@@ -15,6 +15,7 @@ BENCHMARKS = {
     "advice": scenarios.advice,
     "growth": growth.growth,
     "growth-on-branch": partial(growth.growth, archive="branch"),
+    "health": health.health,
     "reading": reading.reading,
     "searching": searching.searching,
     "grouping": searching.grouping,

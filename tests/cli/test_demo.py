@@ -14,7 +14,10 @@ def test_the_demo_makes_two_passes_and_a_digest_and_ignores_the_users_settings(m
     monkeypatch.setitem(demo.SETTINGS, "RETRIES", "0")
     monkeypatch.setenv("JOB_DRY_RUN", "true")
     assert demo.demo() == 0
-    first, second = map(int, re.findall(r"^(\d+) new articles", capfd.readouterr().out, re.MULTILINE))
+    printed = capfd.readouterr().out
+    assert "Warning: 1 source gave far shorter texts" in printed
+    assert re.search(r"^heron-courier +short_text ", printed, re.MULTILINE)
+    first, second = map(int, re.findall(r"^(\d+) new articles", printed, re.MULTILINE))
     lines = sum(len(path.read_bytes().splitlines()) for path in tmp_path.glob("*/results/articles/*/*/*/*"))
     assert (lines, 0 < second <= 10 + sum(report.papers for report in REPORTS)) == (first + second, True)
     (digest,) = (lxml.html.parse(path) for path in tmp_path.glob("*/digest.html"))

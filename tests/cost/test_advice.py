@@ -5,8 +5,7 @@ from job.cost.advice import advise
 from job.cost.floor import floor_of
 from job.errors import Cause
 from job.outcomes import Outcome
-from job.state import Rhythm
-from tests.report.made_up import NOW, outcome, run
+from tests.report.made_up import outcome, run
 from tests.support import source
 
 
@@ -92,7 +91,7 @@ def test_the_cheaper_runner_is_advised_only_where_it_fits_and_pays(case):
 
 
 def test_one_timeout_does_not_condemn_a_source_that_has_published():
-    stuck = outcome("stuck", 0, response_s=126, cause=Cause.SLOW, rhythm=Rhythm(NOW, NOW))
+    stuck = outcome("stuck", 0, response_s=126, cause=Cause.SLOW, has_given_stories=True)
     assert advise(run(*many(10), stuck, wall_s=140)) == []
 
 

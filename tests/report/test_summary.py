@@ -1,5 +1,4 @@
 from dataclasses import replace
-from datetime import timedelta
 from html import unescape
 
 import pytest
@@ -16,7 +15,7 @@ from job.report.record import outputs, run_record
 from job.report.summary import as_markdown, as_text
 from job.state import History
 from job.text import one_line
-from tests.report.made_up import NOW, outcome, past, run
+from tests.report.made_up import outcome, past, run
 
 render = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
 MARKUP = [*"\\`*_[]()<>|~$!#&+-=.:\n a1", "&amp;", "www.", "://", "1. ", "<b>"]
@@ -80,7 +79,6 @@ def test_sources_are_grouped_by_cause_and_the_worst_comes_first():
             {"listing": ListingReport(read=True, rolled_over=True)},
             "1 source rolled over, so stories were probably missed",
         ),
-        ({"health": Health(silent_since=NOW - timedelta(days=9))}, "1 source fell silent"),
         (
             {"tally": Tally(fetched=3, without_text=2, last_note="HTTP 403")},
             "1 source gave articles mostly without text",

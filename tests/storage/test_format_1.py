@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from job import health, urls
+from job import urls
+from job.health import verdict
 from job.identity.by_page import twin
 from job.identity.sightings import headline_hash
 from job.models import Article, Entry, Page
@@ -19,14 +20,13 @@ from job.state import (
     OpenStory,
     Pace,
     PastRun,
-    Rhythm,
     RobotsFile,
     Sighting,
     SourceState,
 )
 from job.storage import migrate
+from tests.health.test_verdict import configured
 from tests.storage.stock import exported, load, seen
-from tests.test_health import configured
 
 FIXTURE = Path(__file__).parent / "fixtures" / "format-1"
 THEN, HOUR = datetime(2026, 1, 31, 9, 30, tzinfo=UTC), timedelta(hours=1)
@@ -76,7 +76,6 @@ SOURCE = SourceState(
     streak=FailureStreak(
         fingerprint="9c0d1e2f", since=THEN - 80 * HOUR, passes=4, error="HTTP 500", retry_at=THEN + HOUR, alerted=True
     ),
-    rhythm=Rhythm(THEN - 200 * HOUR, THEN - HOUR, passes=12),
 )
 HOST = HostState(
     host="paper.example", robots={SITE: RobotsFile("User-agent: *\nDisallow: /drafts/\n", THEN)}, held_until=THEN + HOUR
@@ -119,7 +118,7 @@ def test_its_back_off_holds_until_the_source_is_edited(keys, stored):
     state = replace(SOURCE, streak=replace(SOURCE.streak, fingerprint=stored))
     for source, holds in ((configured(**keys), True), (configured(**keys, body="main"), False)):
         (migrated,) = migrate.completed({source.id: state}, [source], lambda _: (), THEN).values()
-        assert health.at_start(source, migrated, THEN, forced=False).backing_off is holds
+        assert verdict.at_start(source, migrated, History(), THEN, forced=False).backing_off is holds
 
 
 def test_its_article_is_exported():

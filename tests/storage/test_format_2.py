@@ -34,7 +34,7 @@ def test_it_opens_whole(root, days):
         assert json.loads(layout.encode(state)) == json.loads((FIXTURE / path).read_bytes())
     for name, state in restored.sources.items():
         old, new = json.loads((FIXTURE / layout.source_file(name)).read_bytes()), json.loads(layout.encode(state))
-        assert all(old[key] == new[key] for key in ("changed_at", "shown", "longest", "rhythm"))
+        assert all(old[key] == new[key] for key in ("changed_at", "shown", "longest"))
         assert (state.cache.etag, list(state.error_pages)) == (old["bookmark"]["etag"], old.get("rejected", []))
 
 

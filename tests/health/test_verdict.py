@@ -3,12 +3,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from job import health
 from job.config.settings import Settings
 from job.config.sources import SourceKeys
 from job.errors import Cause, SourceError
+from job.health import verdict
 from job.outcomes import Health, ListingReport, Outcome
-from job.state import Rhythm, SourceState
+from job.state import History, SourceState
 from tests.support import source
 
 NOW = datetime(2026, 3, 10, 12, tzinfo=UTC)
@@ -23,13 +23,13 @@ def configured(settings=None, **keys):
 
 
 def at_start(source, streak, now=NOW):
-    return health.at_start(source, SourceState(streak=streak), now, forced=False)
+    return verdict.at_start(source, SourceState(streak=streak), History(), now, forced=False)
 
 
 def after_failures(passes, source=SOURCE):
     streak = None
     for _ in range(passes):
-        streak = health.streak_after(replace(FAILED, source=source, health=Health(streak=streak)), NOW, outage=False)
+        streak = verdict.streak_after(replace(FAILED, source=source, health=Health(streak=streak)), NOW, outage=False)
     return streak
 
 
@@ -57,25 +57,19 @@ def test_a_streak_survives_a_changed_default(default):
 
 def test_one_good_pass_ends_the_streak_and_a_missed_one_does_not():
     streak = after_failures(4)
-    assert health.streak_after(replace(WELL, health=Health(streak=streak)), NOW, outage=False) is None
-    assert health.streak_after(Outcome(source=SOURCE, health=Health(streak=streak)), NOW, outage=False) == streak
+    assert verdict.streak_after(replace(WELL, health=Health(streak=streak)), NOW, outage=False) is None
+    assert verdict.streak_after(Outcome(source=SOURCE, health=Health(streak=streak)), NOW, outage=False) == streak
 
 
 def test_a_pass_in_which_nearly_all_fail_counts_against_none():
-    assert health.is_outage([FAILED] * 9 + [WELL])
-    assert not health.is_outage([FAILED] * 6 + [WELL] * 4)
-    assert not health.is_outage([replace(FAILED, health=Health(streak=after_failures(1)))] * 9 + [WELL])
-    assert health.streak_after(FAILED, NOW, outage=True).passes == 0
+    assert verdict.is_outage([FAILED] * 9 + [WELL])
+    assert not verdict.is_outage([FAILED] * 6 + [WELL] * 4)
+    assert not verdict.is_outage([replace(FAILED, health=Health(streak=after_failures(1)))] * 9 + [WELL])
+    assert verdict.streak_after(FAILED, NOW, outage=True).passes == 0
 
 
 def test_an_alert_is_due_once():
     streak = after_failures(1)
-    assert [health.alert_is_due(streak, NOW + hours * HOUR, 72) for hours in (71, 72)] == [False, True]
-    assert not health.alert_is_due(replace(streak, alerted=True), NOW + 99 * HOUR, 72)
-    assert not health.alert_is_due(streak, NOW + 99 * HOUR, 0)
-
-
-@pytest.mark.parametrize(("gap_days", "quiet_days", "silent"), [(0.1, 2.5, False), (0.1, 4, True), (7, 20, False)])
-def test_silence_is_judged_by_the_sources_own_rhythm(gap_days, quiet_days, silent):
-    rhythm = Rhythm(NOW - timedelta(days=9 * gap_days), NOW, passes=10)
-    assert health.silent_since(rhythm, NOW + timedelta(days=quiet_days)) == (NOW if silent else None)
+    assert [verdict.alert_is_due(streak, NOW + hours * HOUR, 72) for hours in (71, 72)] == [False, True]
+    assert not verdict.alert_is_due(replace(streak, alerted=True), NOW + 99 * HOUR, 72)
+    assert not verdict.alert_is_due(streak, NOW + 99 * HOUR, 0)

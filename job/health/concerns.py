@@ -1,0 +1,154 @@
+"""From a source's history to the signs that it is going bad.
+
+One comparison finds most of them. A day is poor if it gives far less than is usual for the source. Three or more poor
+days in a row are a concern once they rest on too many stories to be chance. So a busy source is judged in three days,
+and a rare one takes longer. `tests/health/publishers.py` is the simulation on which the constants were chosen.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from itertools import pairwise
+from statistics import fmean, median_low
+
+from job.health.readings import DAY_S, by_day
+from job.state import Concern, Reading, Sign, SourceHistory
+
+SHORTEST_HISTORY_S = 6.5 * DAY_S  # A week, though its first run may have begun late.
+SHORTEST_RUN = 3
+SHORTEST_PAST = 4
+STANDARD_ERRORS = 4.5
+FEWEST_WITHOUT_ANY = 12
+HOLIDAYS = 2  # As at Christmas.
+NEW_NORMAL_AFTER = timedelta(days=90)
+STALE_AFTER_DAYS = 90
+STALE_AFTER_GAPS = 5
+BACKLOG_DAYS = 14
+SHORTEST_BACKLOG = 5
+
+Days = Sequence[Reading]
+Figures = tuple[float, float]
+"""What a source gives now, and what is usual for it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measure:
+    """An amount for each day, or for each story."""
+
+    amount: Callable[[Reading], int]
+    per: Callable[[Reading], int]
+    stabilised: Callable[[float, int], float]
+    """Puts the mean of so many days or stories on a scale where chance moves each by about 1."""
+    poor_below: float = 1 / 2
+    """As a share of what is usual."""
+    is_share: bool = False
+    excuses: Callable[[Days, Days, float], bool] = lambda _past, _run, _usual: False
+
+    def of(self, days: Days) -> float:
+        return sum(map(self.amount, days)) / max(self.size(days), 1)
+
+    def size(self, days: Days) -> int:
+        return sum(map(self.per, days))
+
+
+def _arcsine(share: float, size: int) -> float:
+    """Anscombe's transform, which does not take three out of three for a certainty."""
+    return 2 * math.asin(math.sqrt((share * size + 3 / 8) / (size + 3 / 4)))
+
+
+def _may_be_days_off(past: Days, run: Days, usual: float) -> bool:
+    """Whether holidays or the source's habits explain so few stories. No calendar is needed to know its weekend.
+
+    A run must outlast the holidays by three days for each day a week on which the source usually gives as few.
+    """
+    stories = fmean(day.stories for day in run)
+    quiet_days_a_week = 7 * fmean(day.stories <= stories for day in past)
+    return len(run) < HOLIDAYS + 3 * quiet_days_a_week or stories >= usual / (5 if len(run) < 7 else 3)
+
+
+MEASURES = {
+    Sign.NO_TEXT: Measure(
+        amount=lambda day: min(day.texts, day.stored), per=lambda day: day.stored, stabilised=_arcsine, is_share=True
+    ),
+    Sign.SHORT_TEXT: Measure(
+        amount=lambda day: day.chars * day.texts, per=lambda day: day.texts, stabilised=lambda x, _: math.log1p(x)
+    ),
+    Sign.MISDATED: Measure(
+        amount=lambda day: day.stories - day.too_old,
+        per=lambda day: day.stories,
+        stabilised=_arcsine,
+        poor_below=3 / 4,
+        is_share=True,
+    ),
+    Sign.FEWER: Measure(
+        amount=lambda day: day.stories, per=lambda _: 1, stabilised=lambda x, _: 2 * x**0.5, excuses=_may_be_days_off
+    ),
+}
+
+
+def concerns(history: SourceHistory, *, wants_text: bool = True) -> tuple[Concern, ...]:
+    """The concerns at the latest reading, worst first. `history` still has those of the pass before."""
+    now, readings = history.checked_at, history.readings
+    before = {concern.sign: concern for concern in history.concerns}
+    found = {Sign.STALE: _stale(history.dates, now.date())}
+    if readings and readings[-1].at - readings[0].at >= SHORTEST_HISTORY_S:
+        days = by_day(readings)
+        found[Sign.BACKLOG] = _backlog([day.waiting for day in days], stands=Sign.BACKLOG in before)
+        for sign, measure in MEASURES.items():
+            if wants_text or sign not in (Sign.NO_TEXT, Sign.SHORT_TEXT):
+                stands = sign in before and now - before[sign].since < NEW_NORMAL_AFTER
+                found[sign] = _lasting(days, measure, before[sign].usual) if stands else _fall(days, measure)
+    return tuple(_concern(sign, figures, before.get(sign), now) for sign in Sign if (figures := found.get(sign)))
+
+
+def _fall(days: Days, measure: Measure) -> Figures | None:
+    if measure.is_share and not measure.of(days):  # Never to give any is a fault, however usual.
+        return (0, 1) if measure.size(days) >= FEWEST_WITHOUT_ANY else None
+    for length in range(SHORTEST_RUN, len(days) - SHORTEST_PAST + 1):
+        past, run = days[:-length], days[-length:]
+        usual, value, telling = _usual(past, measure), measure.of(run), list(filter(measure.per, run))
+        if not usual or any(measure.of([day]) >= measure.poor_below * usual for day in telling):
+            break
+        if len(telling) > 1:  # One bad day says little, even if the next two had no stories.
+            then, now = measure.size(past), measure.size(run)
+            errors = (measure.stabilised(usual, then) - measure.stabilised(value, now)) / math.sqrt(1 / then + 1 / now)
+            if errors > STANDARD_ERRORS and not measure.excuses(past, run, usual):
+                return value, usual
+    return None
+
+
+def _usual(days: Days, measure: Measure) -> float:
+    """Its median week, so that weekends count but do not decide. A burst cannot lift it past most of its days."""
+    weeks = (days[max(end - 7, 0) : end] for end in range(len(days), 0, -7))
+    values = sorted(measure.of([day]) for day in days if measure.per(day))
+    if not values:
+        return 0
+    return min(median_low(measure.of(week) for week in weeks if measure.size(week)), values[len(values) * 3 // 4])
+
+
+def _lasting(days: Days, measure: Measure, usual: float) -> Figures | None:
+    """One fair day does not end a concern, but two do."""
+    latest = list(filter(measure.per, days))[-2:]
+    return (value, usual) if latest and (value := measure.of(latest)) < measure.poor_below * usual else None
+
+
+def _stale(dates: Sequence[date], today: date) -> Figures | None:
+    """The newest story's age, and the days that can pass between two. The longest gap may end at a pinned post."""
+    gaps = sorted((later - earlier).days for earlier, later in pairwise(dates))
+    age, gap = (today - dates[-1]).days if dates else 0, gaps[-2:][0] if gaps else 0
+    return (age, gap) if age > max(STALE_AFTER_DAYS, STALE_AFTER_GAPS * gap) else None
+
+
+def _backlog(waiting: Sequence[int], *, stands: bool) -> Figures | None:
+    """It begins with a new high on each of three days, and lasts while the list is longer than three days before."""
+    if len(waiting) <= SHORTEST_RUN:
+        return None
+    earlier, recent = waiting[-BACKLOG_DAYS:-SHORTEST_RUN], waiting[-SHORTEST_RUN:]
+    climbs = all(low < high for low, high in pairwise([max(earlier), *recent])) and recent[-1] >= SHORTEST_BACKLOG
+    return (recent[-1], earlier[-1]) if climbs or (stands and recent[-1] > earlier[-1]) else None
+
+
+def _concern(sign: Sign, figures: Figures, before: Concern | None, now: datetime) -> Concern:
+    value, usual = (round(figure, 2) for figure in figures)
+    return replace(before, value=value, usual=usual) if before else Concern(sign, now, value, usual)
