@@ -95,7 +95,7 @@ class Health:
     alert: bool = False
     missed_since: datetime | None = None
     history: SourceHistory = field(default_factory=SourceHistory)
-    alerting: tuple[Concern, ...] = ()
+    overdue: tuple[Concern, ...] = ()
     """The concerns that have now lasted long enough to turn this run red."""
 
     @property
@@ -249,4 +249,4 @@ class Run:
     def exit_code(self) -> int:
         if self.errors:
             return self.errors[0].exit_code
-        return int(self.too_many_failed or any(o.health.alert or o.health.alerting for o in self.outcomes))
+        return int(self.too_many_failed or any(o.health.alert or o.health.overdue for o in self.outcomes))

@@ -7,7 +7,6 @@ from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
-from job.errors import Cause
 from job.models import NEVER, Entry, Reason
 from job.receipts import Receipt
 
@@ -207,8 +206,8 @@ class Reading(NamedTuple):
     """Those that appeared in its listing."""
     too_old: int = 0
     """Those among them that were skipped for their dates."""
-    stored: int = 0
-    """The articles that were to have a text."""
+    wanted: int = 0
+    """The stored articles that were to have a text."""
     texts: int = 0
     """The texts that it got, without those behind a paywall."""
     chars: int = 0
@@ -233,7 +232,7 @@ class Concern:
     since: datetime
     value: float
     usual: float
-    """As it was when the concern began, so that a fault does not become the norm by lasting."""
+    """What `value` is held against. A fall keeps it, so that a fault does not become the norm by lasting."""
     alerted: bool = False
 
     @property
@@ -250,13 +249,14 @@ class SourceHistory:
     status: str | None = None
     since: datetime = NEVER
     """When its failures began or, if it has none, when it last recovered."""
-    cause: Cause | None = None
+    cause: str | None = None
+    """A `Cause`, as text, so that one which is later renamed does not damage the history."""
     error: str | None = None
     concerns: tuple[Concern, ...] = ()
     fingerprint: str = ""
     """That of its `ListingCache`."""
     edited_at: datetime = NEVER
-    """When the fingerprint last changed. What it gave under another address or other filters is no guide."""
+    """When the fingerprint last changed. What it listed under another address or other filters is no guide."""
     dates: tuple[date, ...] = ()
     """The last few days on which it published, oldest first."""
     readings: tuple[Reading, ...] = ()

@@ -18,7 +18,7 @@ SPARE = 5_000
 SPARE_OF_DATED_FEED = 200  # What comes back later than that is too old by its date.
 SPARE_OF_INDEX = 20_000  # Each pass sees only the sitemaps that changed.
 MOST_FILTERED = 1_000
-MOST_TOO_OLD = 300
+TOO_OLD_AT_EACH_END = 500
 
 
 class Verdict(Enum):
@@ -72,12 +72,10 @@ def take_in(
     after = replace(state, cache=cache, open=(*stories, *(upkeep.opened(entry, source, now) for entry in new)))
     if new:
         after = _remember(after, [entry.id for entry in new], old, listed, _spare(listing))
-    # Only the top of a listing is watched, since a sitemap may hold a site's whole archive.
-    too_old = [entry.id for entry, verdict in verdicts if verdict is Verdict.TOO_OLD][:MOST_TOO_OLD]
-    newly_too_old = [story for story in too_old if story not in state.too_old]
     after = replace(after, sightings=remembered(after, items))
-    if newly_too_old:
-        after = replace(after, too_old=tuple(dict.fromkeys((*too_old, *state.too_old)))[:MOST_TOO_OLD])
+    too_old = _too_old(verdicts)
+    if newly_too_old := set(too_old).difference(state.too_old):
+        after = replace(after, too_old=tuple(dict.fromkeys((*too_old, *state.too_old)))[: 2 * TOO_OLD_AT_EACH_END])
     if source.pages > 1:
         rejected = (entry.id for entry, verdict in verdicts if verdict is Verdict.FILTERED)
         after = replace(after, filtered=tuple(dict.fromkeys((*rejected, *state.filtered)))[:MOST_FILTERED])
@@ -104,6 +102,12 @@ def _judge(listing: Listing, state: SourceState, source: Source, now: datetime) 
         return Verdict.OLD if entry.id in old else Verdict.NEW
 
     return [(entry, verdict(entry)) for entry in listing.entries]
+
+
+def _too_old(verdicts: Iterable[tuple[Entry, Verdict]]) -> list[str]:
+    """Only a listing's ends are watched, since a sitemap may hold a site's whole archive."""
+    ids = [entry.id for entry, verdict in verdicts if verdict is Verdict.TOO_OLD]
+    return [*ids[:TOO_OLD_AT_EACH_END], *ids[-TOO_OLD_AT_EACH_END:]]
 
 
 def _dates(verdicts: Iterable[tuple[Entry, Verdict]], now: datetime) -> frozenset[date]:

@@ -12,20 +12,21 @@ from datetime import date, datetime, timedelta
 from itertools import pairwise
 from statistics import fmean, median_low
 
-from job.health.readings import DAY_S, by_day
+from job.health.readings import DAY_S, MOST_DATES, by_day
 from job.state import Concern, Reading, Sign, SourceHistory
 
 SHORTEST_HISTORY_S = 6.5 * DAY_S  # A week, though its first run may have begun late.
-SHORTEST_RUN = 3
+SHORTEST_SPELL = 3
 SHORTEST_PAST = 4
 STANDARD_ERRORS = 4.5
-FEWEST_WITHOUT_ANY = 12
+NEXT_TO_NONE, FEWEST_WITHOUT_ANY = 0.02, 6
 HOLIDAYS = 2  # As at Christmas.
 NEW_NORMAL_AFTER = timedelta(days=90)
-STALE_AFTER_DAYS = 90
-STALE_AFTER_GAPS = 5
+STALE_AFTER_DAYS, STALE_AFTER_GAPS = 90, 5
+SILENT_AFTER_DAYS, SILENT_AFTER_GAPS = 14, 8
 BACKLOG_DAYS = 14
 SHORTEST_BACKLOG = 5
+OF_TEXTS = (Sign.NO_TEXT, Sign.SHORT_TEXT)
 
 Days = Sequence[Reading]
 Figures = tuple[float, float]
@@ -43,7 +44,7 @@ class Measure:
     poor_below: float = 1 / 2
     """As a share of what is usual."""
     is_share: bool = False
-    excuses: Callable[[Days, Days, float], bool] = lambda _past, _run, _usual: False
+    excuses: Callable[[Days, Days, float], bool] = lambda _past, _spell, _usual: False
 
     def of(self, days: Days) -> float:
         return sum(map(self.amount, days)) / max(self.size(days), 1)
@@ -57,19 +58,23 @@ def _arcsine(share: float, size: int) -> float:
     return 2 * math.asin(math.sqrt((share * size + 3 / 8) / (size + 3 / 4)))
 
 
-def _may_be_days_off(past: Days, run: Days, usual: float) -> bool:
+def _may_be_days_off(past: Days, spell: Days, usual: float) -> bool:
     """Whether holidays or the source's habits explain so few stories. No calendar is needed to know its weekend.
 
-    A run must outlast the holidays by three days for each day a week on which the source usually gives as few.
+    A spell must outlast the holidays by three days for each day a week on which the source usually gives as few.
     """
-    stories = fmean(day.stories for day in run)
+    stories = fmean(day.stories for day in spell)
     quiet_days_a_week = 7 * fmean(day.stories <= stories for day in past)
-    return len(run) < HOLIDAYS + 3 * quiet_days_a_week or stories >= usual / (5 if len(run) < 7 else 3)
+    return len(spell) < HOLIDAYS + 3 * quiet_days_a_week or stories >= usual / (5 if len(spell) < 7 else 3)
 
 
 MEASURES = {
     Sign.NO_TEXT: Measure(
-        amount=lambda day: min(day.texts, day.stored), per=lambda day: day.stored, stabilised=_arcsine, is_share=True
+        amount=lambda day: min(day.texts, day.wanted),
+        per=lambda day: day.wanted,
+        stabilised=_arcsine,
+        poor_below=2 / 3,
+        is_share=True,
     ),
     Sign.SHORT_TEXT: Measure(
         amount=lambda day: day.chars * day.texts, per=lambda day: day.texts, stabilised=lambda x, _: math.log1p(x)
@@ -89,31 +94,41 @@ MEASURES = {
 
 def concerns(history: SourceHistory, *, wants_text: bool = True) -> tuple[Concern, ...]:
     """The concerns at the latest reading, worst first. `history` still has those of the pass before."""
-    now, readings = history.checked_at, history.readings
-    before = {concern.sign: concern for concern in history.concerns}
-    found = {Sign.STALE: _stale(history.dates, now.date())}
-    if readings and readings[-1].at - readings[0].at >= SHORTEST_HISTORY_S:
-        days = by_day(readings)
-        found[Sign.BACKLOG] = _backlog([day.waiting for day in days], stands=Sign.BACKLOG in before)
-        for sign, measure in MEASURES.items():
-            if wants_text or sign not in (Sign.NO_TEXT, Sign.SHORT_TEXT):
-                stands = sign in before and now - before[sign].since < NEW_NORMAL_AFTER
-                found[sign] = _lasting(days, measure, before[sign].usual) if stands else _fall(days, measure)
-    return tuple(_concern(sign, figures, before.get(sign), now) for sign in Sign if (figures := found.get(sign)))
+    now, edited_at = history.checked_at, history.edited_at
+    # An edit changes what a source lists. It must not make a fault in its texts the norm.
+    before = {one.sign: one for one in history.concerns if one.sign in OF_TEXTS or one.since > edited_at}
+    days = _days(history.readings)
+    since_edit = _days([one for one in history.readings if one.at >= edited_at.timestamp()])
+    found = {
+        Sign.STALE: _stale(history.dates, now.date()),
+        Sign.BACKLOG: _backlog([day.waiting for day in days], stands=Sign.BACKLOG in before),
+    }
+    for sign, measure in MEASURES.items():
+        own = since_edit if sign not in OF_TEXTS else days if wants_text else []
+        stands = sign in before and now - before[sign].since < NEW_NORMAL_AFTER
+        found[sign] = _lasting(own, measure, before[sign].usual) if stands else _fall(own, measure)
+    if not (found[Sign.FEWER] or found[Sign.STALE]):
+        found[Sign.FEWER] = _silence(since_edit, history.dates, now.date())
+    return tuple(_concern(sign, figures, before.get(sign), now) for sign in Sign if (figures := found[sign]))
+
+
+def _days(readings: Sequence[Reading]) -> Days:
+    """None until there is a week of them."""
+    return by_day(readings) if readings and readings[-1].at - readings[0].at >= SHORTEST_HISTORY_S else []
 
 
 def _fall(days: Days, measure: Measure) -> Figures | None:
-    if measure.is_share and not measure.of(days):  # Never to give any is a fault, however usual.
-        return (0, 1) if measure.size(days) >= FEWEST_WITHOUT_ANY else None
-    for length in range(SHORTEST_RUN, len(days) - SHORTEST_PAST + 1):
-        past, run = days[:-length], days[-length:]
-        usual, value, telling = _usual(past, measure), measure.of(run), list(filter(measure.per, run))
+    if measure.is_share and measure.of(days) < NEXT_TO_NONE:  # That is a fault, however usual.
+        return (measure.of(days), 1) if measure.size(days) >= FEWEST_WITHOUT_ANY else None
+    for length in range(SHORTEST_SPELL, len(days) - SHORTEST_PAST + 1):
+        past, spell = days[:-length], days[-length:]
+        usual, value, telling = _usual(past, measure), measure.of(spell), list(filter(measure.per, spell))
         if not usual or any(measure.of([day]) >= measure.poor_below * usual for day in telling):
             break
         if len(telling) > 1:  # One bad day says little, even if the next two had no stories.
-            then, now = measure.size(past), measure.size(run)
+            then, now = measure.size(past), measure.size(spell)
             errors = (measure.stabilised(usual, then) - measure.stabilised(value, now)) / math.sqrt(1 / then + 1 / now)
-            if errors > STANDARD_ERRORS and not measure.excuses(past, run, usual):
+            if errors > STANDARD_ERRORS and not measure.excuses(past, spell, usual):
                 return value, usual
     return None
 
@@ -128,23 +143,35 @@ def _usual(days: Days, measure: Measure) -> float:
 
 
 def _lasting(days: Days, measure: Measure, usual: float) -> Figures | None:
-    """One fair day does not end a concern, but two do."""
+    """A concern lasts while the last two days, taken together, are poor."""
     latest = list(filter(measure.per, days))[-2:]
     return (value, usual) if latest and (value := measure.of(latest)) < measure.poor_below * usual else None
 
 
 def _stale(dates: Sequence[date], today: date) -> Figures | None:
-    """The newest story's age, and the days that can pass between two. The longest gap may end at a pinned post."""
-    gaps = sorted((later - earlier).days for earlier, later in pairwise(dates))
-    age, gap = (today - dates[-1]).days if dates else 0, gaps[-2:][0] if gaps else 0
+    age, gap = (today - dates[-1]).days if dates else 0, _long_gap(dates)
     return (age, gap) if age > max(STALE_AFTER_DAYS, STALE_AFTER_GAPS * gap) else None
+
+
+def _silence(days: Days, dates: Sequence[date], today: date) -> Figures | None:
+    """A month has too few of a rare source's stories to show that they have stopped, but their dates can."""
+    if not days or len(dates) < MOST_DATES or any(day.stories for day in days[-SILENT_AFTER_DAYS:]):
+        return None
+    is_overdue = (today - dates[-1]).days > max(SILENT_AFTER_DAYS, SILENT_AFTER_GAPS * _long_gap(dates))
+    return (0, (len(dates) - 1) / (dates[-1] - dates[0]).days) if is_overdue else None
+
+
+def _long_gap(dates: Sequence[date]) -> int:
+    """The second longest wait for a story, in days. The longest may begin at a pinned post."""
+    gaps = sorted((later - earlier).days for earlier, later in pairwise(dates))
+    return gaps[-2:][0] if gaps else 0
 
 
 def _backlog(waiting: Sequence[int], *, stands: bool) -> Figures | None:
     """It begins with a new high on each of three days, and lasts while the list is longer than three days before."""
-    if len(waiting) <= SHORTEST_RUN:
+    if len(waiting) <= SHORTEST_SPELL:
         return None
-    earlier, recent = waiting[-BACKLOG_DAYS:-SHORTEST_RUN], waiting[-SHORTEST_RUN:]
+    earlier, recent = waiting[-BACKLOG_DAYS:-SHORTEST_SPELL], waiting[-SHORTEST_SPELL:]
     climbs = all(low < high for low, high in pairwise([max(earlier), *recent])) and recent[-1] >= SHORTEST_BACKLOG
     return (recent[-1], earlier[-1]) if climbs or (stands and recent[-1] > earlier[-1]) else None
 

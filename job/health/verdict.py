@@ -70,15 +70,15 @@ def _judge(outcome: Outcome, now: datetime, outage: bool, alert_hours: float | N
     history = _with_reading(history, outcome) if outcome.listing.read else history
     # A publisher may well write less, and nobody need be woken for that.
     serious = [concern for concern in history.concerns if outcome.listing.read and concern.sign is not Sign.FEWER]
-    alerting = tuple(concern for concern in serious if alert_is_due(concern, now, alert_hours))
-    noted = tuple(replace(concern, alerted=True) if concern in alerting else concern for concern in history.concerns)
+    overdue = tuple(concern for concern in serious if alert_is_due(concern, now, alert_hours))
+    noted = tuple(replace(concern, alerted=True) if concern in overdue else concern for concern in history.concerns)
     return replace(
         outcome.health,
         streak=replace(streak, alerted=True) if streak and alert else streak,
         alert=alert,
         missed_since=None if outcome.reached else outcome.health.missed_since or now,
         history=replace(history, concerns=noted),
-        alerting=alerting,
+        overdue=overdue,
     )
 
 
@@ -95,13 +95,13 @@ def _with_status(outcome: Outcome, streak: FailureStreak | None, now: datetime) 
 def _with_reading(history: SourceHistory, outcome: Outcome) -> SourceHistory:
     listing, now, wants_text = outcome.listing, history.checked_at, outcome.source.full_text
     if history.fingerprint not in ("", listing.fingerprint):
-        history = replace(history, edited_at=now, dates=(), concerns=())
+        history = replace(history, edited_at=now, dates=())
     lengths = outcome.tally.text_lengths if wants_text else []
     reading = Reading(
         at=int(now.timestamp()),
         stories=listing.new + listing.too_old,
         too_old=listing.too_old,
-        stored=outcome.tally.fetched if wants_text else 0,
+        wanted=outcome.tally.fetched if wants_text else 0,
         texts=len(lengths),
         chars=round(geometric_mean(lengths)) if lengths else 0,
         waiting=outcome.waiting,

@@ -1,6 +1,5 @@
 """What needs attention, worst first, each with its cause and what to do. One cause makes one finding."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -37,9 +36,7 @@ class Finding:
 def findings(run: Run) -> list[Finding]:
     """What is new comes before what was reported before. An error is always told in full."""
     found = [Finding("error", error.title, error.details, error.hint) for error in run.errors]
-    found += [_of_the_run(run, finding) for finding in _stops(run)]
-    found += [*_unhealthy(run), *_possible_losses(run)]
-    found += [_of_the_run(run, finding) for finding in (*_gaps(run), *_limits(run), *_warnings(run))]
+    found += [*_stops(run), *_unhealthy(run), *_possible_losses(run), *_gaps(run), *_limits(run), *_warnings(run)]
     return sorted(found, key=lambda one: (bool(one.reminder), ("error", "warning", "notice").index(one.level)))
 
 
@@ -50,7 +47,7 @@ def _stops(run: Run) -> Iterator[Finding]:
         yield Finding("warning", f"The run was cancelled, with {left}", hint="The next run carries on from here.")
     elif run.stopped_by and (capped_s := cap.budget_s(run)):
         title = f"The monthly cap ended the pass at {count(bill.billed_minutes(capped_s), 'minute')}, with {left}"
-        yield Finding("warning", title, hint=_enough(run, capped_s))
+        yield _lasting(run, "cap", Finding("warning", title, hint=_enough(run, capped_s)))
     elif run.stopped_by:
         bound = floor_of(whole_pass(run)).bound_by
         remedy = {
@@ -61,7 +58,7 @@ def _stops(run: Run) -> Iterator[Finding]:
         }[bound]
         hint = f"The next run starts with those. If this recurs, {remedy}, or raise `JOB_TIME_BUDGET_S`."
         hint += _past_slim(run, run.settings.time_budget_s + 1)
-        yield Finding("warning", f"The time budget ended the pass, with {left}", hint=hint)
+        yield _lasting(run, "budget", Finding("warning", f"The time budget ended the pass, with {left}", hint=hint))
 
 
 def _enough(run: Run, capped_s: float) -> str:
@@ -96,7 +93,7 @@ def _unhealthy(run: Run) -> Iterator[Finding]:
         yield Finding("error", title, hint="`JOB_MAX_FAILED_SHARE` sets that limit.")
     if alerts := [outcome for outcome in run.outcomes if outcome.health.alert]:
         title = f"{count(len(alerts), 'source')} stayed unhealthy for too long"
-        keys = tuple(_key(FAILURES[0], outcome) for outcome in alerts)
+        keys = tuple(_key(symptom, outcome) for symptom in FAILURES for outcome in filter(symptom.shown_by, alerts))
         yield Finding("error", title, _lines(alerts), f"Fix or remove the source. {_ALERTS_ONCE}", keys)
     others = [outcome for outcome in unhealthy if not outcome.health.alert]
     found = [finding for symptom in FAILURES for finding in _of_sources(run, symptom, others)]
@@ -106,7 +103,7 @@ def _unhealthy(run: Run) -> Iterator[Finding]:
 
 def _possible_losses(run: Run) -> Iterator[Finding]:
     for symptom in SYMPTOMS:
-        alerts = [o for o in run.outcomes if any(CONCERNS[concern.sign] is symptom for concern in o.health.alerting)]
+        alerts = [o for o in run.outcomes if any(CONCERNS[concern.sign] is symptom for concern in o.health.overdue)]
         if alerts:
             finding, hint = _finding(symptom, alerts), f"{symptom.hint} {_ALERTS_ONCE}"
             yield replace(finding, level="error", title=f"{finding.title}, and for too long", hint=hint)
@@ -129,19 +126,19 @@ def _of_sources(run: Run, symptom: Symptom, outcomes: Iterable[Outcome]) -> Iter
 def _finding(symptom: Symptom, affected: Sequence[Outcome]) -> Finding:
     articles = count(sum(map(symptom.articles, affected)), "article")
     title = symptom.title.format(sources=count(len(affected), "source"), articles=articles)
-    keys = tuple(_key(symptom, outcome) for outcome in affected)
+    keys = tuple(_key(symptom, outcome) for outcome in affected if symptom.lasts)
     return Finding(symptom.level, title, _lines(affected, symptom.describe), symptom.hint, keys)
 
 
 def _key(symptom: Symptom, outcome: Outcome) -> str:
-    """After an edit of its entry, all that is wrong with a source is news again."""
-    return reminders.key(symptom.family or symptom.title, outcome.source.id, outcome.source.fingerprint)
+    """A failure is known by its cause, also while the source backs off. After an edit, all is news again."""
+    trouble = str(outcome.health.history.cause) if symptom in FAILURES else symptom.title
+    return reminders.key(trouble, outcome.source.id, outcome.source.fingerprint)
 
 
-def _of_the_run(run: Run, finding: Finding) -> Finding:
-    """Its figures change from run to run, so it is known by its other words."""
-    words = re.sub(r"\d[\d,.]*", "", " ".join((finding.title.partition(", with ")[0], *finding.details)))
-    age = reminders.age(run, key := reminders.key(words, run.settings.shard))
+def _lasting(run: Run, trouble: str, finding: Finding) -> Finding:
+    """For a trouble of the whole run, which is the same though its figures change."""
+    age = reminders.age(run, key := reminders.key(trouble, run.settings.shard))
     return replace(finding, keys=(key,), reminder=age and f"{finding.title}, first reported {age} ago")
 
 
@@ -159,8 +156,10 @@ def _gaps(run: Run) -> Iterator[Finding]:
 
 def _warnings(run: Run) -> list[Finding]:
     if len(run.warnings) > MOST_SEPARATE_WARNINGS:
-        return [Finding("warning", count(len(run.warnings), "other warning"), tuple(map(str, run.warnings)))]
-    return [Finding("warning", title, (detail,) if detail else ()) for title, detail in run.warnings]
+        found = [Finding("warning", count(len(run.warnings), "other warning"), tuple(map(str, run.warnings)))]
+    else:
+        found = [Finding("warning", title, (detail,) if detail else ()) for title, detail in run.warnings]
+    return [_lasting(run, " ".join((finding.title, *finding.details)), finding) for finding in found]
 
 
 def _limits(run: Run) -> Iterator[Finding]:
@@ -172,15 +171,17 @@ def _limits(run: Run) -> Iterator[Finding]:
             "Each still takes one, so the bill will pass the cap. "
             f"Run less often, or raise `JOB_MONTHLY_USD` to {ledger.enough_usd(1):.2f}."
         )
-        yield Finding("warning", title, hint=hint)
+        yield _lasting(run, "low cap", Finding("warning", title, hint=hint))
     if ahead.settled and ahead.usd > run.settings.included_usd:
         title = f"At this rate a month costs {bill.dollars(ahead.usd)}, more than the allowance"
-        yield Finding("warning", title, hint="Run less often, or set `JOB_MONTHLY_USD`, which caps the bill.")
+        hint = "Run less often, or set `JOB_MONTHLY_USD`, which caps the bill."
+        yield _lasting(run, "allowance", Finding("warning", title, hint=hint))
     if days is not None and days < PRUNE_NOTICE_DAYS:
         soon = f"will pass GitHub's advised 1 GB in about {count(round(days) or 1, 'day')}"
         title = f"The archive {soon}" if days else "The archive has passed GitHub's advised 1 GB"
         hint = "With `JOB_ARCHIVE=releases`, new articles go to release assets, which have no such limit."
-        yield Finding("warning", title, hint=f"{hint} `newspool prune --until DATE` moves old ones out.")
+        hint += " `newspool prune --until DATE` moves old ones out."
+        yield _lasting(run, "archive" if days else "full archive", Finding("warning", title, hint=hint))
 
 
 def _lines(outcomes: Iterable[Outcome], say: Callable[[Outcome], str] = failure_of) -> tuple[str, ...]:

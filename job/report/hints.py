@@ -19,7 +19,7 @@ _TURNED_AWAY = Hint(
     "If it needs a key, check its `headers` and secret.",
 )
 _NOT_FOUND = Hint("could not be found", "Try the site's home page as its `url`: the feed is discovered from there.")
-HINTS = {
+HINTS: dict[str, Hint] = {
     Cause.UNREACHABLE: Hint("could not be reached", _WAIT),
     Cause.CERTIFICATE: Hint("had a TLS fault", "Check the host name. `SSL_CERT_FILE` can supply a missing issuer."),
     Cause.SLOW: Hint("timed out", "Raise `JOB_REQUEST_TIMEOUT_S`, or set `enabled = false` on it."),

@@ -17,7 +17,8 @@ from job.text import count, duration, first_few, size, timestamp
 
 COLUMNS = 100
 DAYS = 30
-WIDEST_ID = 37
+WIDEST_ID = 36
+_MISSED = Hint("went unread for over a day", "Passes end too soon. The summary says which limit to raise.")
 Sources = Mapping[str, SourceHistory]
 
 
@@ -38,7 +39,7 @@ def as_records(sources: Sources, now: datetime) -> list[dict[str, object]]:
 
 def as_text(sources: Sources, history: History, now: datetime) -> Iterator[str]:
     width = min(max(map(len, ["Source", *sources])), WIDEST_ID)
-    yield _columns(width, "Source", "State", "Since", f"Stories a day, last {DAYS} days", "Usual")
+    yield _columns(width, "Source", "State", "Since", f"Stories a day, last {DAYS} days", "Median")
     for hints, group in groupby(_worst_first(sources), lambda item: _hints(item[1])):
         members = list(group)
         yield ""
@@ -59,14 +60,27 @@ def _worst_first(sources: Sources) -> list[tuple[str, SourceHistory]]:
     def rank(item: tuple[str, SourceHistory]) -> tuple[object, ...]:
         name, source = item
         signs = [list(Sign).index(concern.sign) for concern in source.concerns] or [len(Sign)]
-        return not source.error, _hints(source) if source.error else signs, _hints(source) and _since(source), name
+        is_out = source.error or _is_missed(source)
+        return (
+            not source.error,
+            not is_out,
+            _hints(source) if is_out else signs,
+            _hints(source) and _since(source),
+            name,
+        )
 
     return sorted(sources.items(), key=rank)
 
 
 def _hints(source: SourceHistory) -> list[Hint]:
-    failure = [HINTS[source.cause] if source.cause else BACKING_OFF] if source.error else []
+    failure = [HINTS.get(source.cause or "", BACKING_OFF)] if source.error else [_MISSED] * _is_missed(source)
     return [*failure, *(CONCERN_HINTS[concern.sign] for concern in source.concerns)]
+
+
+def _is_missed(source: SourceHistory) -> bool:
+    """Whether passes have gone by for a day or more, and none has come to it."""
+    read_at = source.readings[-1].at if source.readings else source.since.timestamp()
+    return source.status == Status.SKIPPED and source.checked_at.timestamp() - read_at > DAY_S
 
 
 def _details(source: SourceHistory) -> list[str]:
@@ -83,7 +97,7 @@ def _state(source: SourceHistory) -> str:
         return "resting" if source.status == Status.SKIPPED else str(source.status)
     if source.concerns:
         return source.concerns[0].name
-    return "healthy" if source.readings else "not read"
+    return "healthy" if source.readings and not _is_missed(source) else "not read"
 
 
 def _stories_a_day(source: SourceHistory, now: datetime) -> list[int | None]:
@@ -97,7 +111,8 @@ def _stories_a_day(source: SourceHistory, now: datetime) -> list[int | None]:
 def _row(width: int, name: str, source: SourceHistory, now: datetime) -> Iterator[str]:
     days, since = _stories_a_day(source, now), _since(source)
     known = [stories for stories in days if stories is not None]
-    bars = chart([stories or 0 for stories in days])
+    tallest = 3 * median([*filter(None, known)] or [0])  # A backfill or a burst would flatten all the other days.
+    bars = chart([min(stories or 0, tallest) for stories in days])
     drawn = "".join(bar if n else " " if n is None else "·" for bar, n in zip(bars, days, strict=True))
     if len(name) > width:  # It is not cut, so that it can be copied.
         yield from _wrapped(name)
@@ -107,8 +122,8 @@ def _row(width: int, name: str, source: SourceHistory, now: datetime) -> Iterato
         yield from _wrapped(detail, indent="    ")
 
 
-def _columns(width: int, name: str, state: str, since: str, days: str, usual: str) -> str:
-    return f"{name:{width}}  {state:10}  {since:>11}  {days:{DAYS}} {usual:>5}".rstrip()
+def _columns(width: int, name: str, state: str, since: str, days: str, median: str) -> str:
+    return f"{name:{width}}  {state:10}  {since:>11}  {days:{DAYS}} {median:>6}".rstrip()
 
 
 def _month(history: History, now: datetime) -> str:

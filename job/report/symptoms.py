@@ -22,8 +22,8 @@ class Symptom:
     level: Literal["warning", "notice"] = "warning"
     articles: Callable[[Outcome], int] = lambda _: 0
     """How many articles it affects, for the title."""
-    family: str = ""
-    """Symptoms of one family are one trouble, so that passing from one to another is no news."""
+    lasts: bool = True
+    """Whether it is the same trouble when it shows again. If not, it is always told in full."""
 
 
 def failure_of(outcome: Outcome) -> str:
@@ -39,7 +39,6 @@ def _failure(hint: Hint) -> Symptom:
         title=f"{{sources}} {hint.what}",
         describe=failure_of,
         hint=hint.hint,
-        family="failing",
     )
 
 
@@ -92,6 +91,7 @@ SYMPTOMS = (
     Symptom(
         shown_by=lambda o: o.tally.given_up,
         title="{articles} had to be given up",
+        lasts=False,
         articles=lambda o: o.tally.given_up,
         describe=lambda o: f"{o.tally.given_up:,} given up",
         hint="What the listing said is stored, with a `note`. Raise `max_articles` if the source cannot keep up.",

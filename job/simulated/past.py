@@ -21,7 +21,7 @@ def made_up(papers: Sequence[Paper], now: datetime, draw: random.Random) -> Hist
             day = now - timedelta(days=days_ago)
             stories = round(appetite * draw.uniform(0.7, 1.3) * (0.4 if day.weekday() > 4 else 1))
             chars = CHARS // 8 if paper.teasers and days_ago <= BAD_DAYS else CHARS
-            readings.append(Reading(int(day.timestamp()), stories, stored=stories, texts=stories, chars=chars))
+            readings.append(Reading(int(day.timestamp()), stories, wanted=stories, texts=stories, chars=chars))
         since = now - timedelta(days=DAYS)
         return SourceHistory(checked_at=now - timedelta(days=1), status="ok", since=since, readings=tuple(readings))
 

@@ -14,7 +14,7 @@ T = TypeVar("T")
 LEEWAY = timedelta(hours=1)  # A run that began after this one may have saved first.
 _MOST_AHEAD = {"held_until": timedelta(seconds=LONGEST_HOLD_S), "retry_at": timedelta(hours=max(BACK_OFF_HOURS))}
 # A wait that began in the future begins now: as NEVER, it would run out at once, and its story be given up.
-_BEGINNINGS = {"since", "missed_since", "changed_at", "first", "last"}
+_BEGINNINGS = {"since", "missed_since", "changed_at"}
 _STORY_FACTS = {"entry", "receipt", "pending"}
 
 

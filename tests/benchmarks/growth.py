@@ -13,12 +13,14 @@ from unittest.mock import patch
 from job import clock
 from job.articles.intake import SPARE
 from job.cost.history import KEEP_RUNS_FOR
+from job.health.readings import KEEP_DAYS
 from job.processes.pool import ParserPool
 from job.run import crawler
 from job.state import History, SourceState
 from job.storage import layout
 from tests.benchmarks.measure import open_web, show
 from tests.benchmarks.wordy import WordyPaper
+from tests.health.publishers import Publisher, follow
 from tests.soak.process import put_forward
 from tests.storage.github import GitHub
 from tests.support import BareRemote, Runner
@@ -80,7 +82,7 @@ class Job:
 
 
 def age(data, draw):
-    """Fill the two lists that would take months to fill: each source's past ids, and the past runs."""
+    """Fill the lists that would take months to fill: each source's past ids and readings, and the past runs."""
     for path in (data / layout.SOURCES).iterdir():
         state = layout.decode(SourceState, path.read_bytes())
         past = (draw.randbytes(8).hex() for _ in range(SPARE))
@@ -91,7 +93,14 @@ def age(data, draw):
         replace(history.runs[0], run_id=draw.randbytes(8).hex(), started_at=clock.now() - apart * ago)
         for ago in range(KEEP_RUNS_FOR // apart, 0, -1)
     )
-    path.write_bytes(layout.encode(replace(history, runs=tuple(runs))))
+    sources = {name: replace(source, readings=past_readings(draw)) for name, source in history.sources.items()}
+    path.write_bytes(layout.encode(replace(history, runs=tuple(runs), sources=sources)))
+
+
+def past_readings(draw):
+    *_, (_, history) = follow(Publisher.drawn(draw, "daily"), PASSES_A_DAY, KEEP_DAYS)
+    shift = int((clock.now() - history.checked_at).total_seconds())
+    return tuple(reading._replace(at=reading.at + shift) for reading in history.readings)
 
 
 def sizes(remote):

@@ -1,9 +1,10 @@
 """How often a healthy source causes a concern, and how soon a bad one does. No pass is made."""
 
+import math
 import random
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from itertools import cycle, repeat
+from itertools import cycle, product, repeat
 from statistics import fmean
 
 from tests.benchmarks.measure import show
@@ -16,16 +17,19 @@ def health(_, seed):
     draw = random.Random(seed)
     healthy = [Publisher.drawn(draw) for _ in range(SOURCES)]
     daily = [Publisher.drawn(draw, "daily") for _ in range(SOURCES)]
+    small = [Publisher.drawn(draw, "small daily") for _ in range(SOURCES // 2)]
     with ProcessPoolExecutor() as pool:
         raised = pool.map(false_concerns, healthy, cycle(SCHEDULES), repeat(DAYS), chunksize=10)
         signs = Counter(sign.value for concerns in raised for sign, _ in concerns)
         show("False concerns for each 100 sources a month", f"{signs.total() / (SOURCES / 100) / 12:.2f}", dict(signs))
-        show("Decline", *(f"Found, and ended, within three days at {passes} a day" for passes in SCHEDULES))
+        show("Decline", *(f"{size}, {n} a day" for size, n in product(("Daily", "Small"), SCHEDULES)))
         for decline in DECLINES:
-            trials = (pool.map(days_to_notice, daily, repeat(n), repeat(decline), chunksize=10) for n in SCHEDULES)
-            show(decline, *(_within_three_days(list(filter(None, delays))) for delays in trials))
+            trials = product((daily, small), SCHEDULES)
+            delays = (pool.map(days_to_notice, some, repeat(n), repeat(decline), chunksize=10) for some, n in trials)
+            show(decline, *(_within_three_days(list(filter(None, each))) for each in delays))
 
 
 def _within_three_days(delays):
-    found, ended = (fmean(days <= 3 for days in column) for column in zip(*delays, strict=True))
-    return f"{found:.1%} and {ended:.1%} of {len(delays)}"
+    noticed = fmean(found <= 3 for found, _ in delays)
+    ended = fmean(gone <= 3 for found, gone in delays if found < math.inf)
+    return f"{noticed:.1%} of {len(delays)} found, {ended:.1%} ended"

@@ -65,6 +65,12 @@ def test_the_worst_come_first_with_their_figures_and_one_remedy_for_each_trouble
     assert "Last 30 days: 1 run, 600 articles, 4 minutes and $0.024. The archive holds about 1.0 MB" in text
 
 
+def test_a_source_that_no_pass_reaches_is_not_healthy():
+    lines = list(as_text({"a": known(5), "z": known(5, None, None, status="skipped")}, History(), NOW))
+    assert lines[2].startswith("1 source went unread for over a day")
+    assert lines[3].startswith("z       not read")
+
+
 def test_long_ids_and_errors_fit_100_columns():
-    sources = {"x" * n: known(*[9999] * 30, status="failed", error="y" * 300) for n in (5, 37, 38, 120)}
+    sources = {"x" * n: known(*[9999] * 30, status="failed", error="y" * 300) for n in (5, 36, 37, 120)}
     assert max(map(len, as_text(sources, History(), NOW))) <= 100

@@ -16,6 +16,7 @@ HOLIDAYS = {(1, 1), (4, 3), (4, 6), (5, 1), (5, 25), (8, 31), (11, 26), (12, 25)
 SCHEDULES = {1: (6,), 7: (1, 5, 8, 11, 15, 18, 21)}
 """The hours of the passes, by their number a day."""
 KINDS = {"daily": 50, "weekdays": 20, "irregular": 15, "weekly": 10, "rare": 5}
+STORIES_A_DAY = {"daily": (5, 150), "small daily": (2, 5), "weekdays": (1, 25), "irregular": (0.1, 5)}
 DECLINES = {
     "Teasers": Sign.SHORT_TEXT,
     "Every page refused or paywalled": Sign.NO_TEXT,
@@ -44,7 +45,7 @@ class Publisher:
     @classmethod
     def drawn(cls, draw, kind=None):
         kind = kind or draw.choices(list(KINDS), list(KINDS.values()))[0]
-        least, most = {"daily": (5, 150), "weekdays": (1, 25), "irregular": (0.1, 5)}.get(kind, (1 / 90, 1 / 20))
+        least, most = STORIES_A_DAY.get(kind, (1 / 90, 1 / 20))
         at_weekends = {"daily": draw.uniform(0.25, 1), "weekdays": 0}.get(kind, 1)
         return cls(
             kind=kind,

@@ -10,12 +10,12 @@ from job.state import Reading, Sign, SourceHistory
 from tests.health.publishers import DECLINES, Publisher, days_to_notice, false_concerns
 
 MONDAY = datetime(2026, 3, 2, 12, tzinfo=UTC)
-WELL = {"stories": 21, "stored": 21, "texts": 21, "chars": 3900}
+WELL = {"stories": 21, "wanted": 21, "texts": 21, "chars": 3900}
 QUIET = dict.fromkeys(WELL, 0)
 BAD = {
     Sign.NO_TEXT: WELL | {"texts": 0, "chars": 0},
     Sign.SHORT_TEXT: WELL | {"chars": 310},
-    Sign.MISDATED: WELL | {"too_old": 21, "stored": 0, "texts": 0},
+    Sign.MISDATED: WELL | {"too_old": 21, "wanted": 0, "texts": 0},
     Sign.FEWER: QUIET,
 }
 
@@ -73,6 +73,17 @@ def test_a_source_that_rests_at_weekends_is_missed_after_about_a_week():
 @pytest.mark.parametrize("sign", [Sign.NO_TEXT, Sign.MISDATED])
 def test_never_to_give_any_is_a_concern_after_a_week(sign):
     assert signs([BAD[sign]] * 9) == [[]] * 7 + [[sign]] * 2
+
+
+def test_a_paywall_on_half_of_a_busy_sources_stories_is_found():
+    assert signs([WELL] * 20 + [WELL | {"texts": 10}] * 3)[-1] == [Sign.NO_TEXT]
+
+
+@pytest.mark.parametrize(("silent_days", "found"), [(15, []), (17, [Sign.FEWER])])
+def test_a_rare_source_is_missed_after_eight_of_its_gaps(silent_days, found):
+    dates = tuple(MONDAY.date() - timedelta(silent_days + 2 * n) for n in reversed(range(10)))
+    days = tuple(Reading(int((MONDAY - timedelta(ago)).timestamp())) for ago in reversed(range(10)))
+    assert [one.sign for one in concerns(SourceHistory(checked_at=MONDAY, dates=dates, readings=days))] == found
 
 
 def test_a_source_that_is_followed_for_its_headlines_needs_no_text():

@@ -74,6 +74,25 @@ def test_an_abandoned_feed_is_named_at_once_and_an_edit_gives_it_a_new_start(web
     assert list(map(concerns, days(1))) == [[]]
 
 
+def test_an_edit_excuses_fewer_stories_but_not_shorter_texts(web, runner, days):
+    site = web.add()
+    runner.follow(site)
+    days(9, lambda: site.paper.publish(5))
+    days(3, lambda: teasers(site))
+    runner.follow({"url": site.url(), "exclude": ["/sport/"]})
+    assert list(map(concerns, days(4))) == [["short_text"]] * 4
+
+
+def test_a_misdated_story_is_seen_at_the_end_of_a_long_listing(web, runner, days):
+    site = web.add(1200, window=2000)
+    backdate(site, 1200)
+    runner.follow(site)
+    days(1)
+    site.paper.add_story("Misdated", 10**7)
+    site.paper.stories.insert(0, site.paper.stories.pop())
+    assert [run.outcomes[0].listing.too_old for run in days(2)] == [1, 0]
+
+
 def test_old_stories_that_stay_listed_are_counted_once(web, runner, days):
     site = web.add(5)
     backdate(site, 5)

@@ -1,11 +1,11 @@
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from job.health import readings
-from job.state import Reading, SourceHistory
+from job.state import Concern, Reading, Sign, SourceHistory
 
 START = datetime(2026, 3, 2, tzinfo=UTC)
 GAPS = st.lists(st.integers(1, 30), min_size=1, max_size=20)
@@ -46,10 +46,24 @@ def test_runs_that_race_both_count(gaps, gap):
     assert stories(readings.merged(one, other)) == len(gaps) + 1100
 
 
-def test_what_came_before_an_edit_does_not_return_in_a_merge():
-    old = after([24] * 9)
-    edited = after([24], replace(old, edited_at=old.checked_at + timedelta(hours=24)))
-    assert stories(readings.merged(old, edited)) == 1
+def test_a_copy_with_part_of_an_old_day_adds_nothing():
+    old = after([3] * 4)
+    new = after([3] * 50, old)
+    assert readings.merged(old, new) == new
+
+
+def test_an_alert_is_not_forgotten_in_a_race():
+    concern, base = Concern(Sign.STALE, START, 400, 0), after([24])
+    alerted = replace(after([1], base), concerns=(replace(concern, alerted=True),))
+    assert readings.merged(alerted, replace(after([2], base), concerns=(concern,))).concerns == alerted.concerns
+
+
+def test_a_reading_that_no_pass_can_have_made_is_dropped():
+    at = int(START.timestamp())
+    odd = [Reading(at - 2, stories=-1), Reading(at - 1, stories=1, too_old=2), Reading(at + 1)]
+    assert readings.extended(SourceHistory(checked_at=START), odd, [date(2030, 1, 1)]) == SourceHistory(
+        checked_at=START
+    )
 
 
 def test_a_day_has_the_same_stories_at_any_schedule():

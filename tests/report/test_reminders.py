@@ -2,10 +2,11 @@ from dataclasses import replace
 from datetime import timedelta
 
 from job.errors import Cause, Notice
-from job.outcomes import ListingReport
+from job.outcomes import Health, ListingReport, Tally
 from job.report import reminders
 from job.report.findings import findings
 from job.report.summary import as_markdown, as_text
+from job.state import SourceHistory
 from tests.report.made_up import outcome, run
 
 WELL = [outcome(n) for n in range(4)]
@@ -47,6 +48,15 @@ def test_a_trouble_may_skip_a_pass_but_is_news_after_a_clear_day():
 def test_an_edited_source_that_still_fails_is_told_in_full():
     edited = replace(GONE, source=replace(GONE.source, fingerprint="other"))
     assert lines(then(run(*WELL, GONE), 3, edited)) == ["1 source could not be found"]
+
+
+def test_another_cause_and_another_loss_are_news():
+    def failing(cause):
+        return outcome("a", 0, cause=cause, health=Health(history=SourceHistory(cause=cause)))
+
+    lost = outcome("lost", tally=Tally(given_up=2))
+    later = then(run(*WELL, failing(Cause.GONE), lost), 3, failing(Cause.CERTIFICATE), lost)
+    assert lines(later) == ["1 source had a TLS fault", "2 articles had to be given up"]
 
 
 def test_the_causes_of_a_red_run_are_never_folded():
