@@ -6,7 +6,11 @@ from pathlib import Path
 import pytest
 
 from job.config.settings import Settings, spell, variable
+from job.config.sources import KEYS
+from job.models import NEVER
 from job.outcomes import Status
+from job.report.hints import CONCERN_HINTS, HINTS
+from job.state import Concern, Sign
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -21,8 +25,16 @@ def test_the_settings_table_is_the_codes():
     assert documented == {variable(name): spell(value) for name, value in Settings()}
 
 
-def test_every_status_is_explained():
-    assert re.findall(r"^\| `(\w+)` \|", page("troubleshooting"), re.MULTILINE) == list(Status)
+def test_every_status_and_concern_is_explained():
+    concerns = ["no_text", "short_text", "fewer", "stale", "backlog"]
+    assert {Concern(sign, NEVER, 0, 0).name for sign in Sign} == set(concerns)
+    assert re.findall(r"^\| `(\w+)` \|", page("troubleshooting"), re.MULTILINE) == [*Status, *concerns]
+
+
+def test_a_hint_names_only_keys_and_settings_that_exist():
+    hints = " ".join(hint for _, hint in (*HINTS.values(), *CONCERN_HINTS.values()))
+    named = set(re.findall(r"`(\w+)(?: ?= ?\w+)?`", hints))
+    assert named - {*KEYS, *map(variable, Settings.model_fields)} == {"SSL_CERT_FILE"}
 
 
 def test_the_pools_example_runs(web):

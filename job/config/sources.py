@@ -96,6 +96,7 @@ class SourceKeys(BaseModel):
     delay_s: float | None = Field(None, ge=0)
     timeout_s: float | None = Field(None, gt=0)
     max_articles: int | None = Field(None, ge=1)
+    max_age_days: float | None = Field(None, ge=0)
     enabled: bool = True
 
     @field_validator("id")

@@ -24,6 +24,12 @@ def is_catching_up(run: Run, states: Sequence[SourceState]) -> bool:
     return not run.history.runs or run.long_gap is not None or behind > len(states) / 4
 
 
+def is_first_round(run: Run) -> bool:
+    """Whether all the runs so far are of this one's fellow shards, of which the first began the history."""
+    shards, total = [past.shard for past in run.history.runs], run.settings.shard_total
+    return bool(shards) and all(shard != run.settings.shard and shard.endswith(f"/{total}") for shard in shards)
+
+
 def slowest_push_s(history: History) -> float | None:
     """Untimed runs count too: a large reserve can leave no time for a checkpoint, and would then never shrink."""
     return max((past.push_s for past in history.runs[-RECENT_RUNS:] if past.push_s is not None), default=None)

@@ -101,15 +101,24 @@ def concerns(history: SourceHistory, *, wants_text: bool = True) -> tuple[Concer
     since_edit = _days([one for one in history.readings if one.at >= edited_at.timestamp()])
     found = {
         Sign.STALE: _stale(history.dates, now.date()),
-        Sign.BACKLOG: _backlog([day.waiting for day in days], stands=Sign.BACKLOG in before),
+        Sign.BACKLOG: _backlog([day.waiting for day in days], before.get(Sign.BACKLOG)),
     }
     for sign, measure in MEASURES.items():
         own = since_edit if sign not in OF_TEXTS else days if wants_text else []
         stands = sign in before and now - before[sign].since < NEW_NORMAL_AFTER
-        found[sign] = _lasting(own, measure, before[sign].usual) if stands else _fall(own, measure)
+        found[sign] = _lasting(own, measure, before[sign]) if stands else _fall(own, measure)
+    if found[Sign.MISDATED]:  # That is why its newest story looks old.
+        found[Sign.STALE] = None
     if not (found[Sign.FEWER] or found[Sign.STALE]):
         found[Sign.FEWER] = _silence(since_edit, history.dates, now.date())
     return tuple(_concern(sign, figures, before.get(sign), now) for sign in Sign if (figures := found[sign]))
+
+
+def is_borne_out(concern: Concern, readings: Sequence[Reading]) -> bool:
+    """Whether the latest pass shows it too. One that has just been mended takes a day or two to end."""
+    if measure := MEASURES.get(concern.sign):
+        return bool(measure.size(readings[-1:])) and measure.of(readings[-1:]) < measure.poor_below * concern.usual
+    return concern.sign is Sign.STALE or any(last.waiting < now.waiting for last, now in pairwise(readings[-2:]))
 
 
 def _days(readings: Sequence[Reading]) -> Days:
@@ -125,7 +134,7 @@ def _fall(days: Days, measure: Measure) -> Figures | None:
         usual, value, telling = _usual(past, measure), measure.of(spell), list(filter(measure.per, spell))
         if not usual or any(measure.of([day]) >= measure.poor_below * usual for day in telling):
             break
-        if len(telling) > 1:  # One bad day says little, even if the next two had no stories.
+        if len(telling) >= SHORTEST_SPELL:
             then, now = measure.size(past), measure.size(spell)
             errors = (measure.stabilised(usual, then) - measure.stabilised(value, now)) / math.sqrt(1 / then + 1 / now)
             if errors > STANDARD_ERRORS and not measure.excuses(past, spell, usual):
@@ -142,10 +151,12 @@ def _usual(days: Days, measure: Measure) -> float:
     return min(median_low(measure.of(week) for week in weeks if measure.size(week)), values[len(values) * 3 // 4])
 
 
-def _lasting(days: Days, measure: Measure, usual: float) -> Figures | None:
-    """A concern lasts while the last two days, taken together, are poor."""
-    latest = list(filter(measure.per, days))[-2:]
-    return (value, usual) if latest and (value := measure.of(latest)) < measure.poor_below * usual else None
+def _lasting(days: Days, measure: Measure, concern: Concern) -> Figures | None:
+    """A concern lasts while the last two days, taken together, are poor. Days without stories change nothing."""
+    if not days:
+        return None
+    value = measure.of(days[-2:]) if measure.size(days[-2:]) else concern.value
+    return (value, concern.usual) if value < measure.poor_below * concern.usual else None
 
 
 def _stale(dates: Sequence[date], today: date) -> Figures | None:
@@ -167,13 +178,16 @@ def _long_gap(dates: Sequence[date]) -> int:
     return gaps[-2:][0] if gaps else 0
 
 
-def _backlog(waiting: Sequence[int], *, stands: bool) -> Figures | None:
-    """It begins with a new high on each of three days, and lasts while the list is longer than three days before."""
+def _backlog(waiting: Sequence[int], before: Concern | None) -> Figures | None:
+    """It begins with a new high on each of three days, and ends when the list has shrunk for three, or in a week."""
     if len(waiting) <= SHORTEST_SPELL:
         return None
     earlier, recent = waiting[-BACKLOG_DAYS:-SHORTEST_SPELL], waiting[-SHORTEST_SPELL:]
-    climbs = all(low < high for low, high in pairwise([max(earlier), *recent])) and recent[-1] >= SHORTEST_BACKLOG
-    return (recent[-1], earlier[-1]) if climbs or (stands and recent[-1] > earlier[-1]) else None
+    if before:
+        shrinks = all(high >= low for high, low in pairwise([earlier[-1], *recent]))
+        return None if shrinks or recent[-1] <= waiting[-8:][0] else (recent[-1], before.usual)
+    climbs = all(low < high for low, high in pairwise([max(earlier), *recent]))
+    return (recent[-1], earlier[-1]) if climbs and recent[-1] >= SHORTEST_BACKLOG else None
 
 
 def _concern(sign: Sign, figures: Figures, before: Concern | None, now: datetime) -> Concern:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from statistics import geometric_mean
 
 from job.health import readings
-from job.health.concerns import concerns
+from job.health.concerns import concerns, is_borne_out
 from job.models import NEVER, Source
 from job.outcomes import Health, Outcome, Run
 from job.state import Concern, FailureStreak, History, Reading, Sign, SourceHistory, SourceState
@@ -20,7 +20,9 @@ def at_start(source: Source, state: SourceState, history: History, now: datetime
     """A source's health before the pass. Editing its entry clears its failures; `forced` only skips its back-off."""
     streak = state.streak if state.streak and state.streak.fingerprint == source.fingerprint else None
     backing_off = bool(streak and now < streak.retry_at and not forced)
-    own = history.sources.get(source.id, SourceHistory())
+    # A renamed source has taken over the state of its old id, and that leads to its past.
+    former = (one for one in history.sources.values() if one.fingerprint and one.fingerprint == state.cache.fingerprint)
+    own = history.sources.get(source.id) or next(former, SourceHistory())
     return Health(streak=streak, backing_off=backing_off, missed_since=state.missed_since, history=own)
 
 
@@ -70,7 +72,7 @@ def _judge(outcome: Outcome, now: datetime, outage: bool, alert_hours: float | N
     history = _with_reading(history, outcome) if outcome.listing.read else history
     # A publisher may well write less, and nobody need be woken for that.
     serious = [concern for concern in history.concerns if outcome.listing.read and concern.sign is not Sign.FEWER]
-    overdue = tuple(concern for concern in serious if alert_is_due(concern, now, alert_hours))
+    overdue = tuple(c for c in serious if alert_is_due(c, now, alert_hours) and is_borne_out(c, history.readings))
     noted = tuple(replace(concern, alerted=True) if concern in overdue else concern for concern in history.concerns)
     return replace(
         outcome.health,

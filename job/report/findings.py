@@ -118,9 +118,9 @@ def _of_sources(run: Run, symptom: Symptom, outcomes: Iterable[Outcome]) -> Iter
         yield _finding(symptom, new)
     if old := [(outcome, age) for outcome, age in aged if age]:
         finding = _finding(symptom, [outcome for outcome, _ in old])
-        ages = first_few([f"{age} ago for {outcome.source.id}" for outcome, age in old])
-        said = ages if len(old) > 1 else f"{old[0][1]} ago. {finding.details[0]}"
-        yield replace(finding, reminder=f"{finding.title}, first reported {said}")
+        each = f": {first_few([f'{outcome.source.id} (for {age})' for outcome, age in old])}"
+        only = f", first reported {old[0][1]} ago. {finding.details[0]}"
+        yield replace(finding, reminder=finding.title + (only if len(old) == 1 else each))
 
 
 def _finding(symptom: Symptom, affected: Sequence[Outcome]) -> Finding:

@@ -90,7 +90,7 @@ def figures_of(concern: Concern) -> str:
         Sign.SHORT_TEXT: f"texts of {_about(value)} characters, usually {_about(usual)}",
         Sign.MISDATED: f"{1 - value:.0%} of its new stories are dated too long ago" + _usually(1 - usual),
         Sign.STALE: f"its newest story is {value:,.0f} days old",
-        Sign.BACKLOG: f"{value:,.0f} waiting, against {usual:,.0f} three days before",
+        Sign.BACKLOG: f"{value:,.0f} waiting, up from {usual:,.0f}",
         Sign.FEWER: f"{_about(value)} {'story' if _about(value) == '1' else 'stories'} a day, usually {_about(usual)}",
     }[concern.sign]
 

@@ -17,15 +17,19 @@ def key(*parts: str) -> str:
 
 def age(run: Run, trouble: str) -> str:
     """How long ago it was first reported. Empty if it is new."""
-    known = _remembered(run.history.reported.get(trouble), run.started_at)
-    return duration(max(0, (run.started_at - known.first).total_seconds())) if known else ""
+    known = run.history.reported.get(trouble)
+    if not known or known.last < _horizon(run):
+        return ""
+    return duration(max(0, (run.started_at - known.first).total_seconds()))
 
 
 def after(run: Run, troubles: Iterable[str]) -> dict[str, Reported]:
-    now = run.started_at.replace(microsecond=0)
-    kept = {trouble: known for trouble, known in run.history.reported.items() if _remembered(known, now)}
+    now, horizon = run.started_at.replace(microsecond=0), _horizon(run)
+    kept = {trouble: known for trouble, known in run.history.reported.items() if known.last >= horizon}
     return kept | {trouble: Reported(kept[trouble].first if trouble in kept else now, now) for trouble in troubles}
 
 
-def _remembered(known: Reported | None, now: datetime) -> Reported | None:
-    return known if known and now - known.last < FORGET_AFTER else None
+def _horizon(run: Run) -> datetime:
+    """What each shard's last run reported is not forgotten, however long ago that was."""
+    last_runs = run.history.runs[-2 * run.settings.shard_total + 1 :]
+    return min([run.started_at - FORGET_AFTER, *(past.started_at for past in last_runs)])

@@ -38,20 +38,20 @@ def as_records(sources: Sources, now: datetime) -> list[dict[str, object]]:
 
 
 def as_text(sources: Sources, history: History, now: datetime) -> Iterator[str]:
-    width = min(max(map(len, ["Source", *sources])), WIDEST_ID)
+    ordered, width = _worst_first(sources), min(max(map(len, ["Source", *sources])), WIDEST_ID)
+    for last in history.runs[-1:]:
+        yield f"As of the last run, which began {duration(max(0, (now - last.started_at).total_seconds()))} ago."
+    if not history.sources:
+        yield "These results do not tell of their sources yet. They will after the next pass."
     yield _columns(width, "Source", "State", "Since", f"Stories a day, last {DAYS} days", "Median")
-    for hints, group in groupby(_worst_first(sources), lambda item: _hints(item[1])):
+    for worst, group in groupby(ordered, lambda item: _hints(item[1])[:1]):
         members = list(group)
-        yield ""
-        for what, hint in hints:
-            yield from _wrapped(f"{count(len(members), 'source')} {what}. {hint}")
-        if not hints:
-            yield f"{count(len(members), 'source')} with nothing known to be wrong."
+        said = f"{worst[0].what}. {worst[0].hint}" if worst else "with nothing known to be wrong."
+        yield from ("", *_wrapped(f"{count(len(members), 'source')} {said}"))
         for name, source in members:
             yield from _row(width, name, source, now)
     yield ""
-    troubled = [name for name, source in _worst_first(sources) if _hints(source)]
-    if troubled:  # In a long list, the top has scrolled away.
+    if troubled := [name for name, source in ordered if _hints(source)]:  # A long list's top has scrolled away.
         yield from _wrapped(f"In trouble: {len(troubled):,} of {len(sources):,} ({first_few(troubled)}).")
     yield from _wrapped(_month(history, now))
 
@@ -64,7 +64,7 @@ def _worst_first(sources: Sources) -> list[tuple[str, SourceHistory]]:
         return (
             not source.error,
             not is_out,
-            _hints(source) if is_out else signs,
+            _hints(source)[0] if is_out else signs[0],
             _hints(source) and _since(source),
             name,
         )
@@ -118,7 +118,7 @@ def _row(width: int, name: str, source: SourceHistory, now: datetime) -> Iterato
         yield from _wrapped(name)
     cells = f"{since.day} {since:%b %Y}" if source.status else "", drawn, f"{median(known):,.0f}" if known else ""
     yield _columns(width, "" if len(name) > width else name, _state(source), *cells)
-    for detail in _details(source):
+    for detail in (*_details(source), *(f"It also {what}. {hint}" for what, hint in _hints(source)[1:])):
         yield from _wrapped(detail, indent="    ")
 
 
@@ -129,11 +129,10 @@ def _columns(width: int, name: str, state: str, since: str, days: str, median: s
 def _month(history: History, now: datetime) -> str:
     runs = [run for run in history.runs if now - run.started_at < timedelta(days=DAYS)]
     minutes, articles = sum(run.billed_minutes for run in runs), sum(run.new_articles for run in runs)
-    ago = [duration(max(0, (now - run.started_at).total_seconds())) for run in history.runs[-1:]]
     return (
         f"Last {DAYS} days: {count(len(runs), 'run')}, {count(articles, 'article')}, {count(minutes, 'minute')} and "
         f"{dollars(sum(run.cost_usd for run in runs))}. The archive holds about {size(history.archive_bytes_now)}, "
-        "without any release assets." + "".join(f" The last run began {each} ago." for each in ago)
+        "without any release assets."
     )
 
 

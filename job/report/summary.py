@@ -68,7 +68,7 @@ def _blocks(run: Run) -> Iterator[str]:
         yield "### About this run"
     yield from _findings(milder)
     if known:
-        yield f"{_KNOWN} **Reported before.** What to do about these is folded at the end."
+        yield f"{_KNOWN} **Reported before.** The details are folded at the end."
         yield "\n".join(f"- {escape(finding.reminder)}" for finding in known)
     for advice in advised:
         yield f"💡 **{advice.change}** {escape(advice.why)} {advice.saving}"

@@ -152,5 +152,5 @@ class _Pass:
         self.results.push(record.commit_message(self.run))
         self.run.unpushed = False
         if branch := self.results.branch:
-            self.run.started_branch = branch.is_new and not branch.was_deleted
+            self.run.started_branch = (branch.is_new or history.is_first_round(self.run)) and not branch.was_deleted
             self.run.warnings += notices.of_push(branch)

@@ -36,6 +36,7 @@ def test_it_follows_the_source_list(web, runner):
 def test_missing_or_damaged_results_are_named(runner):
     assert runner.command("status")[1].startswith("Error: There are no results")
     (runner.data / "state").mkdir(parents=True)
+    assert "They will after the next pass." in runner.command("status")[1]
     (runner.data / "state/history.json").write_text("{")
     code, output = runner.command("status")
     assert (code, output.splitlines()[0]) == (1, "Error: state/history.json is damaged.")
@@ -66,7 +67,8 @@ def test_the_worst_come_first_with_their_figures_and_one_remedy_for_each_trouble
 
 
 def test_a_source_that_no_pass_reaches_is_not_healthy():
-    lines = list(as_text({"a": known(5), "z": known(5, None, None, status="skipped")}, History(), NOW))
+    sources = {"a": known(5), "z": known(5, None, None, status="skipped")}
+    lines = list(as_text(sources, History(sources=sources), NOW))
     assert lines[2].startswith("1 source went unread for over a day")
     assert lines[3].startswith("z       not read")
 

@@ -96,9 +96,9 @@ def test_a_fault_keeps_its_figures_and_becomes_the_norm_only_after_three_months(
     assert found[-1] == ()
 
 
-def test_a_backlog_lasts_through_a_lull_and_ends_when_the_list_shrinks():
-    waiting = [0] * 8 + [20, 40, 60, 80, 75, 95, 60, 30]
-    assert signs([WELL | {"waiting": n} for n in waiting]) == [[]] * 10 + [[Sign.BACKLOG]] * 4 + [[]] * 2
+def test_a_backlog_lasts_through_a_weekend_and_ends_when_the_list_shrinks():
+    waiting = [0] * 8 + [20, 40, 60, 80, 55, 30, 50, 70, 90, 110, 100, 90, 80]
+    assert signs([WELL | {"waiting": n} for n in waiting]) == [[]] * 10 + [[Sign.BACKLOG]] * 10 + [[]]
 
 
 @pytest.mark.parametrize(

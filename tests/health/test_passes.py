@@ -51,7 +51,7 @@ def misdated(site):
         (teasers, "short_text", "characters, usually 2,", 1),
         (refusals, "no_text", "a: 100% of its stories lack a text or are paywalled\n", 1),
         (misdated, "stale", "a: 100% of its new stories are dated too long ago\n", 1),
-        (lambda site: site.paper.publish(9), "backlog", "a: 12 waiting, against 0 three days before", 1),
+        (lambda site: site.paper.publish(9), "backlog", "a: 12 waiting, up from 0", 1),
         (lambda site: None, "fewer", "a: 0 stories a day, usually 4", 0),
     ],
 )
@@ -79,8 +79,22 @@ def test_an_edit_excuses_fewer_stories_but_not_shorter_texts(web, runner, days):
     runner.follow(site)
     days(9, lambda: site.paper.publish(5))
     days(3, lambda: teasers(site))
-    runner.follow({"url": site.url(), "exclude": ["/sport/"]})
-    assert list(map(concerns, days(4))) == [["short_text"]] * 4
+    runner.follow({"url": site.url(), "id": "renamed"})
+    runs = days(1)
+    runner.follow({"url": site.url(), "id": "renamed", "exclude": ["/sport/"]})
+    runs += days(4)
+    assert list(map(concerns, runs)) == [["short_text"]] * 5
+    assert [run.exit_code for run in runs] == [0] * 5  # No pass has seen another teaser.
+    site.paper.teasers = False
+    assert list(map(concerns, days(1, lambda: site.paper.publish(1)))) == [[]]
+
+
+def test_the_remedy_for_wrong_dates_works_on_one_source(web, runner):
+    sites = [web.add(2), web.add(2)]
+    for site in sites:
+        backdate(site, 2)
+    runner.follow({"url": sites[0].url(), "max_age_days": 0}, sites[1]).run()
+    assert [article["source"] for article in runner.articles()] == ["a", "a"]
 
 
 def test_a_misdated_story_is_seen_at_the_end_of_a_long_listing(web, runner, days):
@@ -114,6 +128,7 @@ def test_shards_keep_each_others_histories(web, new_runner, remote):
     sites = [web.add(2) for _ in range(2)]
     urls = [sites[0].url(), sites[1].url().replace("127.0.0.1", "localhost")]
     for shard in ("1/3", "2/3", "3/3"):
-        new_runner().follow(*urls).run(results_remote=remote.url, shard=shard)
+        assert new_runner().follow(*urls).run(results_remote=remote.url, shard=shard).started_branch
+    assert not new_runner().follow(*urls).run(results_remote=remote.url, shard="2/3").started_branch
     sources = json.loads(remote.read("state/history.json"))["sources"]
-    assert {name: [one[1] for one in source["readings"]] for name, source in sources.items()} == {"a": [2], "b": [2]}
+    assert {name: sum(one[1] for one in source["readings"]) for name, source in sources.items()} == {"a": 2, "b": 2}

@@ -7,7 +7,7 @@ from job.report import reminders
 from job.report.findings import findings
 from job.report.summary import as_markdown, as_text
 from job.state import SourceHistory
-from tests.report.made_up import outcome, run
+from tests.report.made_up import outcome, past, run
 
 WELL = [outcome(n) for n in range(4)]
 GONE = outcome("gone", 0, cause=Cause.GONE)
@@ -43,6 +43,10 @@ def test_a_known_trouble_is_not_well_and_its_remedy_is_only_folded():
 def test_a_trouble_may_skip_a_pass_but_is_news_after_a_clear_day():
     assert "first reported 6 hours ago" in lines(then(then(run(ROLLED), 3), 3, ROLLED))[0]
     assert "first reported" not in lines(then(then(run(ROLLED), 24), 24, ROLLED))[0]
+
+
+def test_a_trouble_is_not_forgotten_while_no_run_is_made():
+    assert "first reported 7 days ago" in lines(then(run(*WELL, GONE, earlier=[past(0)]), 7 * 24, GONE))[-1]
 
 
 def test_an_edited_source_that_still_fails_is_told_in_full():
