@@ -96,7 +96,7 @@ def concerns(history: SourceHistory, *, wants_text: bool = True) -> tuple[Concer
     """The concerns at the latest reading, worst first. `history` still has those of the pass before."""
     now, edited_at = history.checked_at, history.edited_at
     # An edit changes what a source lists. It must not make a fault in its texts the norm.
-    before = {one.sign: one for one in history.concerns if one.sign in OF_TEXTS or one.since > edited_at}
+    before = {one.sign: one for one in history.concerns if one.sign in OF_TEXTS or one.since >= edited_at}
     days = _days(history.readings)
     since_edit = _days([one for one in history.readings if one.at >= edited_at.timestamp()])
     found = {
@@ -179,7 +179,10 @@ def _long_gap(dates: Sequence[date]) -> int:
 
 
 def _backlog(waiting: Sequence[int], before: Concern | None) -> Figures | None:
-    """It begins with a new high on each of three days, and ends when the list has shrunk for three, or in a week."""
+    """It begins with a new high on each of three days.
+
+    It ends after three days without growth, or when the list is no longer than it was a week ago.
+    """
     if len(waiting) <= SHORTEST_SPELL:
         return None
     earlier, recent = waiting[-BACKLOG_DAYS:-SHORTEST_SPELL], waiting[-SHORTEST_SPELL:]

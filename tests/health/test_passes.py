@@ -74,6 +74,15 @@ def test_an_abandoned_feed_is_named_at_once_and_an_edit_gives_it_a_new_start(web
     assert list(map(concerns, days(1))) == [[]]
 
 
+def test_a_concern_that_begins_with_an_edit_keeps_its_age(web, runner, days):
+    good, abandoned = web.add(3), web.add(3)
+    backdate(abandoned, 3)
+    runner.follow({"url": good.url(), "id": "paper"})
+    days(1)
+    runner.follow({"url": abandoned.url(), "id": "paper"}, alert_after_hours=24)
+    assert [run.exit_code for run in days(3)] == [0, 1, 0]
+
+
 def test_an_edit_excuses_fewer_stories_but_not_shorter_texts(web, runner, days):
     site = web.add()
     runner.follow(site)

@@ -53,7 +53,7 @@ def _judge_outlets(outlets, versions):
     }
 
 
-def judge_growth(passes):
+def judge_growth(passes, ids):
     """What still grows at the end of a month. Each size is a median over three days."""
     sizes = {
         "state files": lambda p: p.state_files,
@@ -62,7 +62,8 @@ def judge_growth(passes):
     grown = [
         name for name, of in sizes.items() if median(map(of, passes[-21:])) > 1.1 * median(map(of, passes[-70:-49]))
     ]
-    if passes[-1].state_bytes["history.json"] > 250 * len(passes):  # It keeps five weeks of runs.
+    # It keeps five weeks of runs, and of readings for each id that a source has had.
+    if passes[-1].state_bytes["history.json"] > 250 * len(passes) + 2500 * ids:
         grown.append("history")
     early_s, late_s = calm_cpu_s(passes)
     return grown + ["processor time"] * (late_s > 1.25 * early_s)

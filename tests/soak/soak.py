@@ -151,7 +151,8 @@ def report(soak):
     )
     broken = judge.judge_stories(outlets, soak.desks, versions, soak.store.articles())
     if len(passes) >= MONTH:  # In a shorter run, the state has not stopped growing.
-        broken["measures that still grow"] = judge.judge_growth(passes)
+        ids = len(soak.desks) + sum(1 + outlet.renames for outlet in outlets)
+        broken["measures that still grow"] = judge.judge_growth(passes, ids)
         for number in (10, len(passes) // 2, len(passes) * 3 // 4, len(passes)):
             then = passes[number - 1]
             parts = ", ".join(f"{kind} {size / 1000:.0f} kB" for kind, size in then.state_bytes.items() if size > 500)
