@@ -113,7 +113,8 @@ def sizes(remote):
         folder = next((name for name in FOLDERS if path.startswith(name)), "Other files")
         by_kind[folder if kind == "blob" else "Commits and trees"] += int(size)
     on_disk = sum(path.stat().st_size for path in (remote.path / "objects").rglob("*") if path.is_file())
-    by_kind["Git's indexes"] = on_disk - by_kind.total()
+    # The remote completes a thin pack with a copy of each object that its deltas are against.
+    by_kind["Git's indexes and copies"] = on_disk - by_kind.total()
     return by_kind
 
 
