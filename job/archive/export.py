@@ -59,7 +59,7 @@ def _with_events(articles: Iterable[Sequence[Record]]) -> Iterator[tuple[Record,
             ids.append(versions[-1].article.id)
             features.append(Features.of(versions[-1].article))
             pickle.dump(versions, spool)
-        events = {place: ids[places[0]] for places in grouping.group(features) for place in places}
+        events = {place: ids[next(iter(places))] for places in grouping.group(features) for place in places}
         spool.seek(0)
         for place in range(len(ids)):
             yield from ((record, events[place]) for record in pickle.load(spool))

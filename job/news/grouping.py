@@ -1,72 +1,165 @@
-"""Groups the articles about each event, by average linkage. A missed link is better than a wrong one."""
+"""Groups the articles about each event, in three steps.
+
+Average linkage makes small, sure groups. A large event is told from many angles, so groups whose centres are close are
+joined next. Last, each article moves to the group whose centre is nearest, as in one round of k-means.
+"""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from heapq import heapify, heappop, heappush
 from itertools import chain, islice
+from math import sqrt
+from operator import attrgetter
+from typing import NamedTuple
 
 from job.news.likeness import Features, Vector, Vocabulary, dot
 
-LEAST_LIKENESS = 0.23
+# The least likeness for each of the three steps.
+LEAST_MEAN, LEAST_BETWEEN_CENTRES, LEAST_TO_CENTRE = 0.21, 0.37, 0.23
+# Below this mean, two articles or groups are unrelated. By centres alone, a war would swallow all of its events.
+RELATED = 0.1
 LONGEST_EVENT = timedelta(hours=48)
-SAME_SOURCE_DISCOUNT = 0.5  # One source's articles share its style and its stock phrases.
+SAME_PUBLISHER_DISCOUNT = 0.6  # One publisher's articles share its style and its beat.
 # These keep the work linear. An article is compared only with the few recent ones that share most of its key terms,
 # and with the latest one that has its title.
-KEY_TERMS, RECENT, CANDIDATES = 16, 12, 4
+KEY_TERMS, RECENT, CANDIDATES = 16, 20, 6
 BATCH = 5_000
 
+Link = tuple[int, int]
+"""Two articles, each by its number in the order of time."""
 
-class _Cluster:
-    __slots__ = ("first", "last", "members", "sources", "total")
+
+def group(features: Sequence[Features]) -> Iterator[dict[int, float]]:
+    """Each event as its articles' places in `features`, earliest first, each with its cosine to the event's centre.
+
+    Only two days' vectors are held at a time.
+    """
+    in_order = sorted(range(len(features)), key=lambda place: features[place].time)
+    vocabulary, events = Vocabulary(features), _OpenEvents()
+    for start in range(0, len(features), BATCH):
+        batch = [features[place] for place in in_order[start : start + BATCH]]
+        events.add((number, article, vocabulary.vector(article)) for number, article in enumerate(batch, start))
+        is_last = start + BATCH >= len(features)
+        for event in events.close(None if is_last else batch[-1].time):
+            yield {in_order[number]: fit for number, fit in event.items()}
+
+
+class _Likeness(NamedTuple):
+    mean: float
+    """Over all pairs of two groups' articles."""
+    centres: float
+    """The cosine between the sums of their vectors, if they are related."""
+
+
+class _Group:
+    """Some articles' sums, from which their likeness to any others follows."""
+
+    __slots__ = ("first", "last", "members", "publishers", "square", "total")
 
     def __init__(self, number: int, article: Features, vector: Vector) -> None:
-        self.members, self.sources, self.total = [number], {article.source: 1.0}, vector
+        self.members, self.publishers, self.total = {number}, {article.publisher: 1.0}, vector
+        self.square = 1.0  # Of the total's length, with the terms that a vector leaves out.
         self.first = self.last = article.time
 
-    def likeness(self, other: "_Cluster") -> float:
-        """The mean over all pairs of their articles, which is the dot product of their sums."""
-        if max(self.last, other.last) - min(self.first, other.first) > LONGEST_EVENT:
-            return 0
-        pairs = len(self.members) * len(other.members)
-        same_source = dot(self.sources, other.sources) / pairs
-        return dot(self.total, other.total) / pairs * (1 - SAME_SOURCE_DISCOUNT * same_source)
+    def __len__(self) -> int:
+        return len(self.members)
 
-    def absorb(self, other: "_Cluster") -> None:
-        self.members += other.members
+    def likeness(self, other: "_Group") -> _Likeness:
+        pairs = len(self) * len(other)
+        if not pairs or max(self.last, other.last) - min(self.first, other.first) > LONGEST_EVENT:
+            return _Likeness(0, 0)
+        same_publisher = dot(self.publishers, other.publishers) / pairs
+        product = dot(self.total, other.total) * (1 - SAME_PUBLISHER_DISCOUNT * same_publisher)
+        mean = product / pairs
+        return _Likeness(mean, product / sqrt(self.square * other.square) if mean >= RELATED else 0)
+
+    def add(self, other: "_Group") -> None:
+        self.square += other.square + 2 * dot(self.total, other.total)
+        self._add_sums(other, 1)
+        self.members |= other.members
         self.first, self.last = min(self.first, other.first), max(self.last, other.last)
-        for ours, theirs in ((self.total, other.total), (self.sources, other.sources)):
-            ours.update({key: ours.get(key, 0) + value for key, value in theirs.items()})
+
+    def remove(self, other: "_Group") -> None:
+        self.members -= other.members
+        self._add_sums(other, -1)
+        self.square -= other.square + 2 * dot(self.total, other.total)
+
+    def _add_sums(self, other: "_Group", sign: int) -> None:
+        for ours, theirs in ((self.total, other.total), (self.publishers, other.publishers)):
+            ours.update({key: ours.get(key, 0) + sign * value for key, value in theirs.items()})
 
 
-def group(features: Sequence[Features]) -> Iterator[list[int]]:
-    """Each event as its articles' places in `features`, earliest first. Only two days' vectors are held at a time."""
-    in_order = sorted(range(len(features)), key=lambda place: features[place].time)
-    vocabulary, events = Vocabulary(features), dict[int, _Cluster]()
-    recent: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=RECENT))
-    for start in range(0, len(features), BATCH):
-        batch, links = [features[place] for place in in_order[start : start + BATCH]], []
-        for number, article in enumerate(batch, start):
-            vector = vocabulary.vector(article)
-            events[number] = event = _Cluster(number, article, vector)
-            sharing = [recent[term] for term in sorted(vector, key=vector.__getitem__)[-KEY_TERMS:]]
-            votes = Counter(chain.from_iterable(sharing))
-            same_title = islice(reversed(recent.get(article.title, ())), 1)
-            for other in {*sorted(votes, key=votes.__getitem__)[-CANDIDATES:], *same_title}:
-                if other in events and (likeness := event.likeness(events[other])) >= LEAST_LIKENESS:
-                    links.append((likeness, number, other))
-            for numbers in sharing:
-                numbers.append(number)
-        for _, number, other in sorted(links, reverse=True):
-            _join(events, number, other)
-        for event in dict.fromkeys(events.values()):
-            if start + BATCH >= len(features) or batch[-1].time - event.first > LONGEST_EVENT:
-                yield [in_order[number] for number in sorted(event.members)]
+class _OpenEvents:
+    """The groups that later articles may still join."""
+
+    def __init__(self) -> None:
+        self._alone: dict[int, _Group] = {}
+        self._home: dict[int, _Group] = {}
+        self._recent: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=RECENT))
+
+    def add(self, articles: Iterable[tuple[int, Features, Vector]]) -> None:
+        links: dict[Link, float] = {}
+        for number, article, vector in articles:
+            self._alone[number] = alone = _Group(number, article, vector)
+            self._home[number] = _Group(number, article, dict(vector))
+            for other in self._candidates(number, article.title, vector):
+                if other in self._alone and (mean := alone.likeness(self._alone[other]).mean) >= RELATED:
+                    links[number, other] = mean
+        self._join([link for link, mean in links.items() if mean >= LEAST_MEAN], attrgetter("mean"), LEAST_MEAN)
+        self._join(links, attrgetter("centres"), LEAST_BETWEEN_CENTRES)
+        self._reassign(links)
+
+    def close(self, now: datetime | None) -> Iterator[dict[int, float]]:
+        """Gives up the events that are over by `now`, or all."""
+        for event in dict.fromkeys(self._home.values()):
+            if now is None or now - event.first > LONGEST_EVENT:
+                length = sqrt(event.square)
+                yield {n: dot(self._alone[n].total, event.total) / length for n in sorted(event.members)}
                 for number in event.members:
-                    del events[number]
+                    del self._home[number], self._alone[number]
 
+    def _candidates(self, number: int, title: str, vector: Vector) -> set[int]:
+        sharing = [self._recent[term] for term in sorted(vector, key=vector.__getitem__)[-KEY_TERMS:]]
+        votes = Counter(chain.from_iterable(sharing))
+        same_title = islice(reversed(self._recent.get(title, ())), 1)
+        found = {*sorted(votes, key=votes.__getitem__)[-CANDIDATES:], *same_title}
+        for numbers in sharing:
+            numbers.append(number)
+        return found
 
-def _join(events: dict[int, _Cluster], one: int, other: int) -> None:
-    smaller, larger = sorted((events[one], events[other]), key=lambda event: len(event.members))
-    if smaller is not larger and smaller.likeness(larger) >= LEAST_LIKENESS:
-        larger.absorb(smaller)
-        events.update(dict.fromkeys(smaller.members, larger))
+    def _join(self, links: Iterable[Link], measure: Callable[[_Likeness], float], least: float) -> None:
+        """Joins the linked groups, the most alike first. A link is measured again if either group has grown since."""
+        home = self._home
+
+        def measured(one: int, other: int) -> tuple[float, int, int, int]:
+            return -measure(home[one].likeness(home[other])), len(home[one]) + len(home[other]), one, other
+
+        between = {frozenset((home[one], home[other])): (one, other) for one, other in links}
+        queue = [measured(*link) for groups, link in between.items() if len(groups) == 2]
+        heapify(queue)
+        while queue:
+            negated, size, one, other = heappop(queue)
+            smaller, larger = sorted((home[one], home[other]), key=len)
+            if smaller is larger:
+                continue
+            if len(smaller) + len(larger) > size:
+                heappush(queue, measured(one, other))
+            elif -negated >= least:
+                larger.add(smaller)
+                home.update(dict.fromkeys(smaller.members, larger))
+
+    def _reassign(self, links: Iterable[Link]) -> None:
+        linked = defaultdict[int, list[int]](list)
+        for one, other in links:
+            linked[one].append(other)
+            linked[other].append(one)
+        for number in sorted(linked):
+            alone, home = self._alone[number], self._home[number]
+            homes = dict.fromkeys(self._home[other] for other in linked[number])
+            offers = {event: alone.likeness(event).centres for event in homes if event is not home and len(event) > 1}
+            if max(offers.values(), default=0) >= LEAST_TO_CENTRE:
+                home.remove(alone)  # Or it would vouch for itself.
+                offers[home] = alone.likeness(home).centres
+                self._home[number] = nearest = max(offers, key=offers.__getitem__)
+                nearest.add(alone)

@@ -8,6 +8,7 @@ from math import hypot, log, sqrt
 from typing import NamedTuple
 
 from job.models import Article
+from job.news import publishers
 from job.text import PAIRED
 
 Vector = dict[str, float]
@@ -15,6 +16,7 @@ Vector = dict[str, float]
 LEAD_CHARS = 500
 TITLE_WEIGHT = 2
 STEM_LETTERS = 5
+RARITY_POWER = 0.8  # Plain IDF makes too little of a large event's words, which are common on its day.
 STOCK_HEADLINES = 3  # A sentence that one source puts under this many headlines is about the site.
 # A whole title that several articles share is one more term, if it has enough words not to be "Live updates".
 SAME_TITLE_WORDS, SAME_TITLE_WEIGHT = 3, 4
@@ -38,6 +40,7 @@ class Features(NamedTuple):
 
     time: datetime
     source: str
+    publisher: str
     language: str | None
     title: str
     """Its terms with spaces between, since one string takes far less memory than a list."""
@@ -51,7 +54,8 @@ class Features(NamedTuple):
         lead = f"{summary[: max(LEAD_CHARS // 3, LEAD_CHARS - len(text))]}\n{text}"[:LEAD_CHARS]
         title = dict.fromkeys(_terms((article.title or "")[:LEAD_CHARS]))
         sentences = (" ".join(_terms(sentence)) for sentence in _SENTENCE_END.split(lead))
-        return cls(article.time, article.source, article.language, " ".join(title), "\n".join(sentences))
+        publisher = publishers.of(article)
+        return cls(article.time, article.source, publisher, article.language, " ".join(title), "\n".join(sentences))
 
 
 class Vocabulary:
@@ -122,4 +126,4 @@ def _rarities(having: Counter[str], articles: int) -> dict[str, float]:
         return log((articles + IMAGINARY_ARTICLES) / (count + IMAGINARY_ARTICLES * usual_share))
 
     highest = inverse_frequency(1, _LEAST_SHARE)
-    return {term: inverse_frequency(count, _usual_share(term)) / highest for term, count in having.items()}
+    return {term: (inverse_frequency(n, _usual_share(term)) / highest) ** RARITY_POWER for term, n in having.items()}
