@@ -16,6 +16,7 @@ _SUBJECTS = ["Ferry crews", "Beekeepers", "Night nurses", "Town planners", "Orch
 _VERBS = ["welcome", "question", "raise money for", "campaign against", "wait for news of", "take a second look at"]
 _OBJECTS = ["the new footbridge", "a winter market", "the old mill", "longer opening hours", "the wind farm", "a toll"]
 _CLAUSES = ["as the autumn rain sets in", "ahead of the vote", "for the third year running", "while repairs drag on"]
+_SYLLABLES = ("bcdfghlmnprstw", "aeiou", "lmnrs", ("by", "ton", "wick", "ford", "ham", "ley"))
 
 LISTINGS = {
     "/feed.xml": "application/rss+xml",
@@ -39,7 +40,7 @@ class Story:
     @property
     def paragraphs(self) -> list[str]:
         draw = random.Random(self.path)
-        own = [" ".join(f"{_sentence(draw)}." for _ in range(5)) for _ in range(8)]
+        own = [" ".join(f"In {_villages(draw)}, {_sentence(draw).lower()}." for _ in range(4)) for _ in range(8)]
         return [self.lead, *own] if self.lead else own
 
 
@@ -120,6 +121,12 @@ class Paper:
             body="".join(f"<p>{paragraph}</p>" for paragraph in story.paragraphs[: 1 if self.teasers else None]),
             script=script,
         )
+
+
+def _villages(draw: random.Random) -> str:
+    """Stories that had only the few phrases above would be so alike that they made one event."""
+    *others, last = ("".join(map(draw.choice, _SYLLABLES)).capitalize() for _ in range(4))
+    return f"{', '.join(others)} and {last}"
 
 
 def _sentence(draw: random.Random) -> str:

@@ -48,7 +48,7 @@ def misdated(site):
 @pytest.mark.parametrize(
     ("decline", "concern", "said", "reds"),
     [
-        (teasers, "short_text", "characters, usually 2,", 1),
+        (teasers, "short_text", "characters, usually 3,", 1),
         (refusals, "no_text", "a: 100% of its stories lack a text or are paywalled\n", 1),
         (misdated, "stale", "a: 100% of its new stories are dated too long ago\n", 1),
         (lambda site: site.paper.publish(9), "backlog", "a: 12 waiting, up from 0", 1),
