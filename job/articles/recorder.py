@@ -148,13 +148,14 @@ class Recorder:
 
     def _count(self, decision: Decision) -> None:
         tally, record = self.tally, decision.record
-        if record and not isinstance(record, Revision):
+        is_retried = isinstance(record, Revision) and record.reason is Reason.RETRY
+        if record and (not isinstance(record, Revision) or (is_retried and record.text)):
             self._on_article(record)
         if record and decision.fate is Fate.STORED:
             tally.fetched += 1
             tally.without_text += record.text is None
             tally.with_note += record.note is not None
-        is_first_text = record.reason is Reason.RETRY if isinstance(record, Revision) else decision.fate is Fate.STORED
+        is_first_text = is_retried if isinstance(record, Revision) else decision.fate is Fate.STORED
         if record and record.text and is_first_text and not record.paywalled:
             tally.text_lengths.append(len(record.text))
         tally.given_up += decision.fate is Fate.GIVEN_UP

@@ -72,7 +72,8 @@ def _validate(settings: Settings) -> None:
 def _topic_line(topic: Topic) -> str:
     """NATO does not find "Nato", which is easily overlooked."""
     strict = ", ".join(term.typed for term in topic.query.terms if term.needs_capitals)
-    return f"  {topic.name}: {topic.query.typed}" + (f" (only in capitals: {strict})" if strict else "")
+    name = f"{topic.name} (muted)" if topic.mute else topic.name
+    return f"  {name}: {topic.query.typed}" + (f" (only in capitals: {strict})" if strict else "")
 
 
 def _parser_mistakes(sources: list[Source]) -> Iterator[str]:

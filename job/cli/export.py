@@ -24,7 +24,8 @@ from job.config.topics import load_topics
 from job.errors import ConfigError, FatalError
 from job.models import Article
 from job.news.headlines import Headlines
-from job.news.snippets import terms_beyond_title
+from job.news.query import Topic
+from job.news.snippets import words_beyond_title
 from job.storage.places import Place
 from job.text import count
 
@@ -60,18 +61,28 @@ def _export_digest(settings: Settings, wanted: Filter, form: str, top: int | Non
     from job.report import digest  # Only these formats pay for the template library.
 
     _check_zone()
-    topics = wanted.topics or load_topics(settings, console.notify)
-    headlines = Headlines(source_names(settings, console.notify), topics, reason=terms_beyond_title)
+    headlines = Headlines(source_names(settings, console.notify), _topics(settings, wanted), reason=words_beyond_title)
     with _exporting(settings, wanted) as (found, out):
         for stored in found:
             headlines.add(stored.latest)
         if form == "atom":
-            parts = digest.feed(headlines.kept, wanted.label, settings.results_remote or "", top, clock.now(), feed_url)
+            archive = settings.results_remote or ""
+            parts = digest.feed(headlines.tidied(), wanted.label, archive, top, clock.now(), feed_url)
         else:
             parts = digest.page(
                 headlines.news(), form, wanted.label, top, clock.now(), by_published=wanted.by_published
             )
         out.writelines(parts)
+
+
+def _topics(settings: Settings, wanted: Filter) -> list[Topic]:
+    """A digest's headings, and what it mutes. Whoever asks for a muted topic by name sees all of it."""
+    if not wanted.topics:
+        return load_topics(settings, console.notify)
+    if any(topic.mute for topic in wanted.topics):
+        return [topic._replace(mute=False) for topic in wanted.topics]
+    every = load_topics(settings, lambda notice: None)  # The filter has given any warnings.
+    return [*wanted.topics, *(topic for topic in every if topic.mute)]
 
 
 def _check_zone() -> None:

@@ -24,7 +24,8 @@ def load_topics(settings: Settings, warn: Warn) -> list[Topic]:
         name = one_line(str(table.get("name", "")))
         place = f"{settings.topics}, topic {repr(name) if name else number}"
         try:
-            topic = Topic(name, read_query(_query_of(table), place, warn))
+            query, mute = _keys_of(table)
+            topic = Topic(name, read_query(query, place, warn), mute)
             if topics.setdefault(name.casefold(), topic) is not topic:
                 raise ValueError("an earlier topic has that name")
         except ValueError as error:
@@ -86,10 +87,12 @@ def _tables(settings: Settings, warn: Warn) -> list[dict[str, object]]:
         raise ConfigError("The topics are not valid", f"{path}: {error}.", hint=_EXAMPLE) from None
 
 
-def _query_of(table: dict[str, object]) -> str:
-    if unknown := sorted(table.keys() - {"name", "query"}):
-        raise ValueError(f"{unknown[0]} is not a key; a topic has a name and a query")
+def _keys_of(table: dict[str, object]) -> tuple[str, bool]:
+    if unknown := sorted(table.keys() - {"name", "query", "mute"}):
+        raise ValueError(f"{unknown[0]} is not a key; a topic has a name and a query, and may have mute = true")
+    if not isinstance(mute := table.get("mute", False), bool):
+        raise ValueError("mute must be true or false, without quotes")
     match table:
         case {"name": str(name), "query": str(query)} if one_line(name):
-            return query
+            return query, mute
     raise ValueError("it needs a name and a query, each as one text in quotes")

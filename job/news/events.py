@@ -1,73 +1,73 @@
 """Articles as a reader sees them, in the summary and in a digest: by event, and marked with their topics."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from itertools import chain
 
 from job.models import Article
-from job.text import tokens
+from job.news import leads, publishers
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Headline:
     article: Article
-    """Without its text, and with its summary shortened."""
+    """Without its text, and with its headline and summary tidied."""
     outlet: str
     topics: Mapping[str, str | None]
     """The names of the topics that it matches, each with a sentence or the words that show why."""
     watched: tuple[str, ...]
+    fit: float = 1
+    """How like the centre of its event it is."""
 
     @property
     def title(self) -> str:
         return self.article.title or self.article.url
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Event:
     """The articles of one event, earliest first."""
 
     headlines: Sequence[Headline]
 
     @cached_property
-    def lead(self) -> Headline:
-        """The one that stands for the event. It has a summary, and the headline that is most like the others."""
-        titles = [set(tokens(headline.article.title or "")) for headline in self.headlines]
-        usage = Counter(chain.from_iterable(titles))
-
-        def merit(place: int) -> tuple[bool, bool, float]:
-            title, summary = titles[place], self.headlines[place].article.summary
-            return bool(title), bool(summary), sum(usage[word] for word in title) / max(len(title), 1)
-
-        return self.headlines[max(range(len(titles)), key=merit)]
+    def best_first(self) -> list[Headline]:
+        """By how well each stands for the event. Of equal copies, the earliest comes first."""
+        claims = leads.claims([(headline.article, headline.fit) for headline in self.headlines])
+        return sorted(self.headlines, key=dict(zip(self.headlines, claims, strict=True)).__getitem__, reverse=True)
 
     @property
-    def others(self) -> list[Headline]:
-        return [headline for headline in self.headlines if headline is not self.lead]
+    def lead(self) -> Headline:
+        return self.best_first[0]
+
+    @cached_property
+    def by_outlet(self) -> list[Headline]:
+        """The best article of each independent outlet, beginning with the lead."""
+        return list(independent(self.best_first))
+
+    @property
+    def outlets(self) -> int:
+        return len(self.by_outlet)
 
     @property
     def by_title(self) -> list[list[Headline]]:
         """The articles that share each title, beginning with the lead."""
         titled: dict[str, list[Headline]] = {}
-        for headline in (self.lead, *self.others):
+        for headline in self.best_first:
             titled.setdefault(headline.title, []).append(headline)
         return list(titled.values())
-
-    @property
-    def outlets(self) -> int:
-        return len({headline.outlet for headline in self.headlines})
 
 
 @dataclass(frozen=True, kw_only=True)
 class News:
     events: Sequence[Event] = ()
     topics: Mapping[str, int] = field(default_factory=dict)
-    """Every topic in the user's order, with its number of articles."""
+    """Every topic that is not muted, in the user's order, with its number of articles."""
     matched: int = 0
-    """The articles that match any topic."""
+    """The new articles that match any of those."""
     watched: int = 0
+    muted: int = 0
 
     def most_covered(self, wanted: Callable[[Headline], object] = bool) -> list[Event]:
         """The events, with only their wanted articles."""
@@ -81,6 +81,15 @@ class News:
         return self.most_covered(lambda headline: headline.watched)
 
 
+def independent(headlines: Iterable[Headline]) -> Iterator[Headline]:
+    """The first of each outlet. Articles are from one outlet if they share a publisher or a name."""
+    seen = set[str]()
+    for headline in headlines:
+        known_as = {publishers.of(headline.article), headline.outlet.casefold()}
+        if seen.isdisjoint(known_as):
+            yield headline
+        seen |= known_as
+
+
 def _rank(event: Event) -> tuple[int, bool, datetime]:
-    has_title = any(headline.article.title for headline in event.headlines)
-    return event.outlets, has_title, event.headlines[-1].article.time
+    return event.outlets, bool(event.lead.article.title), event.headlines[-1].article.time

@@ -4,27 +4,28 @@ Average linkage makes small, sure groups. A large event is told from many angles
 joined next. Last, each article moves to the group whose centre is nearest, as in one round of k-means.
 """
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from heapq import heapify, heappop, heappush
-from itertools import chain, islice
+from itertools import chain, combinations
 from math import sqrt
 from operator import attrgetter
+from statistics import median
 from typing import NamedTuple
 
-from job.news.likeness import Features, Vector, Vocabulary, dot
+from job.news.likeness import Features, Vector, Vocabulary, dot, plus
 
 # The least likeness for each of the three steps.
 LEAST_MEAN, LEAST_BETWEEN_CENTRES, LEAST_TO_CENTRE = 0.21, 0.37, 0.23
-# Below this mean, two articles or groups are unrelated. By centres alone, a war would swallow all of its events.
+# Centres count only where the mean is this far above that of any two articles, or a war would swallow its events.
 RELATED = 0.1
 LONGEST_EVENT = timedelta(hours=48)
 SAME_PUBLISHER_DISCOUNT = 0.6  # One publisher's articles share its style and its beat.
 # These keep the work linear. An article is compared only with the few recent ones that share most of its key terms,
 # and with the latest one that has its title.
 KEY_TERMS, RECENT, CANDIDATES = 16, 20, 6
-BATCH = 5_000
+BATCH, SAMPLE = 1_000, 20
 
 Link = tuple[int, int]
 """Two articles, each by its number in the order of time."""
@@ -49,7 +50,10 @@ class _Likeness(NamedTuple):
     mean: float
     """Over all pairs of two groups' articles."""
     centres: float
-    """The cosine between the sums of their vectors, if they are related."""
+    """The cosine between the sums of their vectors."""
+
+
+_Measure = Callable[[_Likeness], float]
 
 
 class _Group:
@@ -71,8 +75,7 @@ class _Group:
             return _Likeness(0, 0)
         same_publisher = dot(self.publishers, other.publishers) / pairs
         product = dot(self.total, other.total) * (1 - SAME_PUBLISHER_DISCOUNT * same_publisher)
-        mean = product / pairs
-        return _Likeness(mean, product / sqrt(self.square * other.square) if mean >= RELATED else 0)
+        return _Likeness(product / pairs, product / sqrt(self.square * other.square))
 
     def add(self, other: "_Group") -> None:
         self.square += other.square + 2 * dot(self.total, other.total)
@@ -86,8 +89,8 @@ class _Group:
         self.square -= other.square + 2 * dot(self.total, other.total)
 
     def _add_sums(self, other: "_Group", sign: int) -> None:
-        for ours, theirs in ((self.total, other.total), (self.publishers, other.publishers)):
-            ours.update({key: ours.get(key, 0) + sign * value for key, value in theirs.items()})
+        self.total = plus(self.total, other.total, sign)
+        self.publishers = plus(self.publishers, other.publishers, sign)
 
 
 class _OpenEvents:
@@ -96,19 +99,24 @@ class _OpenEvents:
     def __init__(self) -> None:
         self._alone: dict[int, _Group] = {}
         self._home: dict[int, _Group] = {}
-        self._recent: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=RECENT))
+        self._recent = defaultdict[str, list[int]](list)  # By key term. A deque would take five times the memory.
 
     def add(self, articles: Iterable[tuple[int, Features, Vector]]) -> None:
         links: dict[Link, float] = {}
         for number, article, vector in articles:
             self._alone[number] = alone = _Group(number, article, vector)
-            self._home[number] = _Group(number, article, dict(vector))
+            self._home[number] = _Group(number, article, vector)
             for other in self._candidates(number, article.title, vector):
                 if other in self._alone and (mean := alone.likeness(self._alone[other]).mean) >= RELATED:
                     links[number, other] = mean
+        related = RELATED + _usual_likeness([alone.total for alone in self._alone.values()])
+
+        def by_centres(likeness: _Likeness) -> float:
+            return likeness.centres if likeness.mean >= related else 0
+
         self._join([link for link, mean in links.items() if mean >= LEAST_MEAN], attrgetter("mean"), LEAST_MEAN)
-        self._join(links, attrgetter("centres"), LEAST_BETWEEN_CENTRES)
-        self._reassign(links)
+        self._join(links, by_centres, LEAST_BETWEEN_CENTRES)
+        self._reassign(links, by_centres)
 
     def close(self, now: datetime | None) -> Iterator[dict[int, float]]:
         """Gives up the events that are over by `now`, or all."""
@@ -122,13 +130,14 @@ class _OpenEvents:
     def _candidates(self, number: int, title: str, vector: Vector) -> set[int]:
         sharing = [self._recent[term] for term in sorted(vector, key=vector.__getitem__)[-KEY_TERMS:]]
         votes = Counter(chain.from_iterable(sharing))
-        same_title = islice(reversed(self._recent.get(title, ())), 1)
+        same_title = self._recent.get(title, [])[-1:]
         found = {*sorted(votes, key=votes.__getitem__)[-CANDIDATES:], *same_title}
         for numbers in sharing:
             numbers.append(number)
+            del numbers[:-RECENT]
         return found
 
-    def _join(self, links: Iterable[Link], measure: Callable[[_Likeness], float], least: float) -> None:
+    def _join(self, links: Iterable[Link], measure: _Measure, least: float) -> None:
         """Joins the linked groups, the most alike first. A link is measured again if either group has grown since."""
         home = self._home
 
@@ -149,7 +158,7 @@ class _OpenEvents:
                 larger.add(smaller)
                 home.update(dict.fromkeys(smaller.members, larger))
 
-    def _reassign(self, links: Iterable[Link]) -> None:
+    def _reassign(self, links: Iterable[Link], measure: _Measure) -> None:
         linked = defaultdict[int, list[int]](list)
         for one, other in links:
             linked[one].append(other)
@@ -157,9 +166,15 @@ class _OpenEvents:
         for number in sorted(linked):
             alone, home = self._alone[number], self._home[number]
             homes = dict.fromkeys(self._home[other] for other in linked[number])
-            offers = {event: alone.likeness(event).centres for event in homes if event is not home and len(event) > 1}
+            offers = {event: measure(alone.likeness(event)) for event in homes if event is not home and len(event) > 1}
             if max(offers.values(), default=0) >= LEAST_TO_CENTRE:
                 home.remove(alone)  # Or it would vouch for itself.
-                offers[home] = alone.likeness(home).centres
+                offers[home] = measure(alone.likeness(home))
                 self._home[number] = nearest = max(offers, key=offers.__getitem__)
                 nearest.add(alone)
+
+
+def _usual_likeness(vectors: Sequence[Vector]) -> float:
+    """Near 0 for general news, but not for articles that share a subject or a template."""
+    sample = vectors[:: len(vectors) // SAMPLE + 1]
+    return median([dot(*pair) for pair in combinations(sample, 2)] or [0])

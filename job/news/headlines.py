@@ -1,20 +1,21 @@
 """Takes articles as they come, and keeps what a summary or a digest shows of them. No text is held."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from job import urls
-from job.models import Article
+from job.models import Article, Revision
 from job.news.events import Event, Headline, News
 from job.news.grouping import group
 from job.news.likeness import Features
-from job.news.query import Topic
+from job.news.query import Query, Topic
 from job.news.terms import Term, Text
-from job.text import shorten
+from job.news.tidying import SUMMARY_CHARS, tidy
+from job.text import opening
 
-SUMMARY_CHARS = 300  # Some feeds give the whole text as the summary.
+HELD_CHARS = 2 * SUMMARY_CHARS  # Some feeds give the whole text as the summary.
 ALWAYS_KEPT = 100  # Of each topic and watched word, however many articles came before them.
 
 
@@ -26,36 +27,53 @@ class Headlines:
         watch: Sequence[Term] = (),
         *,
         most: float = math.inf,
-        reason: Callable[[Article, Sequence[Term]], str | None],
+        reason: Callable[[Article, Query], str | None],
     ) -> None:
         """`names` has the outlets by source id. Articles past `most` are counted, but few are kept."""
-        self._names, self._topics, self._watch = names, topics, watch
-        self._most, self._reason = most, reason
+        self._names, self._watch, self._most, self._reason = names, watch, most, reason
+        self._topics = [topic for topic in topics if not topic.mute]
+        self._mutes = [topic.query for topic in topics if topic.mute]
+        self._kept: list[Headline] = []
         self._features: list[Features] = []
-        self._by_topic, self._by_word = Counter({topic.name: 0 for topic in topics}), Counter[str]()
-        self._matched = self._watched = 0
-        self.kept: list[Headline] = []
-        self.articles = 0
+        self._by_topic, self._by_word = Counter({topic.name: 0 for topic in self._topics}), Counter[str]()
+        self._matched = self._watched = self._muted = 0
+        self.new_articles = 0
 
     def add(self, article: Article) -> None:
-        text = Text.of(article) if self._topics or self._watch else Text("")
-        found = {topic.name: terms for topic in self._topics if (terms := topic.query.find(text))}
-        watched = tuple(term.typed for term in self._watch if term.find(text))
-        self.articles, self._matched = self.articles + 1, self._matched + bool(found)
+        is_new = not isinstance(article, Revision)
+        self.new_articles += is_new
+        if any(query.matches(article) for query in self._mutes):
+            self._muted += 1
+            return
+        found = {topic.name: topic.query for topic in self._topics if topic.query.matches(article)}
+        watched = tuple(term.typed for term in self._watch if term.find(Text.of(article)))
+        self._matched += bool(found and is_new)
         self._watched += bool(watched)
         self._by_topic.update(found.keys())
         self._by_word.update(watched)
         counts = [*(self._by_topic[name] for name in found), *(self._by_word[word] for word in watched)]
-        if self.articles <= self._most or any(count <= ALWAYS_KEPT for count in counts):
-            summary = article.summary if article.summary != article.title else None  # A short post is both.
-            shown = replace(article, text=None, summary=summary and shorten(summary, SUMMARY_CHARS))
-            reasons = {name: self._reason(article, terms) for name, terms in found.items()}
-            self.kept.append(Headline(shown, self._outlet(article), reasons, watched))
+        if len(self._kept) < self._most or any(count <= ALWAYS_KEPT for count in counts):
+            held = replace(article, text=None, summary=article.summary and opening(article.summary, HELD_CHARS))
+            reasons = {name: self._reason(article, query) for name, query in found.items()}
+            self._kept.append(Headline(held, self._outlet(article), reasons, watched))
             self._features.append(Features.of(article))
 
+    def tidied(self) -> list[Headline]:
+        by_source = defaultdict[tuple[str, str | None], list[Headline]](list)
+        for headline in self._kept:
+            by_source[headline.article.source, headline.article.outlet].append(headline)
+        shown = {
+            headline: article
+            for same in by_source.values()
+            for headline, article in zip(same, tidy([headline.article for headline in same]), strict=True)
+        }
+        return [replace(headline, article=shown[headline]) for headline in self._kept]
+
     def news(self) -> News:
-        events = [Event([self.kept[place] for place in places]) for places in group(self._features)]
-        return News(events=events, topics=dict(self._by_topic), matched=self._matched, watched=self._watched)
+        groups, shown = list(group(self._features)), self.tidied()
+        events = [Event([replace(shown[place], fit=fit) for place, fit in fits.items()]) for fits in groups]
+        topics = dict(self._by_topic)
+        return News(events=events, topics=topics, matched=self._matched, watched=self._watched, muted=self._muted)
 
     def _outlet(self, article: Article) -> str:
         """The one that it names, its source's name, or else its site. An id made from an address reads badly."""

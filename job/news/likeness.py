@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from math import hypot, log, sqrt
+from sys import intern
 from typing import NamedTuple
 
 from job.models import Article
@@ -52,8 +53,8 @@ class Features(NamedTuple):
         summary, text = article.summary or "", (article.text or "")[:LEAD_CHARS]
         # Papers put their own summary over an agency's text, so the text gets most of the room.
         lead = f"{summary[: max(LEAD_CHARS // 3, LEAD_CHARS - len(text))]}\n{text}"[:LEAD_CHARS]
-        title = dict.fromkeys(_terms((article.title or "")[:LEAD_CHARS]))
-        sentences = (" ".join(_terms(sentence)) for sentence in _SENTENCE_END.split(lead))
+        title = dict.fromkeys(stems((article.title or "")[:LEAD_CHARS]))
+        sentences = (" ".join(stems(sentence)) for sentence in _SENTENCE_END.split(lead))
         publisher = publishers.of(article)
         return cls(article.time, article.source, publisher, article.language, " ".join(title), "\n".join(sentences))
 
@@ -85,7 +86,8 @@ class Vocabulary:
         rarity, shared = self._rarities[article.language], self._shared
         weights = [sqrt(count) * rarity.get(term, 1) for term, count in counts.items()]
         length = max(hypot(*weights), sqrt(LEAST_WORDS))
-        return {term: weight / length for term, weight in zip(counts, weights, strict=True) if term in shared}
+        # Without `intern`, every vector would hold its own copy of each term.
+        return {intern(term): weight / length for term, weight in zip(counts, weights, strict=True) if term in shared}
 
     def _lead(self, article: Features) -> str:
         return " ".join([line for line in article.lead.split("\n") if hash((article.source, line)) not in self._stock])
@@ -93,6 +95,10 @@ class Vocabulary:
 
 def dot(one: Vector, other: Vector) -> float:
     return sum([one[term] * other[term] for term in one.keys() & other.keys()])
+
+
+def plus(one: Vector, other: Vector, times: float) -> Vector:
+    return one | {term: one.get(term, 0) + times * weight for term, weight in other.items()}
 
 
 def _stock_sentences(features: Sequence[Features]) -> set[int]:
@@ -107,7 +113,7 @@ def _repeated_titles(features: Sequence[Features]) -> set[str]:
     return {title for title, count in titles.items() if count > 1}
 
 
-def _terms(text: str) -> list[str]:
+def stems(text: str) -> list[str]:
     """The first letters of each word, or each pair of characters in a script without spaces."""
     text = text.lower()
     if text.isascii() or not _PAIRED_RUN.search(text):

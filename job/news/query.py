@@ -82,6 +82,7 @@ class Query:
 class Topic(NamedTuple):
     name: str
     query: Query
+    mute: bool = False
 
 
 @lru_cache(maxsize=4096)

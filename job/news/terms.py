@@ -1,6 +1,7 @@
 """One word or phrase, and the form of text in which it is looked for."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from unicodedata import normalize
@@ -18,6 +19,7 @@ _LONGEST_GAP = 8  # Without a limit, a page of signs would take quadratic time.
 _ANY_LETTERS = f"{_LETTER}{{0,60}}"  # Limited for the same reason.
 _PIECE = regex.compile(rf"(?V1){_LETTER}+|{_INLINE}+|[\p{{S}}#&@%--`]|^\.(?=\p{{L}})")
 _IS_LETTER = regex.compile(f"(?V1){_LETTER}")
+_LETTERS_BEFORE, _LETTERS_AFTER = (regex.compile(f"(?V1{way}){_LETTER}{{1,60}}") for way in ("r", ""))
 # The short words that are written as one with the next, in their order: "and", "that" or "when", "in" or "to", "the".
 _ARABIC_PREFIXES = "[وف]?(?:[بك]?(?:ال)?|لل?)"
 _HEBREW_CONJUNCTIONS = "ו?(?:ש|כש|מש|לכש)?"
@@ -60,6 +62,11 @@ def fold(text: str) -> str:
     for character in set(beyond_ascii):  # In a Latin script there are only a few, and this is much quicker.
         text = text.replace(character, _folded_character(character))
     return normalize("NFC", text)
+
+
+def unfolded(text: str, place: int) -> int:
+    """Where a place in the folded text is in `text`. Folding changes the length, and unevenly."""
+    return bisect_left(range(len(text)), place, key=lambda end: len(fold(text[:end])))
 
 
 def _folded(text: str) -> str:
@@ -115,6 +122,16 @@ class Term:
     def find(self, text: Text) -> regex.Match[str] | None:
         """The match is in `text.folded`. Most texts lack even the term's letters, which is far quicker to see."""
         return self._pattern.search(text.folded) if self._clue in text.bare else None
+
+    def as_written(self, line: str) -> str | None:
+        """The whole words that it finds, such as "Ukrainian" for `ukrain*`."""
+        if not (match := self.find(Text(line))):
+            return None
+        start, end = (unfolded(line, place) for place in match.span())
+        before, after = _LETTERS_BEFORE.match(line, 0, start + 1), _LETTERS_AFTER.match(line, end - 1)
+        start, end = before.start() if before else start, after.end() if after else end
+        has_last_dot = line[end - 2 : end + 1 : 2] == ".."  # As "U.S." has.
+        return line[start : end + has_last_dot]
 
 
 def _in_capitals(piece: regex.Match[str]) -> bool:

@@ -3,36 +3,26 @@
 import uuid
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
-from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from job import __version__
 from job.models import Article, Revision
-from job.news.events import Event, Headline, News
+from job.news import front_page
+from job.news.events import Headline, News, independent
 from job.report import markdown
 from job.text import count, direction, one_line, timestamp
 
-MOST_OTHERS = 5  # With `top`, so that an event from fifty papers does not fill a mail.
 CONTENTS_FROM = 50  # A page with fewer events needs no table of contents.
-
-
-class Section(NamedTuple):
-    title: str
-    topic: str | None
-    articles: int
-    events: Sequence[Event]
-    left_out: int
-    """Events that `top` leaves no room for."""
 
 
 def page(news: News, form: str, label: str, top: int | None, now: datetime, *, by_published: bool) -> Iterator[str]:
     """`label` names what the articles were chosen for. The heading's days go by the same date as that choice."""
-    articles = [headline.article for event in news.events for headline in event.headlines]
-    times = [article.time if by_published else article.fetched_at for article in articles]
+    headlines = [headline for event in news.events for headline in event.headlines]
+    times = [headline.article.time if by_published else headline.article.fetched_at for headline in headlines]
     first, last = (pick(times, default=now).astimezone() for pick in (min, max))
-    sections = list(_sections(news, top))
+    sections = [section for section in front_page.sections(news, top) if section.entries]
     return _render(
         {"html": "digest.html", "markdown": "digest.md"}[form],
         days=_days(first.date(), last.date()),
@@ -40,11 +30,11 @@ def page(news: News, form: str, label: str, top: int | None, now: datetime, *, b
         when=lambda headline: _local_time(headline.article.time, last.year),
         articles=len(times),
         events=len(news.events),
-        outlets=len({headline.outlet for event in news.events for headline in event.headlines}),
+        outlets=len(list(independent(headlines))),
         sections=sections,
-        has_contents=len(sections) > 1 and sum(len(section.events) for section in sections) >= CONTENTS_FROM,
-        most_others=top and MOST_OTHERS,
-        quiet=[name for name, articles in news.topics.items() if not articles and not label],
+        has_contents=len(sections) > 1 and sum(len(section.entries) for section in sections) >= CONTENTS_FROM,
+        rest="Other news" if news.topics else "Top stories",
+        notes=" ".join(_notes(news, sections, is_narrowed=bool(label))),
         label=label,
     )
 
@@ -62,13 +52,15 @@ def feed(
     )
 
 
-def _sections(news: News, top: int | None) -> Iterator[Section]:
-    by_topic = [(name, name, news.on_topic(name)) for name in news.topics]
-    rest = news.most_covered(lambda headline: not headline.topics)
-    for title, topic, events in (*by_topic, ("Other news" if news.topics else "Top stories", None, rest)):
-        if events:
-            articles = sum(len(event.headlines) for event in events)
-            yield Section(title, topic, articles, events[:top], len(events) - len(events[:top]))
+def _notes(news: News, sections: Sequence[front_page.Section], *, is_narrowed: bool) -> Iterator[str]:
+    """What a reader might miss, and why."""
+    unheaded = [name for name in news.topics if all(section.topic != name for section in sections)]
+    if (quiet := [name for name in unheaded if not news.topics[name]]) and news.events and not is_narrowed:
+        yield f"Nothing on {', '.join(quiet)}."
+    if elsewhere := [name for name in unheaded if news.topics[name]]:
+        yield f"All on {', '.join(elsewhere)} is part of stories under other headings."
+    if news.muted:
+        yield f"Your muted topics hide {count(news.muted, 'article')}."
 
 
 def _days(first: date, last: date) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from job.news.events import Event, Headline, News
+from job.news.events import Event, Headline, News, independent
 from job.report.markdown import escape, folded, link
 from job.text import count, first_few
 
@@ -27,7 +27,7 @@ def headlines(news: News) -> Iterator[str]:
         yield from _matches(news.on_watch(), news.watched, None, EVENTS_WATCHED, MOST_WATCHED_BYTES)
     if events := news.most_covered()[:EVENTS_MOST_COVERED]:
         yield "### Most covered stories" if events[0].outlets > 1 else "### Newest headlines"
-        yield "\n".join(_item([event.lead, *event.others]) for event in events)
+        yield "\n".join(_item(event.best_first) for event in events)
 
 
 def as_text(news: News) -> Iterator[str]:
@@ -64,11 +64,10 @@ def _matches(events: Sequence[Event], articles: int, topic: str | None, most: in
 
 def _item(headlines: Sequence[Headline]) -> str:
     """The first one's headline, and then the outlets. Each later one links to its own article."""
-    first, outlets = headlines[0], {headlines[0].outlet: escape(headlines[0].outlet, 60)}
-    for other in headlines:
-        outlets.setdefault(other.outlet, link(other.outlet, other.article.url, 60))
+    first, *others = independent(headlines)
+    outlets = [escape(first.outlet, 60), *(link(other.outlet, other.article.url, 60) for other in others)]
     more = f" · {len(headlines):,} articles" if len(headlines) > len(outlets) else ""
-    return f"- {link(first.title, first.article.url)} · {first_few(list(outlets.values()), MOST_OUTLETS)}{more}"
+    return f"- {link(first.title, first.article.url)} · {first_few(outlets, MOST_OUTLETS)}{more}"
 
 
 def _reason(headline: Headline, topic: str | None, said_by: Headline | None) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
-from job.text import isolated, one_line, shorten
+from job.text import isolated, one_line, opening
 
 _SPECIAL = re.compile(
     r"[\\`*\[\]|~$!#&@]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)", re.I
@@ -12,7 +12,7 @@ _SPECIAL = re.compile(
 
 
 def escape(text: str, limit: int = 600) -> str:
-    escaped = _SPECIAL.sub(r"\\\g<0>", shorten(one_line(text), limit))
+    escaped = _SPECIAL.sub(r"\\\g<0>", opening(one_line(text), limit))
     return isolated(escaped.replace("<", "&lt;").replace(">", "&gt;"))
 
 

@@ -64,7 +64,7 @@ def _blocks(run: Run) -> Iterator[str]:
     yield from _findings(finding for finding in new if finding.level == "error")
     yield from events.topics(run.news)
     milder, advised = [finding for finding in new if finding.level != "error"], advise(run)
-    if run.news.matched and (milder or known or advised):  # They would seem to belong to the last topic.
+    if any(run.news.topics.values()) and (milder or known or advised):  # They would seem to belong to the last topic.
         yield "### About this run"
     yield from _findings(milder)
     if known:

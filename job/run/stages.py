@@ -27,7 +27,7 @@ from job.state import OpenStory, SourceState
 from job.storage import notices
 from job.storage.results import Results, open_results
 
-MOST_HEADLINES = 5_000  # Grouping this many takes about a second.
+MOST_HEADLINES = 5_000  # Grouping this many takes about two seconds.
 ShowProgress = Callable[[int, int, int], object]
 """Takes the sources done, the sources in all, and the new articles."""
 Refetch = Mapping[str, Sequence[OpenStory]]
@@ -102,7 +102,7 @@ class _Pass:
 
     def crawl(self, progress: ShowProgress) -> None:
         def show(finished: int) -> None:
-            progress(finished, len(self._due), self._headlines.articles)
+            progress(finished, len(self._due), self._headlines.new_articles)
 
         began = time.monotonic()
         finished = asyncio.run(crawl(self._due, self._context, show))

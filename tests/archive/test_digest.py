@@ -19,9 +19,9 @@ def morning(store, topics, tmp_path, monkeypatch):
     monkeypatch.setenv("JOB_SOURCES", str(tmp_path / "sources.csv"))
     topics(Energy="turbine*", Golf="golf")
     store(
-        article("storm-a", source="a", summary=STORM),
-        article("tides", source="b", summary=TIDES),
-        article("storm-b", NOW + timedelta(hours=1), source="b", summary=STORM),
+        article("storm-a", NOW + timedelta(hours=1), source="a", summary=STORM, url="https://a.example/storm"),
+        article("tides", source="b", summary=TIDES, url="https://b.example/tides"),
+        article("storm-b", source="b", summary=STORM, url="https://b.example/storm"),
         article("train", NOW + timedelta(hours=2), summary=TRAIN * 9),
     )
 
@@ -43,11 +43,11 @@ def headings(page):
 def test_a_digest_goes_by_topic_and_then_by_story(morning, page, form):
     digest = page(form)
     assert headings(digest) == ["Energy", "Headline tides", "Other news", "Headline storm-a", "Headline train"]
-    assert len(digest.xpath("//a[starts-with(@href, 'https://paper.example/')]")) == 4
+    assert len(digest.xpath("//a[starts-with(@href, 'https://')]")) == 4
     said = digest.text_content()
     for part in ("Saturday 31 January 2026", "The Argus", "The Beacon", "paper.example", "2 outlets", "on Golf", STORM):
         assert part in said
-    assert "The Beacon · 31 Jan 09:30 · Mentions turbine" in said
+    assert "The Beacon · 31 Jan 09:30 · Mentions turbines" in said
 
 
 @pytest.mark.parametrize("form", ["html", "markdown"])
@@ -67,7 +67,7 @@ def test_top_says_what_it_leaves_out_and_a_topic_stands_alone(morning, page, for
 
 @pytest.mark.parametrize("form", ["html", "markdown"])
 def test_only_top_shortens_the_list_of_a_storys_articles(store, page, form):
-    store(*(article(f"copy-{n}", source=str(n), summary=STORM) for n in range(9)))
+    store(*(article(f"copy-{n}", source=str(n), outlet=str(n), summary=STORM) for n in range(9)))
     assert (len(page(form).xpath("//a")), len(page(form, "--top", "1").xpath("//a"))) == (9, 6)
     assert "And 3 more articles." in page(form, "--top", "1").text_content()
 
@@ -103,10 +103,35 @@ def test_a_headline_runs_the_way_of_most_of_its_letters(store, page):
     assert headings(page("markdown"))[-1] == f"\u200e\u2067{title}\u2069"
 
 
-def test_the_headline_most_like_the_others_stands_for_the_story(store, page):
-    titles = ["Ten things to know", "Storm Odile cuts power", "Power is out after Storm Odile"]
-    store(*(article(title, title=title, source=title, summary=STORM) for title in titles))
-    assert headings(page("html")) == ["Top stories", titles[1]]
+@pytest.mark.parametrize("form", ["html", "markdown"])
+def test_a_story_stands_whole_under_its_first_topic_and_the_second_says_so(store, topics, page, form):
+    topics(Ferries="ferr*", Grid="pylons")
+    store(
+        article("a", NOW + timedelta(hours=1), source="a", outlet="A", summary=STORM),
+        article("b", source="b", outlet="B", summary=STORM, text="Ferries stayed in port."),
+    )
+    digest = page(form)
+    assert headings(digest) == ["Ferries", "Headline a"]
+    assert digest.xpath("//li")[0].text_content().endswith(" · Mentions Ferries")
+    assert "All on Grid is part of stories under other headings." in digest.text_content()
+
+
+@pytest.mark.parametrize("form", ["html", "markdown", "atom"])
+def test_a_muted_topic_is_shown_only_when_it_is_asked_for(store, command, tmp_path, monkeypatch, form):
+    (tmp_path / "topics.toml").write_text(
+        '[[topic]]\nname = "Games"\nquery = "Wordle OR chess"\n'
+        '[[topic]]\nname = "Puzzles"\nquery = "Wordle"\nmute = true\n'
+    )
+    monkeypatch.setenv("JOB_TOPICS", str(tmp_path / "topics.toml"))
+    store(article("a", title="Wordle hints"), article("b", title="A chess title"))
+
+    def shown(*flags):
+        text = command("export", *flags).out
+        return "hints" in text, "chess" in text, "muted topics hide 1 article." in text
+
+    assert shown("--format", form) == shown("--format", form, "--topic", "Games") == (False, True, form != "atom")
+    assert shown("--format", form, "--topic", "Puzzles") == (True, False, False)
+    assert shown("--format", "jsonl") == (True, True, False)
 
 
 @pytest.mark.parametrize("form", ["html", "markdown"])
@@ -125,7 +150,7 @@ def test_the_feed_is_valid_and_its_ids_last(morning, store, command):
     assert [entry.id for entry in feed.entries[1:]] == [entry.id for entry in before.entries]
     assert (feed.entries[0].title, feed.entries[0].tags[0].term) == (HOSTILE.replace("\x0b\x01", " "), "a&b")
     (tides,) = feedparser.parse(command("export", "--format", "atom", "--topic", "Energy").out.encode()).entries
-    assert (tides.author, tides.summary, tides.link) == ("The Beacon", TIDES, "https://paper.example/tides")
+    assert (tides.author, tides.summary, tides.link) == ("The Beacon", TIDES, "https://b.example/tides")
 
 
 def test_a_digest_needs_no_source_list(store, command, monkeypatch):

@@ -9,6 +9,7 @@ from datetime import timedelta
 from job.models import Article, Entry
 from job.news.grouping import group
 from job.news.likeness import Features
+from job.storage import layout
 from job.storage.folder import Folder
 from tests.benchmarks.measure import show
 from tests.benchmarks.reading import FIRST_DAY, export, write_month
@@ -36,14 +37,19 @@ def searching(folder, seed):
 
 
 def grouping(folder, seed):
-    show("Work", "Stories", "Time")
+    show("Work", "Stories", "Time", "Memory")
     for flag in ("--version", "export"):
         command, settings = [sys.executable, "-m", "job", flag], {"JOB_DATA_DIR": str(folder)}
         seconds, _ = _best(subprocess.run, command, env=settings, capture_output=True, check=True)
-        show(f"`newspool {flag}` with no articles", "", f"{seconds:.2f} s")
+        show(f"`newspool {flag}` with no articles", "", f"{seconds:.2f} s", "")
     for number in (600, ARTICLES_A_DAY, 10 * ARTICLES_A_DAY):
         seconds, stories = _best(_grouped, list(_articles(random.Random(seed), number)))
-        show(f"Grouping {number:,} articles", f"{len(stories):,}", f"{seconds:.2f} s")
+        show(f"Grouping {number:,} articles", f"{len(stories):,}", f"{seconds:.2f} s", "")
+        data = Folder(folder / str(number))
+        for each in _articles(random.Random(seed), number):
+            data.append(layout.record_file(layout.ARTICLES, each.fetched_at, "run"), layout.encode_line(each))
+        _, seconds, peak_mb = export({"JOB_DATA_DIR": str(data.root)}, "--format", "html", "--top", "10")
+        show("Their whole digest", "", f"{seconds:.2f} s", f"{peak_mb:.0f} MB")
 
 
 def _grouped(articles):
@@ -64,7 +70,6 @@ def _articles(draw, number):
     events = []
     for place in range(number):
         events.append(draw.choice(events[-500:]) if place % 2 else words(draw, 50))
-        entry = Entry(
-            url=f"https://paper.example/{place}", title=words(draw, 10), text=f"{events[-1]} {words(draw, 80)}"
-        )
-        yield Article.of(entry, f"paper-{draw.randrange(100)}", FIRST_DAY + timedelta(days=place / ARTICLES_A_DAY))
+        title, text, paper = words(draw, 10), f"{events[-1]} {words(draw, 80)}", f"paper-{draw.randrange(100)}"
+        entry = Entry(url=f"https://{paper}.example/{place}", title=title, summary=f"{text[-200:]}.", text=text)
+        yield Article.of(entry, paper, FIRST_DAY + timedelta(days=place / ARTICLES_A_DAY))

@@ -36,6 +36,7 @@ def test_only_a_file_that_was_named_has_to_exist(tmp_path, monkeypatch):
     [
         (WIND.replace('*"', "*"), "topic 'Wind': the query '\"wind farm* OR Ørsted' cannot be read: a quote is not"),
         (WIND + WIND.replace("Wind", "WIND"), "topic 'WIND': an earlier topic has that name"),
+        (WIND + 'mute = "no"', "mute must be true or false"),
         (WIND.replace("query", "querry"), "querry is not a key"),
         ('[[topic]]\nquery = "wind"', "topic 1: it needs a name and a query"),
         ('[[topic]]\nname = "Wind"\nquery = ["wind", "sun"]', "each as one text"),

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from job.news import grouping
 from job.news.likeness import Features
 from job.simulated.agency import REPORTS
+from job.simulated.papers import Paper
 from tests.benchmarks.wordy import words
 from tests.storage.stock import NOW, article
 
@@ -16,11 +17,11 @@ STORM, TIDES, TRAIN = (report.lead for report in REPORTS[:3])
 
 def report(title, summary=None, text=None, hours=0, source=None, language=None):
     fields = {"title": title, "summary": summary, "text": text, "source": source or title, "language": language}
-    return Features.of(article("a", NOW + timedelta(hours=hours), **fields))
+    return Features.of(article("a", NOW + timedelta(hours=hours), outlet=source or title, **fields))
 
 
 def groups(*reports):
-    return sorted(grouping.group(reports))
+    return sorted(map(list, grouping.group(reports)))
 
 
 def test_agency_copy_is_one_story_under_any_headline_and_summary():
@@ -37,6 +38,27 @@ def test_agency_copy_is_one_story_under_any_headline_and_summary():
 def test_two_accounts_of_one_event_are_one_story():
     other = "Engineers worked overnight to reconnect villages after Storm Odile brought down pylons on the coast."
     assert groups(report("Storm Odile cuts power", STORM), report("Homes without power after Odile", other)) == [[0, 1]]
+
+
+def test_an_event_told_from_many_angles_is_one_story_and_its_neighbour_another():
+    draw = random.Random(1)
+
+    def rare(count):
+        return ["".join(draw.choices("bdfgklmnprstv", k=6)) for _ in range(count)]
+
+    def account(shared):
+        return report(" ".join(rare(2)), " ".join(shared + rare(28 - len(shared))))
+
+    war, vote = rare(10), rare(10)
+    angles = [subject + rare(4) for subject in (war, war, war, vote)]
+    found = groups(*(account(angle) for angle in angles for _ in range(8)), *(account([]) for _ in range(300)))
+    assert found[:2] == [list(range(24)), list(range(24, 32))]
+
+
+def test_articles_made_from_one_template_are_not_one_story():
+    stories = [story for number in range(40) for story in Paper(number).publish(3)]
+    found = groups(*(report(story.title, " ".join(story.paragraphs), source=story.path) for story in stories))
+    assert max(map(len, found)) < 10
 
 
 def test_a_script_without_spaces_is_grouped_too():

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from job.news.query import Query, QueryError
-from job.news.snippets import MOST_CHARS, matching_sentence
+from job.news.snippets import MOST_CHARS, matching_sentence, words_beyond_title
 from job.news.terms import Term, Text
 from tests.storage.stock import article
 
@@ -157,16 +157,34 @@ def test_a_term_finds_itself(typed):
     ],
 )
 def test_the_matching_sentence(query, text, sentence):
-    assert matching_sentence(article("a", summary=None, text=text), Query(query).terms) == sentence
+    assert matching_sentence(article("a", summary=None, text=text), Query(query)) == sentence
 
 
 def test_vowel_marks_before_the_match_do_not_move_the_cut():
     text = f"{'كَتَبَ ' * 150}للحكومة{' كتب' * 300}"
-    assert " للحكومة " in matching_sentence(article("a", text=text), Query("حكومة").terms)
+    assert " للحكومة " in matching_sentence(article("a", text=text), Query("حكومة"))
 
 
 def test_a_long_sentence_is_cut_around_the_match():
-    said = matching_sentence(article("a", text=f"{'and so ' * 99}wind{' on' * 200}"), Query("wind").terms)
+    said = matching_sentence(article("a", text=f"{'and so ' * 99}wind{' on' * 200}"), Query("wind"))
     assert said.startswith(("…and so", "…so and"))
     assert " wind on" in said
     assert len(said) <= MOST_CHARS
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "said"),
+    [
+        ("Ukrain*", "Aid for the Ukrainian army.", "Ukrainian"),
+        ("*gesetz", "Straße frei für das Heizungsgesetz!", "Heizungsgesetz"),
+        ("nestle", "Œufs, café and Nestlé’s tea", "Nestlé"),
+        ('"wind farm*" email', "First line\nAn e-mail about Wind-Farms", "Wind-Farms, e-mail"),
+        ("US", "Made in the U.S. today", "U.S."),
+        ("規制", "EUが規制EU", "規制"),
+        ("حكومة", "قالت وبالحُكومة أمس", "وبالحُكومة"),
+        ("budget harbour", "The harbour", "harbour"),
+        ("budget OR harbour", "The harbour", None),
+    ],
+)
+def test_a_match_is_explained_by_the_word_as_the_article_has_it(query, text, said):
+    assert words_beyond_title(article("a", title="Budget day", text=text), Query(query)) == said

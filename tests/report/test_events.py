@@ -17,11 +17,11 @@ from tests.storage.stock import article
 STORM = REPORTS[0].lead
 
 
-def news(*articles, watch="", most=5_000, **topics):
+def news(*articles, watch="", most=5_000, mute=None, **topics):
     terms = watched_terms(Settings(watch=watch), print)
     headlines = Headlines(
         {"a": "The Argus"},
-        [Topic(name, Query(q)) for name, q in topics.items()],
+        [Topic(name, Query(q), mute=name == mute) for name, q in topics.items()],
         terms,
         most=most,
         reason=matching_sentence,
@@ -39,8 +39,8 @@ def test_the_most_covered_story_leads_with_each_of_its_outlets():
     copies = (article(name, source=name, url=f"https://www.{name}.example/1", text=STORM) for name in "abc")
     assert (
         "### Most covered stories\n\n"
-        "- [Headline a](https://www.a.example/1) · The Argus, [b.example](https://www.b.example/1), "
-        "[c.example](https://www.c.example/1)\n"
+        "- [Headline c](https://www.c.example/1) · c.example, [b.example](https://www.b.example/1), "
+        "[The Argus](https://www.a.example/1)\n"
         "- [Headline later]("
     ) in summary(*copies, article("later"))
 
@@ -60,6 +60,13 @@ def test_topics_come_after_errors_and_before_warnings_with_the_sentence_that_mat
     assert "Topic Grid: 1 article." in as_text(made)
 
 
+def test_a_muted_article_is_in_no_headline_and_no_count():
+    found = news(article("wind-deals"), article("calm"), watch="wind", mute="Deals", Wind="wind", Deals="deals")
+    made = run(outcome("a"), news=found)
+    assert ("eals" in as_markdown(made), "Headline calm" in as_markdown(made)) == (False, True)
+    assert outputs(made)["matched_articles"] == 0
+
+
 def test_watched_words_match_whole_words_in_any_case_and_script():
     titles = ["She said O’Neill", "Wind  farms open", "東京都の朝", "An ai-made song", "Nestlé", "EUが合意"]
     found = news(*(article(t, title=t, text=None) for t in titles), watch="AI, O’Neil, wind farm*, 東京, Nestle, eu")
@@ -74,11 +81,14 @@ def test_watched_words_match_whole_words_in_any_case_and_script():
 
 def test_a_story_hides_none_of_its_different_headlines():
     titles = ["Storm hits", "Storm hits", "Pylons fall", "Lights out", "Dark night", "Shelters open"]
-    articles = [article(f"n{n}", title=title, source=str(n), text=STORM) for n, title in enumerate(titles)]
+    articles = [
+        article(f"n{n}", title=title, source=str(n), outlet=str(n), text=STORM) for n, title in enumerate(titles)
+    ]
     for markdown in (summary(*articles, Grid="engineers"), summary(*articles, watch="engineers")):
         shown, folded = markdown.split("<summary>1 more headline</summary>")
-        assert re.findall(r"(?m)^( *)- \[(.*?)\]", shown) == [("", "Storm hits"), *(("  ", t) for t in titles[2:5])]
-        assert folded.startswith("\n\n- [Shelters open]")
+        lines = re.findall(r"(?m)^( *)- \[(.*?)\]", shown + folded.partition("</details>")[0])
+        assert [indent for indent, _ in lines] == ["", "  ", "  ", "  ", ""]
+        assert (lines[0][1], {title for _, title in lines}) == ("Storm hits", set(titles))
         assert shown.count("Engineers expect") <= 1
 
 

@@ -1,0 +1,99 @@
+from datetime import timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from job.news.events import Event, Headline, News
+from job.news.front_page import sections
+from tests.storage.stock import NOW, article
+
+TITLE, SUMMARY = "Storm Odile cuts power to homes", "About 40,000 homes lost electricity overnight, engineers say."
+
+
+def headline(site, *topics, name=None, hours=0, fit=1, path="news/1", **fields):
+    fields = {"title": TITLE, "summary": SUMMARY, "url": f"https://{site}.example/{path}", "language": "en"} | fields
+    return Headline(article("a", NOW + timedelta(hours=hours), **fields), name or site, dict.fromkeys(topics), (), fit)
+
+
+def event(outlets, *matching):
+    """The first of its articles match those topics, one each."""
+    return Event([headline(f"s{n}", *matching[n : n + 1]) for n in range(outlets)])
+
+
+def laid_out(events, top=None):
+    firsts = [each.headlines[0] for each in events]
+    found = sections(News(events=events, topics={"A": 0, "B": 0}), top)
+    return [[firsts.index(entry.event.headlines[0]) for entry in section.entries] for section in found]
+
+
+@pytest.mark.parametrize(
+    ("headlines", "outlets"),
+    [
+        ([headline("argus", name="Argus News"), headline("sport.argus", name="Argus Sport")], 1),
+        ([headline("argus", name="The Argus"), headline("argus-world", name="the argus")], 1),
+        ([headline("argus", name="Argus"), headline("portal", name="Argus", outlet="Argus")], 1),
+        ([headline("portal", name=name, outlet=name) for name in ("Argus", "Beacon")], 2),
+        ([headline("argus"), headline("beacon")], 2),
+    ],
+)
+def test_a_publisher_counts_once(headlines, outlets):
+    assert Event(headlines).outlets == outlets
+
+
+def test_two_publishers_outrank_one_with_many_feeds():
+    one = Event([headline(f"{desk}.argus", hours=1) for desk in ("news", "world", "sport")])
+    assert laid_out([one, event(2)]) == [[], [], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    "flaw",
+    [
+        {"hours": -6},
+        {"fit": 0.5},
+        {"title": "Ten things to know about this winter"},
+        {"title": None},
+        {"summary": None},
+        {"summary": "Read on."},
+        {"title": f"{TITLE}?"},
+        {"title": f"Opinion: {TITLE}"},
+        {"title": f"{TITLE} – live"},
+        {"path": "meinung/1"},
+        {"language": "pl"},
+    ],
+)
+def test_the_lead_is_a_recent_typical_report_with_a_summary(flaw):
+    flawed, *sound = headline("a", **{"hours": 1} | flaw), headline("b"), headline("c")
+    assert Event([flawed, *sound]).lead is sound[0]
+
+
+def test_the_others_are_from_different_outlets_and_all_follow_without_top():
+    news = News(events=[Event([*(headline("argus") for _ in range(6)), headline("beacon"), headline("courier")])])
+    ((entry,),), ((whole,),) = ([section.entries for section in sections(news, top)] for top in (1, None))
+    assert ([other.outlet for other in entry.others], entry.left_out) == (["beacon", "courier"], 5)
+    assert [other.outlet for other in whole.others] == ["beacon", "courier", *["argus"] * 5]
+
+
+def test_an_event_stands_under_the_first_topic_that_it_is_about():
+    assert laid_out([event(3, "B", "B", "A"), event(2, "B"), event(4)]) == [[0], [1], [2]]
+    assert laid_out([event(10, "A", "B", "B")]) == [[], [0], []]
+
+
+def test_a_passing_mention_neither_leads_a_topic_nor_buries_a_large_event():
+    events = [event(20, "A"), event(1, "A"), event(2)]
+    assert laid_out(events) == [[1, 0], [], [2]]
+    assert laid_out(events, top=1) == [[1], [], [0]]
+
+
+def test_the_article_that_matches_is_among_those_shown():
+    faint = headline("faint", "A", fit=0.1)
+    news = News(events=[Event([*event(20).headlines, faint])], topics={"A": 1})
+    assert next(sections(news, 1)).entries[0].others[0] is faint
+
+
+@given(st.lists(st.tuples(st.integers(1, 12), st.lists(st.sampled_from("AB")))), st.none() | st.integers(1, 3))
+def test_every_event_is_shown_or_counted_once(shapes, top):
+    events = [event(outlets, *matching) for outlets, matching in shapes]
+    found = list(sections(News(events=events, topics={"A": 0, "B": 0}), top))
+    shown = [entry.event for section in found for entry in section.entries]
+    assert len(set(shown)) == len(shown) == len(events) - sum(section.left_out for section in found)
