@@ -21,7 +21,7 @@ LEAST_MEAN, LEAST_BETWEEN_CENTRES, LEAST_TO_CENTRE = 0.21, 0.37, 0.23
 # Centres count only where the mean is this far above that of any two articles, or a war would swallow its events.
 RELATED = 0.1
 LONGEST_EVENT = timedelta(hours=48)
-SAME_PUBLISHER_DISCOUNT = 0.6  # One publisher's articles share its style and its beat.
+SAME_PUBLISHER_DISCOUNT = 0.65  # One publisher's articles share its style and its beat.
 # These keep the work linear. An article is compared only with the few recent ones that share most of its key terms,
 # and with the latest one that has its title.
 KEY_TERMS, RECENT, CANDIDATES = 16, 20, 6
