@@ -13,7 +13,8 @@ from job.text import first_few, one_line
 _OPERATOR = re.compile(r"\s(AND|OR|NOT)\s")
 _EXAMPLE = (
     """An entry has three lines: [[topic]], then name = "Wind", then query = '"wind farm*" NOT golf'. """
-    "The quotes must be straight, not curly. If the query holds an apostrophe, put three at each end of it."
+    "The quotes must be straight, not curly, and mute = true is in lower case. "
+    "If the query holds an apostrophe, put three at each end of it."
 )
 
 

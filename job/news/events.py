@@ -1,12 +1,12 @@
 """Articles as a reader sees them, in the summary and in a digest: by event, and marked with their topics."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
 from job.models import Article
-from job.news import leads, publishers
+from job.news import leads
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -17,6 +17,8 @@ class Headline:
     topics: Mapping[str, str | None]
     """The names of the topics that it matches, each with a sentence or the words that show why."""
     watched: tuple[str, ...]
+    publisher: str = ""
+    """The same for all of one publisher's feeds, whatever their names."""
     fit: float = 1
     """How like the centre of its event it is."""
 
@@ -44,7 +46,7 @@ class Event:
     @cached_property
     def by_outlet(self) -> list[Headline]:
         """The best article of each independent outlet, beginning with the lead."""
-        return list(independent(self.best_first))
+        return independent(self.best_first)
 
     @property
     def outlets(self) -> int:
@@ -68,6 +70,8 @@ class News:
     """The new articles that match any of those."""
     watched: int = 0
     muted: int = 0
+    retried: int = 0
+    """The articles that are not new, but whose text is."""
 
     def most_covered(self, wanted: Callable[[Headline], object] = bool) -> list[Event]:
         """The events, with only their wanted articles."""
@@ -81,14 +85,12 @@ class News:
         return self.most_covered(lambda headline: headline.watched)
 
 
-def independent(headlines: Iterable[Headline]) -> Iterator[Headline]:
-    """The first of each outlet. Articles are from one outlet if they share a publisher or a name."""
-    seen = set[str]()
+def independent(headlines: Iterable[Headline]) -> list[Headline]:
+    """The first of each publisher."""
+    first: dict[str, Headline] = {}
     for headline in headlines:
-        known_as = {publishers.of(headline.article), headline.outlet.casefold()}
-        if seen.isdisjoint(known_as):
-            yield headline
-        seen |= known_as
+        first.setdefault(headline.publisher, headline)
+    return list(first.values())
 
 
 def _rank(event: Event) -> tuple[int, bool, datetime]:

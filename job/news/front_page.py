@@ -6,9 +6,8 @@ from typing import NamedTuple
 from job.news.events import Event, Headline, News, independent
 
 MOST_OTHERS = 5  # With `top`, so that an event from fifty papers does not fill a mail.
-# An event is about a topic if at least one in this many of its articles matches. In forty whole texts, almost any name
-# comes up once.
-ONE_IN = 5
+# An event is about a topic if this share of its articles match. In forty whole texts, almost any name comes up once.
+LEAST_SHARE = 1 / 5
 
 
 class Entry(NamedTuple):
@@ -52,7 +51,7 @@ def _matches(event: Event, topic: str | None) -> list[Headline]:
 
 
 def _is_about(event: Event, topic: str) -> bool:
-    return ONE_IN * len(_matches(event, topic)) >= len(event.headlines)
+    return len(_matches(event, topic)) / len(event.headlines) >= LEAST_SHARE
 
 
 def _section(topic: str | None, events: Sequence[Event], top: int | None) -> Section:

@@ -19,7 +19,7 @@ from job.news.likeness import Features, Vector, Vocabulary, dot, plus
 # The least likeness for each of the three steps.
 LEAST_MEAN, LEAST_BETWEEN_CENTRES, LEAST_TO_CENTRE = 0.21, 0.37, 0.23
 # Centres count only where the mean is this far above that of any two articles, or a war would swallow its events.
-RELATED = 0.1
+LEAST_RELATED = 0.1
 LONGEST_EVENT = timedelta(hours=48)
 SAME_PUBLISHER_DISCOUNT = 0.65  # One publisher's articles share its style and its beat.
 # These keep the work linear. An article is compared only with the few recent ones that share most of its key terms,
@@ -107,9 +107,9 @@ class _OpenEvents:
             self._alone[number] = alone = _Group(number, article, vector)
             self._home[number] = _Group(number, article, vector)
             for other in self._candidates(number, article.title, vector):
-                if other in self._alone and (mean := alone.likeness(self._alone[other]).mean) >= RELATED:
+                if other in self._alone and (mean := alone.likeness(self._alone[other]).mean) >= LEAST_RELATED:
                     links[number, other] = mean
-        related = RELATED + _usual_likeness([alone.total for alone in self._alone.values()])
+        related = LEAST_RELATED + _usual_likeness([alone.total for alone in self._alone.values()])
 
         def by_centres(likeness: _Likeness) -> float:
             return likeness.centres if likeness.mean >= related else 0

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from job import urls
 from job.models import Article, Revision
+from job.news import publishers
 from job.news.events import Event, Headline, News
 from job.news.grouping import group
 from job.news.likeness import Features
@@ -36,7 +37,7 @@ class Headlines:
         self._kept: list[Headline] = []
         self._features: list[Features] = []
         self._by_topic, self._by_word = Counter({topic.name: 0 for topic in self._topics}), Counter[str]()
-        self._matched = self._watched = self._muted = 0
+        self._matched = self._watched = self._muted = self._retried = 0
         self.new_articles = 0
 
     def add(self, article: Article) -> None:
@@ -48,6 +49,7 @@ class Headlines:
         found = {topic.name: topic.query for topic in self._topics if topic.query.matches(article)}
         watched = tuple(term.typed for term in self._watch if term.find(Text.of(article)))
         self._matched += bool(found and is_new)
+        self._retried += not is_new
         self._watched += bool(watched)
         self._by_topic.update(found.keys())
         self._by_word.update(watched)
@@ -59,21 +61,25 @@ class Headlines:
             self._features.append(Features.of(article))
 
     def tidied(self) -> list[Headline]:
-        by_source = defaultdict[tuple[str, str | None], list[Headline]](list)
+        by_feed = defaultdict[tuple[str, str], list[Headline]](list)
         for headline in self._kept:
-            by_source[headline.article.source, headline.article.outlet].append(headline)
-        shown = {
-            headline: article
-            for same in by_source.values()
-            for headline, article in zip(same, tidy([headline.article for headline in same]), strict=True)
-        }
+            by_feed[headline.article.source, headline.outlet].append(headline)
+        shown: dict[Headline, Article] = {}
+        for (_, outlet), same in by_feed.items():
+            shown.update(zip(same, tidy([headline.article for headline in same], outlet), strict=True))
         return [replace(headline, article=shown[headline]) for headline in self._kept]
 
     def news(self) -> News:
         groups, shown = list(group(self._features)), self.tidied()
-        events = [Event([replace(shown[place], fit=fit) for place, fit in fits.items()]) for fits in groups]
-        topics = dict(self._by_topic)
-        return News(events=events, topics=topics, matched=self._matched, watched=self._watched, muted=self._muted)
+        behind = publishers.joined([(headline.article, headline.outlet) for headline in shown])
+        return News(
+            events=[Event([replace(shown[n], publisher=behind[n], fit=fits[n]) for n in fits]) for fits in groups],
+            topics=dict(self._by_topic),
+            matched=self._matched,
+            watched=self._watched,
+            muted=self._muted,
+            retried=self._retried,
+        )
 
     def _outlet(self, article: Article) -> str:
         """The one that it names, its source's name, or else its site. An id made from an address reads badly."""

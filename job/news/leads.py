@@ -13,18 +13,19 @@ from job.news.likeness import stems
 from job.news.sentences import is_whole
 from job.news.tidying import TELLING_CHARS
 
-HALF_LIFE = timedelta(hours=12)  # An event moves on, and a death toll or a "to vote" goes out of date.
-# What is left of an article's claim.
-NO_SUMMARY, POOR_SUMMARY, NO_REPORT, OTHER_LANGUAGE = 0.4, 0.7, 0.4, 0.4
+HALF_LIFE = timedelta(hours=6)  # An event moves on, and a death toll or a "to vote" goes out of date.
+# An article's claim to lead is multiplied by each of these that applies.
+NO_SUMMARY, POOR_SUMMARY, OPINION_OR_LIVE, OTHER_LANGUAGE = 0.4, 0.7, 0.4, 0.4
+CORE = 0.8  # An article that fits its event less well than this share of the usual is a side angle.
 HEADLINE_WORDS = 5  # A headline with fewer says little, however typical they are.
 # Opinion, live blogs and the like are known by a part of the address, by a label on the headline, or because it asks.
 _GENRES = (
     "live|live[- ]?(?:blog|news|ticker|updates?)|as it happened|opinions?|comment(?:ary)?|editorials?|columns?|"
     "analysis|letters|reviews?|videos?|watch|podcasts?|briefing|newsletters?|"
-    "meinung|kommentar|(?:en[- ])?directo?|tribune|opini(?:ón|ão|ao|oni|e)"
+    "meinung|kommentar|(?:en[- ])?directo?|tribune|opini(?:ón|ão|ao|oni|e)|мнение|онлайн|رأي|مباشر|社説|社论|社論|사설"
 )
 _GENRE_IN_PATH = re.compile(rf"/(?:{_GENRES})/", re.I)
-_GENRE_IN_TITLE = re.compile(rf"\b(?:{_GENRES})(?::| [-–—|] )|[-–—|:] (?:{_GENRES})$|[?？؟]$", re.I)
+_GENRE_IN_TITLE = re.compile(rf"\b(?:{_GENRES})(?:[:：\]】]| [-–—|+])|[-–—|:] (?:{_GENRES})$|[?？؟]$", re.I)
 
 
 def claims(articles: Sequence[tuple[Article, float]]) -> list[float]:
@@ -32,10 +33,10 @@ def claims(articles: Sequence[tuple[Article, float]]) -> list[float]:
     titles = [frozenset(stems(article.title or "")) for article, _ in articles]
     usage, newest = Counter(chain.from_iterable(titles)), max(article.time for article, _ in articles)
     language = mode([article.language for article, _ in articles if article.language] or [None])
-    usual_fit = median_high(fit for _, fit in articles)
+    core_fit = CORE * median_high(fit for _, fit in articles)
 
     def claim(article: Article, fit: float, title: frozenset[str]) -> float:
-        central = round(fit / usual_fit, 6) ** 2 if fit < usual_fit else 1
+        central = (fit / core_fit) ** 2 if fit < core_fit else 1
         typical = sum(usage[stem] for stem in title) / max(len(title), HEADLINE_WORDS)
         familiar = 1 if article.language in (language, None) else OTHER_LANGUAGE
         fresh: float = 0.5 ** ((newest - article.time) / HALF_LIFE)
@@ -52,4 +53,4 @@ def _for_summary(article: Article) -> float:
 
 def _for_genre(article: Article) -> float:
     is_marked = _GENRE_IN_PATH.search(urls.after_origin(article.url)) or _GENRE_IN_TITLE.search(article.title or "")
-    return NO_REPORT if is_marked else 1
+    return OPINION_OR_LIVE if is_marked else 1

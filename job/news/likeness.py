@@ -17,7 +17,8 @@ Vector = dict[str, float]
 LEAD_CHARS = 500
 TITLE_WEIGHT = 2
 STEM_LETTERS = 5
-RARITY_POWER = 0.8  # Plain IDF makes too little of a large event's words, which are common on its day.
+# Plain IDF makes too little of a large event's words, which are common on its day. A few articles have no such event.
+RARITY_POWER = 0.8
 STOCK_HEADLINES = 3  # A sentence that one source puts under this many headlines is about the site.
 # A whole title that several articles share is one more term, if it has enough words not to be "Live updates".
 SAME_TITLE_WORDS, SAME_TITLE_WEIGHT = 3, 4
@@ -31,6 +32,8 @@ LEAST_WORDS = 12
 
 _SENTENCE_END = re.compile(r"[.!?] |[。\n]")
 _STEM = re.compile(rf"([\w\u0900-\u0dff]{{1,{STEM_LETTERS}}})[\w\u0900-\u0dff]*")  # \w lacks the Indic vowel signs.
+_ARABIC_ARTICLE = re.compile(r"\b[وف]?(?:[بك]?ال|لل)(?=\w{3})")  # It would take up most of a stem.
+_VOWELLESS = re.compile("[\u0590-\u06ff]")  # Hebrew and Arabic words are shorter than they sound.
 _PAIRED_RUN = re.compile(f"[{PAIRED}]+")
 _PAIR = re.compile(f"(?=([{PAIRED}]{{2}}))")
 _CONTENT_PAIR = re.compile(f"(?![\u3040-\u309f]{{2}})[{PAIRED}]")  # Hiragana alone is mostly grammar.
@@ -40,7 +43,8 @@ class Features(NamedTuple):
     """All that grouping needs of an article."""
 
     time: datetime
-    source: str
+    feed: tuple[str, str | None]
+    """Its source, and the outlet if that is an aggregator."""
     publisher: str
     language: str | None
     title: str
@@ -55,8 +59,8 @@ class Features(NamedTuple):
         lead = f"{summary[: max(LEAD_CHARS // 3, LEAD_CHARS - len(text))]}\n{text}"[:LEAD_CHARS]
         title = dict.fromkeys(stems((article.title or "")[:LEAD_CHARS]))
         sentences = (" ".join(stems(sentence)) for sentence in _SENTENCE_END.split(lead))
-        publisher = publishers.of(article)
-        return cls(article.time, article.source, publisher, article.language, " ".join(title), "\n".join(sentences))
+        feed, publisher = (article.source, article.outlet), publishers.of(article)
+        return cls(article.time, feed, publisher, article.language, " ".join(title), "\n".join(sentences))
 
 
 class Vocabulary:
@@ -90,7 +94,7 @@ class Vocabulary:
         return {intern(term): weight / length for term, weight in zip(counts, weights, strict=True) if term in shared}
 
     def _lead(self, article: Features) -> str:
-        return " ".join([line for line in article.lead.split("\n") if hash((article.source, line)) not in self._stock])
+        return " ".join([line for line in article.lead.split("\n") if hash((article.feed, line)) not in self._stock])
 
 
 def dot(one: Vector, other: Vector) -> float:
@@ -102,9 +106,9 @@ def plus(one: Vector, other: Vector, times: float) -> Vector:
 
 
 def _stock_sentences(features: Sequence[Features]) -> set[int]:
-    """As hashes of the source and the sentence, since a month has too many sentences to hold."""
-    different = {(article.source, article.title, article.lead) for article in features}
-    uses = Counter(hash((source, line)) for source, _, lead in different for line in set(lead.split("\n")) if line)
+    """As hashes of the feed and the sentence, since a month has too many sentences to hold."""
+    different = {(article.feed, article.title, article.lead) for article in features}
+    uses = Counter(hash((feed, line)) for feed, _, lead in different for line in set(lead.split("\n")) if line)
     return {sentence for sentence, count in uses.items() if count >= STOCK_HEADLINES}
 
 
@@ -116,13 +120,14 @@ def _repeated_titles(features: Sequence[Features]) -> set[str]:
 def stems(text: str) -> list[str]:
     """The first letters of each word, or each pair of characters in a script without spaces."""
     text = text.lower()
-    if text.isascii() or not _PAIRED_RUN.search(text):
+    if text.isascii():
         return _STEM.findall(text)
-    return _STEM.findall(_PAIRED_RUN.sub(" ", text)) + _PAIR.findall(text)
+    return _STEM.findall(_PAIRED_RUN.sub(" ", _ARABIC_ARTICLE.sub("", text))) + _PAIR.findall(text)
 
 
 def _usual_share(term: str) -> float:
-    return _LEAST_SHARE if _CONTENT_PAIR.match(term) else _SHARE_BY_LENGTH.get(len(term), _LEAST_SHARE)
+    length = len(term) + bool(_VOWELLESS.match(term))
+    return _LEAST_SHARE if _CONTENT_PAIR.match(term) else _SHARE_BY_LENGTH.get(length, _LEAST_SHARE)
 
 
 def _rarities(having: Counter[str], articles: int) -> dict[str, float]:
@@ -132,4 +137,5 @@ def _rarities(having: Counter[str], articles: int) -> dict[str, float]:
         return log((articles + IMAGINARY_ARTICLES) / (count + IMAGINARY_ARTICLES * usual_share))
 
     highest = inverse_frequency(1, _LEAST_SHARE)
-    return {term: (inverse_frequency(n, _usual_share(term)) / highest) ** RARITY_POWER for term, n in having.items()}
+    power = (RARITY_POWER * articles + IMAGINARY_ARTICLES) / (articles + IMAGINARY_ARTICLES)
+    return {term: (inverse_frequency(n, _usual_share(term)) / highest) ** power for term, n in having.items()}

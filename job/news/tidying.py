@@ -7,35 +7,47 @@ from dataclasses import replace
 from unicodedata import east_asian_width
 
 from job.models import Article
+from job.news import publishers
 from job.news.likeness import STOCK_HEADLINES
 from job.news.sentences import is_whole, sentences
-from job.text import holds, opening, tokens
+from job.text import UNSPACED, opening, tokens
 
 SUMMARY_CHARS = 300
-TELLING_CHARS = 50  # A summary with fewer says little.
-STOCK_WORDS = 8  # A feed may glue its stock sentence to another, so a run of this many words is enough.
-STOCK_SHARE = 0.01  # In a month of one source's articles, some honest phrases come up a few times.
-LEAST_NEW_WORDS = 4  # A sentence that adds fewer to its headline only repeats it.
-LONGEST_ENDING = 8
-_SITE_NAME = re.compile(r" [-–—|·:»]+ .*")
-# A feed cuts after so many letters, so the word before the cut may be only part of one.
-_CUT = re.compile(r"(?: [^\W\d_]{1,30})?(?:…|\.\.\.)?$| \[?(?:…|\.\.\.)\]?$")
-_ELLIPSES = ("…", "...", "…]", "...]")
+TELLING_CHARS, TELLING_WORDS = 50, 4  # A summary with fewer says little.
+STOCK_WORDS = 12  # A feed may glue its stock sentence to another, so a run of this many words is enough.
+STOCK_SHARE = 0.01  # In a month of one source's articles, some honest sentences come up a few times.
+LONGEST_SIGN_OFF = 8
 LONGEST_STANDFIRST = 150  # Many have no full stop. A longer sentence without one was cut off.
+_SUFFIX = re.compile(r"(.+) [-–—|·:»]+ (.+)")
+_ELLIPSES = ("…", "...", "…]", "...]")
+# A feed cuts after so many letters, so the word before the cut may be only part of one.
+_CUT = re.compile(rf"(?: [^\s{UNSPACED}]{{1,30}})? ?\[?(?:…|\.\.\.)?\]?$")
+_SMALL_WORD = re.compile("[a-z]{1,3}")
 _Run = tuple[str, ...]
 
 
-def tidy(articles: Sequence[Article]) -> Iterator[Article]:
-    """One source's articles, each with the headline and the summary to show."""
-    different = {article.title: article.summary or "" for article in articles}
-    site_name = _SITE_NAME.search(" " + _usual_ending([title for title in different if title]))
-    sign_off = _sign_off([summary for summary in different.values() if summary])
-    stock = _stock(different.values())
+def tidy(articles: Sequence[Article], outlet: str) -> Iterator[Article]:
+    """The articles that one source has from one outlet, each with the headline and the summary to show."""
+    summaries = {article.title: article.summary for article in articles if article.summary}.values()
+    stock, sign_offs = _stock(summaries), _sign_offs(summaries)
     for article in articles:
-        title = article.title and article.title.removesuffix(site_name[0] if site_name else "")
-        summary = (article.summary or "").removesuffix(sign_off)
-        own = (_before_stock(sentence, stock) for sentence in sentences(_after_title(summary, title or "")))
-        yield replace(article, title=title, summary=_shown(list(filter(None, own)), title or ""))
+        title, summary = _without_site(article, outlet), article.summary or ""
+        summary = summary.removesuffix(max(sign_offs.intersection(_endings(summary)), key=len, default=""))
+        own = (_before_stock(sentence, stock) for sentence in _beside_title(summary, title or ""))
+        said = set(tokens(f"{title or ''} {outlet}"))
+        yield replace(article, title=title, summary=_joined([s for s in own if _adds_to(said, s)]))
+
+
+def _without_site(article: Article, outlet: str) -> str | None:
+    """Only the site's own name goes. Another suffix may be a hedge, or a fact check's verdict."""
+    match = _SUFFIX.fullmatch(article.title or "")
+    names = publishers.key(outlet), publishers.of(article)
+    return match[1] if match and publishers.key(match[2]) in names else article.title
+
+
+def _runs(sentence: str) -> list[_Run]:
+    words = sentence.split()
+    return [tuple(words[start : start + STOCK_WORDS]) for start in range(max(len(words) - STOCK_WORDS, 0) + 1)]
 
 
 def _stock(summaries: Collection[str]) -> set[_Run]:
@@ -46,52 +58,51 @@ def _stock(summaries: Collection[str]) -> set[_Run]:
 
 
 def _before_stock(sentence: str, stock: set[_Run]) -> str:
-    """A stock sentence that was glued on begins with a capital. Otherwise the whole of this one is stock."""
+    """A stock sentence that was glued on begins with a capital."""
     for place, run in enumerate(_runs(sentence)):
-        if run in stock:
-            return " ".join(sentence.split()[:place]) if run[0][0].isupper() else ""
+        if run in stock and (not place or run[0][0].isupper()):
+            return " ".join(sentence.split()[:place])
     return sentence
 
 
-def _runs(sentence: str) -> list[_Run]:
-    words = sentence.split()
-    return [tuple(words[start : start + STOCK_WORDS]) for start in range(max(len(words) - STOCK_WORDS, 0) + 1)]
+def _endings(summary: str) -> list[str]:
+    """The last words, if they could be a link's. What ends a sentence may be part of it, as "New York." is."""
+    words = [] if is_whole(summary) else summary.split()[-LONGEST_SIGN_OFF:]
+    return [" ".join(words[start:]) for start, word in enumerate(words) if word[0].isupper()]
 
 
-def _usual_ending(texts: Sequence[str]) -> str:
-    """The most words that more than half of the texts end with, such as "- The Argus" or "Read more"."""
-    endings = Counter(
-        " ".join(words[-length:])
-        for words in map(str.split, texts)
-        for length in range(1, min(LONGEST_ENDING + 1, len(words)))
-    )
-    least = max(STOCK_HEADLINES, len(texts) // 2 + 1)
-    return max((ending for ending, count in endings.items() if count >= least), key=len, default="")
+def _sign_offs(summaries: Collection[str]) -> set[str]:
+    """Such as "Read more…". Without its dots it may be a name, unless most summaries end with it."""
+    uses = Counter(ending for summary in summaries for ending in _endings(summary))
+    usual = (ending for ending, count in uses.items() if ending.endswith(_ELLIPSES) or 2 * count > len(summaries))
+    return {ending for ending in usual if uses[ending] >= STOCK_HEADLINES}
 
 
-def _sign_off(summaries: Sequence[str]) -> str:
-    """A link's words, with no full stop before them. What ends a sentence may be part of it, as "New York." is."""
-    ending = _usual_ending(summaries)
-    return f" {ending}" if ending[:1].isupper() and not is_whole(ending) else ""
+def _beside_title(summary: str, title: str) -> list[str]:
+    """A summary may have its headline as a heading, or end with a line such as "The post … appeared first on"."""
+    before, found, after = summary.partition(title) if len(tokens(title)) >= TELLING_WORDS else (summary, "", "")
+    if not found:
+        return list(sentences(summary))
+    if before:
+        return list(sentences(before + "Title"))[:-1]  # A real one may be several sentences.
+    rest = after.lstrip(" .:-–—|")
+    return list(sentences(rest if rest != after and rest[:1].isupper() else summary))
 
 
-def _after_title(summary: str, title: str) -> str:
-    rest = summary.removeprefix(title).lstrip(" .:-–—|")
-    is_apart = summary.startswith(f"{title} ") and rest[:1].isupper() and len(tokens(rest)) >= LEAST_NEW_WORDS
-    return rest if is_apart else summary
+def _adds_to(said: set[str], sentence: str) -> bool:
+    """One new fact is enough, but not a "the" or an "in" among the headline's words."""
+    words = set(tokens(sentence))
+    new = words - said
+    is_stub = len(words) < TELLING_WORDS and sentence.endswith(_ELLIPSES)
+    is_echo = 2 * len(new) <= len(words & said) and all(map(_SMALL_WORD.fullmatch, new))
+    return not (is_stub or is_echo)
 
 
-def _shown(own: list[str], title: str) -> str | None:
-    """Whole sentences that add to the headline, or else the whole words of one."""
-    in_title = set(tokens(title))
-    telling = [
-        sentence
-        for place, sentence in enumerate(own)
-        if not _only_repeats(sentence, in_title) and not (place and len(in_title) > 2 and holds(sentence, title))
-    ]
-    if not telling:
+def _joined(own: list[str]) -> str | None:
+    """Whole sentences, or else the whole words of one."""
+    if not own:
         return None
-    shown, *rest = telling
+    shown, *rest = own
     for sentence in rest:
         longer = shown + " " * (east_asian_width(shown[-1]) not in "WF") + sentence
         is_needed = len(shown) < TELLING_CHARS and sentence.endswith(_ELLIPSES)
@@ -101,9 +112,3 @@ def _shown(own: list[str], title: str) -> str | None:
     if shown.endswith(_ELLIPSES) or (len(shown) > LONGEST_STANDFIRST and not is_whole(shown)):
         shown = _CUT.sub("", shown, count=1).rstrip(",;: ") + "…"
     return opening(shown, SUMMARY_CHARS)
-
-
-def _only_repeats(sentence: str, in_title: set[str]) -> bool:
-    words = set(tokens(sentence))
-    new = len(words - in_title)
-    return not new or (new < LEAST_NEW_WORDS and len(words & in_title) > 2 / 3 * len(in_title) > 0)

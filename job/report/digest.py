@@ -30,7 +30,7 @@ def page(news: News, form: str, label: str, top: int | None, now: datetime, *, b
         when=lambda headline: _local_time(headline.article.time, last.year),
         articles=len(times),
         events=len(news.events),
-        outlets=len(list(independent(headlines))),
+        outlets=len(independent(headlines)),
         sections=sections,
         has_contents=len(sections) > 1 and sum(len(section.entries) for section in sections) >= CONTENTS_FROM,
         rest="Other news" if news.topics else "Top stories",
@@ -58,7 +58,7 @@ def _notes(news: News, sections: Sequence[front_page.Section], *, is_narrowed: b
     if (quiet := [name for name in unheaded if not news.topics[name]]) and news.events and not is_narrowed:
         yield f"Nothing on {', '.join(quiet)}."
     if elsewhere := [name for name in unheaded if news.topics[name]]:
-        yield f"All on {', '.join(elsewhere)} is part of stories under other headings."
+        yield f"The articles on {', '.join(elsewhere)} are counted with stories under other headings."
     if news.muted:
         yield f"Your muted topics hide {count(news.muted, 'article')}."
 

@@ -15,7 +15,7 @@ MOST_TOPIC_BYTES, MOST_WATCHED_BYTES = 200_000, 50_000
 def topics(news: News) -> Iterator[str]:
     matching = {name: articles for name, articles in news.topics.items() if articles}
     for name, articles in matching.items():
-        yield f"### {escape(name, 100)}: {count(articles, 'new article')}"
+        yield f"### {escape(name, 100)}: {count(articles, 'article' if news.retried else 'new article')}"
         yield from _matches(news.on_topic(name), articles, name, EVENTS_OF_A_TOPIC, MOST_TOPIC_BYTES // len(matching))
     if quiet := [name for name in news.topics if name not in matching]:
         yield f"No new articles on {escape(first_few(quiet, 12))}."
@@ -28,6 +28,10 @@ def headlines(news: News) -> Iterator[str]:
     if events := news.most_covered()[:EVENTS_MOST_COVERED]:
         yield "### Most covered stories" if events[0].outlets > 1 else "### Newest headlines"
         yield "\n".join(_item(event.best_first) for event in events)
+    if news.retried:
+        yield f"The news here includes {count(news.retried, 'older article')} whose text has just come by a retry."
+    if news.muted:
+        yield f"Your muted topics hide {count(news.muted, 'article')}."
 
 
 def as_text(news: News) -> Iterator[str]:

@@ -113,7 +113,7 @@ def test_a_story_stands_whole_under_its_first_topic_and_the_second_says_so(store
     digest = page(form)
     assert headings(digest) == ["Ferries", "Headline a"]
     assert digest.xpath("//li")[0].text_content().endswith(" · Mentions Ferries")
-    assert "All on Grid is part of stories under other headings." in digest.text_content()
+    assert "The articles on Grid are counted with stories under other headings." in digest.text_content()
 
 
 @pytest.mark.parametrize("form", ["html", "markdown", "atom"])

@@ -46,6 +46,7 @@ def test_a_bad_day_costs_five_requests_and_is_made_good(web, runner, advance, fa
     assert (good.new_articles, good.revised_articles) == (0, 9)
     assert texts_of(runner.latest()) == written_by(site)
     assert sum(len(event.headlines) for event in runner.headlines.news().events) == 9
+    assert runner.headlines.new_articles == 0
     assert {(record["reason"], record["note"]) for record in runner.revisions()} == {("retry", None)}
 
 

@@ -11,9 +11,9 @@ from tests.storage.stock import NOW, article
 TITLE, SUMMARY = "Storm Odile cuts power to homes", "About 40,000 homes lost electricity overnight, engineers say."
 
 
-def headline(site, *topics, name=None, hours=0, fit=1, path="news/1", **fields):
+def headline(site, *topics, hours=0, fit=1, path="news/1", **fields):
     fields = {"title": TITLE, "summary": SUMMARY, "url": f"https://{site}.example/{path}", "language": "en"} | fields
-    return Headline(article("a", NOW + timedelta(hours=hours), **fields), name or site, dict.fromkeys(topics), (), fit)
+    return Headline(article("a", NOW + timedelta(hours=hours), **fields), site, dict.fromkeys(topics), (), site, fit)
 
 
 def event(outlets, *matching):
@@ -27,22 +27,8 @@ def laid_out(events, top=None):
     return [[firsts.index(entry.event.headlines[0]) for entry in section.entries] for section in found]
 
 
-@pytest.mark.parametrize(
-    ("headlines", "outlets"),
-    [
-        ([headline("argus", name="Argus News"), headline("sport.argus", name="Argus Sport")], 1),
-        ([headline("argus", name="The Argus"), headline("argus-world", name="the argus")], 1),
-        ([headline("argus", name="Argus"), headline("portal", name="Argus", outlet="Argus")], 1),
-        ([headline("portal", name=name, outlet=name) for name in ("Argus", "Beacon")], 2),
-        ([headline("argus"), headline("beacon")], 2),
-    ],
-)
-def test_a_publisher_counts_once(headlines, outlets):
-    assert Event(headlines).outlets == outlets
-
-
 def test_two_publishers_outrank_one_with_many_feeds():
-    one = Event([headline(f"{desk}.argus", hours=1) for desk in ("news", "world", "sport")])
+    one = Event([headline("argus", hours=1) for _ in range(3)])
     assert laid_out([one, event(2)]) == [[], [], [1, 0]]
 
 
@@ -58,13 +44,21 @@ def test_two_publishers_outrank_one_with_many_feeds():
         {"title": f"{TITLE}?"},
         {"title": f"Opinion: {TITLE}"},
         {"title": f"{TITLE} – live"},
+        {"title": f"【社説】{TITLE}"},
+        {"title": f"+++ Liveticker +++ {TITLE}"},
         {"path": "meinung/1"},
         {"language": "pl"},
     ],
 )
 def test_the_lead_is_a_recent_typical_report_with_a_summary(flaw):
-    flawed, *sound = headline("a", **{"hours": 1} | flaw), headline("b"), headline("c")
+    flawed, *sound = headline("a", **{"hours": 0.5} | flaw), headline("b"), headline("c")
     assert Event([flawed, *sound]).lead is sound[0]
+
+
+def test_a_later_report_leads_several_that_are_out_of_date():
+    early = [headline(site, hours=-12, title="Chile earthquake kills 3 people") for site in "abc"]
+    late = headline("d", fit=0.7, title="Chile earthquake death toll rises to 140")
+    assert Event([*early, late]).lead is late
 
 
 def test_the_others_are_from_different_outlets_and_all_follow_without_top():
@@ -83,6 +77,7 @@ def test_a_passing_mention_neither_leads_a_topic_nor_buries_a_large_event():
     events = [event(20, "A"), event(1, "A"), event(2)]
     assert laid_out(events) == [[1, 0], [], [2]]
     assert laid_out(events, top=1) == [[1], [], [0]]
+    assert laid_out([*events, event(19, "A"), event(1, "A")], top=1)[2] == [0]
 
 
 def test_the_article_that_matches_is_among_those_shown():

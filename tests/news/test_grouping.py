@@ -20,6 +20,14 @@ def report(title, summary=None, text=None, hours=0, source=None, language=None):
     return Features.of(article("a", NOW + timedelta(hours=hours), outlet=source or title, **fields))
 
 
+def rare(draw, count):
+    return ["".join(draw.choices("bdfgklmnprstv", k=6)) for _ in range(count)]
+
+
+def account(draw, shared):
+    return report(" ".join(rare(draw, 2)), " ".join(shared + rare(draw, 28 - len(shared))))
+
+
 def groups(*reports):
     return sorted(map(list, grouping.group(reports)))
 
@@ -42,17 +50,37 @@ def test_two_accounts_of_one_event_are_one_story():
 
 def test_an_event_told_from_many_angles_is_one_story_and_its_neighbour_another():
     draw = random.Random(1)
-
-    def rare(count):
-        return ["".join(draw.choices("bdfgklmnprstv", k=6)) for _ in range(count)]
-
-    def account(shared):
-        return report(" ".join(rare(2)), " ".join(shared + rare(28 - len(shared))))
-
-    war, vote = rare(10), rare(10)
-    angles = [subject + rare(4) for subject in (war, war, war, vote)]
-    found = groups(*(account(angle) for angle in angles for _ in range(8)), *(account([]) for _ in range(300)))
+    war, vote = rare(draw, 10), rare(draw, 10)
+    angles = [subject + rare(draw, 4) for subject in (war, war, war, vote)]
+    told = [account(draw, angle) for angle in angles for _ in range(8)]
+    found = groups(*told, *(account(draw, []) for _ in range(300)))
     assert found[:2] == [list(range(24)), list(range(24, 32))]
+
+
+def test_an_article_that_is_like_a_whole_event_joins_it():
+    draw = random.Random(1)
+    subject = rare(draw, 14)
+    told = [account(draw, subject) for _ in range(12)]
+    found = groups(*told, account(draw, subject[:9]), *(account(draw, []) for _ in range(300)))
+    assert found[0] == list(range(13))
+
+
+def test_one_publishers_articles_must_be_more_alike_than_two_publishers():
+    texts = (f"{STORM} {TIDES}", f"{STORM} {TRAIN}")
+    for sources, expected in (("ab", [[0, 1]]), ("aa", [[0], [1]])):
+        assert groups(*(report(f"N{n}", texts[n], source=sources[n]) for n in range(2))) == expected
+
+
+def test_an_aggregators_copies_of_one_report_are_one_story():
+    copies = (article(name, summary=STORM, outlet=name) for name in ("Argus", "Beacon", "Courier"))
+    assert groups(*map(Features.of, copies)) == [[0, 1, 2]]
+
+
+def test_arabic_words_are_alike_with_or_without_their_article():
+    assert groups(
+        report("زلزال يضرب المغرب ويخلف مئات القتلى", "ضرب زلزال قوي منطقة مراكش مساء الجمعة."),
+        report("مئات من قتلى الزلزال بالمغرب", "أعلنت وزارة الداخلية ارتفاع عدد الضحايا في مراكش."),
+    ) == [[0, 1]]
 
 
 def test_articles_made_from_one_template_are_not_one_story():

@@ -5,6 +5,7 @@ from datetime import timedelta
 from job.config.settings import Settings
 from job.config.topics import watched_terms
 from job.errors import Cause, FatalError
+from job.models import Reason, Revision
 from job.news.headlines import ALWAYS_KEPT, Headlines
 from job.news.query import Query, Topic
 from job.news.snippets import matching_sentence
@@ -64,7 +65,23 @@ def test_a_muted_article_is_in_no_headline_and_no_count():
     found = news(article("wind-deals"), article("calm"), watch="wind", mute="Deals", Wind="wind", Deals="deals")
     made = run(outcome("a"), news=found)
     assert ("eals" in as_markdown(made), "Headline calm" in as_markdown(made)) == (False, True)
+    assert "Your muted topics hide 1 article." in as_markdown(made)
     assert outputs(made)["matched_articles"] == 0
+
+
+def test_a_text_that_came_by_a_retry_is_shown_and_not_called_new():
+    retried = Revision.to(article("storm", text=STORM), NOW, Reason.RETRY)
+    made = run(outcome("a"), outcome("c", 0, cause=Cause.GONE), news=news(retried, Grid="pylons"))
+    for part in ("### Grid: 1 article\n", "toppled six pylons", "### About this run", "includes 1 older article"):
+        assert part in as_markdown(made)
+    assert outputs(made)["matched_articles"] == 0
+
+
+def test_each_paper_shows_an_agencys_summary_and_a_side_angle_does_not_lead():
+    copies = [article(name, source=name, outlet=name, title=f"Storm {name}", summary=STORM) for name in "abc"]
+    aside = article("d", outlet="d", title="Storm d", summary=f"{STORM[:100]} {REPORTS[1].lead}")
+    (event,) = news(*copies, aside).events
+    assert (event.lead.title, event.lead.article.summary) == ("Storm c", STORM)
 
 
 def test_watched_words_match_whole_words_in_any_case_and_script():
