@@ -16,7 +16,6 @@ from job.news.tidying import TELLING_CHARS
 HALF_LIFE = timedelta(hours=6)  # An event moves on, and a death toll or a "to vote" goes out of date.
 # An article's claim to lead is multiplied by each of these that applies.
 NO_SUMMARY, POOR_SUMMARY, OPINION_OR_LIVE, OTHER_LANGUAGE = 0.4, 0.7, 0.4, 0.4
-CORE = 0.8  # An article that fits its event less well than this share of the usual is a side angle.
 HEADLINE_WORDS = 5  # A headline with fewer says little, however typical they are.
 # Opinion, live blogs and the like are known by a part of the address, by a label on the headline, or because it asks.
 _GENRES = (
@@ -33,10 +32,10 @@ def claims(articles: Sequence[tuple[Article, float]]) -> list[float]:
     titles = [frozenset(stems(article.title or "")) for article, _ in articles]
     usage, newest = Counter(chain.from_iterable(titles)), max(article.time for article, _ in articles)
     language = mode([article.language for article, _ in articles if article.language] or [None])
-    core_fit = CORE * median_high(fit for _, fit in articles)
+    usual_fit = median_high(fit for _, fit in articles)
 
     def claim(article: Article, fit: float, title: frozenset[str]) -> float:
-        central = (fit / core_fit) ** 2 if fit < core_fit else 1
+        central = round(fit / usual_fit, 6) ** 2 if fit < usual_fit else 1  # Rounded, so that copies are equal.
         typical = sum(usage[stem] for stem in title) / max(len(title), HEADLINE_WORDS)
         familiar = 1 if article.language in (language, None) else OTHER_LANGUAGE
         fresh: float = 0.5 ** ((newest - article.time) / HALF_LIFE)

@@ -20,6 +20,14 @@ def test_without_an_argument_it_lists_the_ids_offline(web, runner, capsys):
     assert f"  a: {site.url()}\n" in capsys.readouterr().out
 
 
+def test_it_says_which_topics_are_muted(web, runner, capsys, tmp_path, monkeypatch):
+    (tmp_path / "topics.toml").write_text('[[topic]]\nname = "Puzzles"\nquery = "Wordle"\nmute = true\n')
+    monkeypatch.setenv("JOB_TOPICS", str(tmp_path / "topics.toml"))
+    runner.follow(web.add(1))
+    assert check(None) == 0
+    assert "  Puzzles (muted): Wordle\n" in capsys.readouterr().out
+
+
 def test_an_address_is_previewed_with_an_entry_to_paste(web, runner, capsys):
     site = web.add(9)
     assert check(site.url("/atom.xml")) == 0
