@@ -7,7 +7,7 @@ import regex
 _CLOSERS = """["'”’»)」』]*"""
 # A dot after one of these seldom ends a sentence: "Dr.", "U.S.", "v.", the German "15.", or a first word.
 _ABBREVIATION = r"\b(?:\p{Lu}\p{Ll}{0,2}|\p{Ll}|\d\d?)|^\w+"
-_END = rf"(?:(?<!{_ABBREVIATION})\.(?! \d)|[!?؟।…]\]?){_CLOSERS} (?!\p{{Ll}})|[。！？]{_CLOSERS}|\n"
+_END = rf"(?:\.(?<!(?:{_ABBREVIATION})\.)(?! \d)|[!?؟।…]\]?){_CLOSERS} (?!\p{{Ll}})|[。！？]{_CLOSERS}|\n"
 _AFTER_SENTENCE = regex.compile(rf"(?:{_END})\K")
 _WHOLE = regex.compile(rf"(?r)(?:(?<!\.)\.|[!?؟।。！？]){_CLOSERS}$")
 
