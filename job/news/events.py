@@ -43,14 +43,9 @@ class Event:
     def lead(self) -> Headline:
         return self.best_first[0]
 
-    @cached_property
-    def by_outlet(self) -> list[Headline]:
-        """The best article of each independent outlet, beginning with the lead."""
-        return independent(self.best_first)
-
     @property
     def outlets(self) -> int:
-        return len(self.by_outlet)
+        return len(independent(self.headlines))
 
     @property
     def by_title(self) -> list[list[Headline]]:
@@ -94,4 +89,5 @@ def independent(headlines: Iterable[Headline]) -> list[Headline]:
 
 
 def _rank(event: Event) -> tuple[int, bool, datetime]:
-    return event.outlets, bool(event.lead.article.title), event.headlines[-1].article.time
+    has_title = any(headline.article.title for headline in event.headlines)
+    return event.outlets, has_title, event.headlines[-1].article.time

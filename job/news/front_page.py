@@ -35,23 +35,19 @@ def sections(news: News, top: int | None) -> Iterator[Section]:
     One that only mentions a topic takes any room that is left there, and otherwise competes with the rest.
     """
     ranked = news.most_covered()
-    homes = [next((topic for topic in news.topics if _is_about(event, topic)), None) for event in ranked]
+    homes = [next((topic for topic in news.topics if _share(event, topic) >= LEAST_SHARE), None) for event in ranked]
     rest = [event for event, home in zip(ranked, homes, strict=True) if home is None]
     for topic in news.topics:
         events = [event for event, home in zip(ranked, homes, strict=True) if home == topic]
-        mentions = [event for event in rest if _matches(event, topic)][: top and max(top - len(events), 0)]
+        mentions = [event for event in rest if _share(event, topic)][: top and max(top - len(events), 0)]
         taken = set(mentions)
         rest = [event for event in rest if event not in taken]
         yield _section(topic, events + mentions, top)
     yield _section(None, rest, top)
 
 
-def _matches(event: Event, topic: str | None) -> list[Headline]:
-    return [headline for headline in event.best_first if topic in headline.topics]
-
-
-def _is_about(event: Event, topic: str) -> bool:
-    return len(_matches(event, topic)) / len(event.headlines) >= LEAST_SHARE
+def _share(event: Event, topic: str) -> float:
+    return sum(topic in headline.topics for headline in event.headlines) / len(event.headlines)
 
 
 def _section(topic: str | None, events: Sequence[Event], top: int | None) -> Section:
@@ -61,7 +57,7 @@ def _section(topic: str | None, events: Sequence[Event], top: int | None) -> Sec
 
 def _entry(event: Event, topic: str | None, top: int | None) -> Entry:
     """Different outlets come first. An article that matches the topic is always among those that are shown."""
-    witnesses = _matches(event, topic)[:1]
+    witnesses = [headline for headline in event.best_first if topic in headline.topics][:1]
     first = [event.lead, *witnesses]
     varied = list(dict.fromkeys([*first, *independent([*first, *event.best_first])]))
     shown = varied[: MOST_OTHERS + 1] if top else list(dict.fromkeys([*varied, *event.best_first]))

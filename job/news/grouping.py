@@ -99,7 +99,7 @@ class _OpenEvents:
     def __init__(self) -> None:
         self._alone: dict[int, _Group] = {}
         self._home: dict[int, _Group] = {}
-        self._recent = defaultdict[str, list[int]](list)  # By key term. A deque would take five times the memory.
+        self._recent = defaultdict[str, list[int]](list)  # By key term. A deque would take far more memory.
 
     def add(self, articles: Iterable[tuple[int, Features, Vector]]) -> None:
         links: dict[Link, float] = {}

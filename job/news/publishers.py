@@ -24,12 +24,12 @@ def joined(named: Sequence[tuple[Article, str]]) -> list[str]:
 
     The name of a single source says nothing, since it may link to any site.
     """
+    known = [(of(article), key(name), article.source) for article, name in named]
     sources = defaultdict[str, set[str]](set)
-    for article, name in named:
-        sources[key(name)].add(article.source)
-    names = sorted({(of(article), key(name)) for article, name in named if len(sources[key(name)]) > 1})
-    aliases = dict(names)
-    return [aliases.get(site, site) for site in (of(article) for article, _ in named)]
+    for _, name, source in known:
+        sources[name].add(source)
+    aliases = {site: name for site, name, _ in sorted(known) if len(sources[name]) > 1}
+    return [aliases.get(site, site) for site, _, _ in known]
 
 
 @lru_cache(maxsize=4096)

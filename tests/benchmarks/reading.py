@@ -64,7 +64,7 @@ def export(settings, *arguments):
     ) as process:
         lines = sum(chunk.count(b"\n") for chunk in iter(lambda: process.stdout.read(1 << 20), b""))
         said = process.stderr.read().decode()
-    assert "Found" in said, said
+    assert said.startswith("Found"), said
     return lines, time.monotonic() - began, int(said.split("VmHWM:")[1].split()[0]) / 1024
 
 

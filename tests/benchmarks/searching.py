@@ -43,10 +43,11 @@ def grouping(folder, seed):
         seconds, _ = _best(subprocess.run, command, env=settings, capture_output=True, check=True)
         show(f"`newspool {flag}` with no articles", "", f"{seconds:.2f} s", "")
     for number in (600, ARTICLES_A_DAY, 10 * ARTICLES_A_DAY):
-        seconds, stories = _best(_grouped, list(_articles(random.Random(seed), number)))
+        articles = list(_articles(random.Random(seed), number))
+        seconds, stories = _best(_grouped, articles)
         show(f"Grouping {number:,} articles", f"{len(stories):,}", f"{seconds:.2f} s", "")
         data = Folder(folder / str(number))
-        for each in _articles(random.Random(seed), number):
+        for each in articles:
             data.append(layout.record_file(layout.ARTICLES, each.fetched_at, "run"), layout.encode_line(each))
         _, seconds, peak_mb = export({"JOB_DATA_DIR": str(data.root)}, "--format", "html", "--top", "10")
         show("Their whole digest", "", f"{seconds:.2f} s", f"{peak_mb:.0f} MB")
