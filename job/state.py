@@ -93,7 +93,7 @@ class ListingCache:
 
 
 @dataclass(frozen=True)
-class Cursor:
+class ListingPage:
     """A page of a listing, counted from 1."""
 
     url: str
@@ -135,7 +135,7 @@ class SourceState:
     too_old: tuple[str, ...] = ()
     """The latest ids that were skipped for their dates, so that each is counted once."""
     sightings: tuple[Sighting, ...] = ()
-    unread: tuple[Cursor, ...] = ()
+    unread: tuple[ListingPage, ...] = ()
     """Where a walk through the listing's pages was interrupted."""
     open: tuple[OpenStory, ...] = ()
     error_pages: tuple[str, ...] = ()

@@ -11,7 +11,7 @@ from job.listings import caching
 from job.listings.reader import ListingReader, ListingResult
 from job.listings.walk import Walk, following, is_numbered
 from job.models import Entry, Listing
-from job.state import Cursor, SourceState
+from job.state import ListingPage, SourceState
 
 MOST_GAPS = 5
 
@@ -51,12 +51,12 @@ class _Pages:
     deadline: Deadline
     kept_back_s: float
     entries: list[Entry]
-    unread: dict[str, Cursor] = field(default_factory=dict)
+    unread: dict[str, ListingPage] = field(default_factory=dict)
     error: SourceError | None = None
     has_gap: bool = False
     """Whether a walk has ended short of the known stories, and no later pass will go on with it."""
 
-    async def read(self, page: Cursor | None, walk: Walk) -> None:
+    async def read(self, page: ListingPage | None, walk: Walk) -> None:
         source = self.reader.source
         while page and page.number <= source.pages:
             try:
@@ -76,18 +76,18 @@ class _Pages:
             page = following(page.number, listing, source) if walk.goes_on_after(self.stories_on(listing)) else None
         self.has_gap |= walk.has_gap
 
-    def _stop_at(self, page: Cursor, error: SourceError, walk: Walk) -> None:
+    def _stop_at(self, page: ListingPage, error: SourceError, walk: Walk) -> None:
         is_gone = error.cause in (Cause.GONE, Cause.WITHDRAWN)
         if is_gone or error.cause in (Cause.UNREADABLE, Cause.ROBOTS):
             self.has_gap |= walk.has_gap
             self._doubt_end(page, walk)
         else:
             # Of two walks that stop at one page, the older has further to go, and comes later.
-            self.unread[page.url] = Cursor(page.url, page.number, walk.goal)
+            self.unread[page.url] = ListingPage(page.url, page.number, walk.goal)
         if not (is_gone and is_numbered(self.reader.source.url)):  # A 400 or a 404 is how many lists end.
             self.error = SourceError(error.cause, f"page {page.number}: {error}")
 
-    def _doubt_end(self, page: Cursor, walk: Walk) -> None:
+    def _doubt_end(self, page: ListingPage, walk: Walk) -> None:
         """The known stories that the walk has met may all have stood in a box."""
         if walk.goal and not walk.is_resumed:
-            self.unread[page.url] = Cursor(page.url, page.number, walk.goal, may_be_end=True)
+            self.unread[page.url] = ListingPage(page.url, page.number, walk.goal, may_be_end=True)

@@ -9,7 +9,7 @@ from job.errors import Cause, SourceError
 from job.listings import walk
 from job.models import Document, Listing, ListingKind, Source
 from job.processes.pool import ParserPool
-from job.state import Cursor, ListingCache
+from job.state import ListingCache, ListingPage
 from job.web.client import SourceSession
 from job.web.refresh import follow_refreshes
 from job.web.transport import LISTING
@@ -22,7 +22,7 @@ class ListingResult:
     """None if it has not changed since the last pass, or is a feed with no items."""
     partial_error: SourceError | None = None
     """Why only a part of it could be read."""
-    unread: tuple[Cursor, ...] = ()
+    unread: tuple[ListingPage, ...] = ()
     has_gap: bool = False
     """Whether its pages ended before the stories that were known."""
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from job.listings import rollover
 from job.models import Entry, Listing, Source
-from job.state import Cursor, SourceState
+from job.state import ListingPage, SourceState
 
 _PAGE = re.compile(r"(?<!\$)(?:\{page}|%7Bpage%7D)")
 
@@ -19,10 +19,10 @@ def numbered(url: str, number: int) -> str:
     return _PAGE.sub(str(number), url)
 
 
-def following(number: int, listing: Listing, source: Source) -> Cursor | None:
+def following(number: int, listing: Listing, source: Source) -> ListingPage | None:
     """The page that follows this one. It may be past the source's limit."""
     url = numbered(source.url, number + 1) if is_numbered(source.url) else listing.next_url
-    return Cursor(url, number + 1) if url else None
+    return ListingPage(url, number + 1) if url else None
 
 
 def has_pages(listing: Listing, source: Source) -> bool:
@@ -43,7 +43,7 @@ class Walk:
         """The known stories that have followed the last new one."""
         self.is_resumed = self.has_gap = False
 
-    def resumed(self, gap: Cursor, first_page: Iterable[Entry]) -> "Walk":
+    def resumed(self, gap: ListingPage, first_page: Iterable[Entry]) -> "Walk":
         """Newer stories have since pushed known ones down to where it goes on, so only its goal can end it."""
         self.goal, self.is_resumed, self.has_gap = gap.until, True, bool(gap.until) and not gap.may_be_end
         self._met.update(entry.id for entry in first_page)

@@ -3,7 +3,7 @@ import pytest
 from job.listings import rollover
 from job.listings.walk import Walk
 from job.models import NEVER, Entry
-from job.state import Cursor, SourceState
+from job.state import ListingPage, SourceState
 
 
 def entries(page):
@@ -15,7 +15,7 @@ def walked(*pages, before="ABCDEFGH", until=None):
     """How many pages are read, and whether a gap is left."""
     walk = Walk(SourceState(shown=tuple(before), landmarks=rollover.landmarks(entries(before))), NEVER)
     if until:
-        walk.resumed(Cursor("", 2, tuple(until)), ())
+        walk.resumed(ListingPage("", 2, tuple(until)), ())
     read = next((n for n, page in enumerate(pages, 1) if not walk.goes_on_after(entries(page))), None)
     return read or len(pages), walk.has_gap
 

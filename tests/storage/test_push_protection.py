@@ -10,7 +10,7 @@ from job.errors import FatalError
 from job.models import NoPage, Reason, Revision
 from job.receipts import Receipt
 from job.simulated.web import reply
-from job.state import Cursor, FailureStreak, History, HostState, ListingCache, OpenStory, RobotsFile, SourceState
+from job.state import FailureStreak, History, HostState, ListingCache, ListingPage, OpenStory, RobotsFile, SourceState
 from job.storage import notices
 from job.storage.redaction import WHY
 from tests.storage.stock import NOW, add, article, entry, keep, opened, pushing, seen, waiting_for
@@ -166,7 +166,7 @@ def test_a_cut_address_in_the_state_is_marked_and_keeps_its_id(remote, tmp_path)
     retry = replace(keyed, entry=entry("b", url=f"{PAGE}/{KEY}"), receipt=Receipt("", "", ""), reason=Reason.RETRY)
     plain = OpenStory(entry("c"), NOW)
     with pushing(tmp_path / "data", remote) as results:
-        stories, unread = (keyed, retry, plain), (Cursor(f"{PAGE}?page=2&{KEY}", 2),)
+        stories, unread = (keyed, retry, plain), (ListingPage(f"{PAGE}?page=2&{KEY}", 2),)
         results.writer.save_source(
             "paper", SourceState(open=stories, shown=tuple(s.id for s in stories), unread=unread, longest=3)
         )
