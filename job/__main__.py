@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import signal
 import sys
 from datetime import datetime
@@ -59,7 +60,16 @@ def _dispatch(options: argparse.Namespace, started_at: datetime) -> int:
                 group=options.group,
                 top=options.top,
                 feed_url=options.feed_url,
+                cursor=options.cursor,
             )
+        case "sync":
+            from job.cli.sync import sync
+
+            return sync(options.file)
+        case "send":
+            from job.cli.send import send
+
+            return send(filters.from_flags(options), options.top, options.name)
         case "status":
             from job.cli.status import status
 
@@ -81,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", title="commands", metavar="[COMMAND]")
 
     def command(name: str, does: str, more: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=does, description=f"{does.capitalize()}. {more}")
+        return commands.add_parser(name, help=does, description=f"{does[0].upper()}{does[1:]}. {more}")
 
     command("demo", "make two passes over 100 simulated sites, and a digest", "It needs no network and no set-up.")
     check = command("check", "validate the settings, sources and topics, or preview one source", "It stores nothing.")
@@ -97,26 +107,41 @@ def _parser() -> argparse.ArgumentParser:
         help="the first three give whole records, html and markdown a digest, and atom a feed; default: csv",
     )
     export.add_argument("--top", type=_positive, metavar="N", help="stories under each heading, or entries of a feed")
-    export.add_argument("--feed-url", type=_address, metavar="URL", help="where an atom feed will be published")
+    export.add_argument("--feed-url", type=filters.address, metavar="URL", help="where an atom feed will be published")
     export.add_argument("--group", action="store_true", help="add `story`, which the records about one event share")
     export.add_argument(
         "--versions", choices=("latest", "all"), default="latest", help="of each article; default: latest"
     )
+    export.add_argument(
+        "--cursor", type=_file, metavar="FILE", help="only what was stored or revised since the last export with FILE"
+    )
+    sync = command("sync", "bring a searchable SQLite copy of the stored articles up to date", where)
+    sync.add_argument("file", type=_file, metavar="FILE.db", help="it is created if it is missing")
+    to = "It goes to JOB_DIGEST_TO, and the first covers 24 hours. With JOB_DRY_RUN=true it is printed instead."
+    send = command("send", "send a digest of the articles that are new since the last one", to)
+    send.add_argument(
+        "--top", type=_positive, metavar="N", help="stories under each heading; default: five minutes' worth"
+    )
+    send.add_argument("--name", type=_name, help="of a second digest, which keeps its own place")
     refetch = command("refetch", "fetch stored articles again, as a pass", "It needs a filter. A change is a revision.")
-    prune = command("prune", "move articles out of the results branch", "They are saved first, and not fetched again.")
+    prune = command("prune", "move articles out of the results", "They are saved first, and not fetched again.")
     prune.add_argument("--output", type=Path, metavar="FILE", help="where to save them (pruned-TIME.jsonl)")
-    prune.add_argument("--yes", action="store_true", help="then replace the branch by one commit without them")
-    for filtered in (export, refetch, prune):
+    prune.add_argument("--yes", action="store_true", help="then delete them, and erase a branch's history")
+    for filtered in (export, send, refetch, prune):
         filters.add_flags(filtered, without_text=filtered is refetch)
     return parser
 
 
-def _address(given: str) -> str:
-    from job import urls
+def _file(given: str) -> Path:
+    if not given.strip():
+        raise argparse.ArgumentTypeError("the file's name is empty")
+    return Path(given)
 
-    if not (url := urls.absolute(given)):
-        raise argparse.ArgumentTypeError(f"{given!r} is not an http or https address")
-    return url
+
+def _name(given: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}", given):
+        raise argparse.ArgumentTypeError(f"{given!r} is not up to 50 ASCII letters, digits, hyphens or underscores")
+    return given.lower()
 
 
 def _positive(given: str) -> int:

@@ -55,6 +55,10 @@ class SourceError(Exception):
         return self.message
 
 
+class DeliveryError(Exception):
+    """One address could not be sent its digest. The message is whole sentences, and shows no secret."""
+
+
 class Notice(NamedTuple):
     """A warning for the summary that concerns no single source."""
 

@@ -210,6 +210,8 @@ class Run:
     has_run_before: bool = False
     """Whether its workflow is known to have run before."""
     unpushed: bool = False
+    digests_sent: list[str] = field(default_factory=list)
+    """A sentence for each."""
     warnings: list[Notice] = field(default_factory=list)
     errors: list[FatalError] = field(default_factory=list)
 

@@ -300,6 +300,8 @@ class Index:
     """For an id, the other addresses that are a reason to compare a page with it."""
     revised: dict[str, int] = field(default_factory=dict)
     """For an id, the Unix time of its revision. The run that began last is not always the last to revise."""
+    pruned: tuple[str, ...] = ()
+    """The ids that a prune took out, whose index has nothing else. No pass writes another record for them."""
 
     def update(self, other: "Index") -> None:
         self.receipts.update(other.receipts)

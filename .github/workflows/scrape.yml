@@ -46,6 +46,7 @@ jobs:
     runs-on: ${{ vars.NEWSPOOL_RUNNER || (inputs.time_budget_s || vars.JOB_TIME_BUDGET_S) <= 600 && 'ubuntu-slim' || 'ubuntu-24.04' }}
     permissions:
       contents: write # To push to the results branch.
+      issues: write # For JOB_DIGEST_TO=issue.
     # Expressions cannot add, so with a long budget this is GitHub's limit, and the step's timeout does the work.
     timeout-minutes: ${{ (vars.NEWSPOOL_RUNNER == 'ubuntu-slim' || (inputs.time_budget_s || vars.JOB_TIME_BUDGET_S) <= 600) && 15 || 360 }}
     steps:
@@ -122,6 +123,9 @@ jobs:
           JOB_RESULTS_BRANCH: ${{ vars.JOB_RESULTS_BRANCH }}
           JOB_ARCHIVE: ${{ vars.JOB_ARCHIVE }}
           JOB_RELEASES_API: ${{ vars.JOB_RELEASES_API }}
+          JOB_DIGEST_TO: ${{ secrets.JOB_DIGEST_TO || vars.JOB_DIGEST_TO }}
+          JOB_DIGEST_AT: ${{ vars.JOB_DIGEST_AT }}
+          TZ: ${{ vars.TZ }}
           JOB_CHECKPOINT_S: ${{ vars.JOB_CHECKPOINT_S }}
           JOB_STARTED_AT: ${{ steps.plan.outputs.started_at }}
           JOB_USD_PER_MINUTE: ${{ vars.JOB_USD_PER_MINUTE || steps.plan.outputs.usd_per_minute }}

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cache
 from typing import TYPE_CHECKING
 
+from job import urls
 from job.models import Article
 from job.text import distinct_tags
 
@@ -20,12 +22,14 @@ class Filter:
     until: datetime | None = None
     by_published: bool = False
     """Whether `since` and `until` go by that date. An article without one then does not match."""
+    ids: frozenset[str] = frozenset()
+    addresses: frozenset[str] = frozenset()
     sources: frozenset[str] = frozenset()
     tags: frozenset[str] = frozenset()
     """Case-folded."""
     match: str | None = None
     queries: Sequence["Query"] = ()
-    """All of them must match. Of the sources, the tags and the topics, any one will do."""
+    """All of them must match. Of each other kind, any one will do."""
     topics: Sequence["Topic"] = ()
     without_text: bool = False
 
@@ -52,7 +56,9 @@ class Filter:
     def _fits(self, article: Article) -> bool:
         texts = (article.title, article.summary, article.text)
         return (
-            (not self.sources or article.source in self.sources)
+            (not self.ids or article.id in self.ids)
+            and (not self.addresses or any(_is_at(article, address) for address in self.addresses))
+            and (not self.sources or article.source in self.sources)
             and (not self.tags or not self.tags.isdisjoint(map(str.casefold, distinct_tags(article.tags))))
             and not (self.without_text and article.text)
             and (self.match is None or any(self.match.casefold() in text.casefold() for text in texts if text))
@@ -62,3 +68,17 @@ class Filter:
 
     def _in_time(self, moment: datetime | None) -> bool:
         return moment is not None and (self.since or moment) <= moment <= (self.until or moment)
+
+
+def _is_at(article: Article, address: str) -> bool:
+    """By the address that was listed, or the one that it led to. Stories that share a page differ in the fragment."""
+    fragments = {url.partition("#")[2] for url in (address, article.url)}
+    if len(fragments - {""}) > 1:
+        return False
+    page_id = urls.identity(article.url) if urls.absolute(article.url) else None
+    return not _ids_of(address).isdisjoint((article.id, page_id))
+
+
+@cache
+def _ids_of(address: str) -> set[str]:
+    return {urls.identity(url) for url in (urls.absolute(address), urls.clean(address)) if url}

@@ -23,17 +23,22 @@ GiveUp = Callable[[], bool]
 
 @contextmanager
 def open_place(settings: Settings, warn: Warn, give_up: GiveUp = lambda: False) -> Iterator[Place]:
+    with open_store(settings, warn, give_up) as store, with_assets(store, settings, give_up) as place:
+        yield place
+
+
+@contextmanager
+def open_store(settings: Settings, warn: Warn, give_up: GiveUp = lambda: False) -> Iterator[Folder | Git]:
     """The branch if there is a remote, and otherwise the results folder."""
     if settings.remote:
-        with open_branch(settings.remote, give_up) as git, with_assets(git, settings, give_up) as place:
-            yield place
+        with open_branch(settings.remote, give_up) as git:
+            yield git
         return
     folder = _results_folder(settings)
     if _is_part_of_a_branch(folder):
         detail = "It keeps only what its own passes stored. To read all the results, set JOB_RESULTS_REMOTE."
         warn(Notice(f"{folder.root} may hold only part of the archive", detail))
-    with with_assets(folder, settings, give_up) as place:
-        yield place
+    yield folder
 
 
 def read_history(settings: Settings) -> History:
@@ -67,7 +72,7 @@ def _is_part_of_a_branch(folder: Folder) -> bool:
         return True
     with suppress(ValueError):
         runs = layout.decode(History, folder.read(layout.HISTORY_FILE)).runs
-        here = {layout.stem(path).removesuffix(".json") for path in folder.paths(layout.ARTICLES, layout.RUNS)}
+        here = {layout.stem(path) for path in folder.paths(layout.ARTICLES, layout.RUNS)}
         return any(run.new_articles and run.run_id not in here for run in runs)
     return False
 

@@ -1,9 +1,9 @@
-"""Takes articles and their revisions off the branch. Their ids stay in `state/`, so they are not fetched again."""
+"""Takes articles and their revisions out of the results. Their ids go into `state/`, so they are not fetched again."""
 
 import hashlib
 import os
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -17,33 +17,36 @@ from job.archive.opening import with_assets
 from job.config.settings import Settings
 from job.errors import ConfigError, FatalError
 from job.models import Revision
-from job.state import History
+from job.state import History, Index
 from job.storage import layout
+from job.storage.branch import PUSHED_FILE
+from job.storage.folder import Folder
 from job.storage.git import Content, Git, GitError
-from job.storage.places import Place
+from job.storage.places import Place, content_of
 from job.text import count
+
+MOST_IDS = 100_000  # The latest. An older article has no retry to come, and a pass must hold these in memory.
 
 
 @dataclass
 class Pruning:
-    """What leaves the branch, and the files that remain in its place."""
+    """What leaves the results, and the files that remain in its place."""
 
     articles: int = 0
     revisions: int = 0
     packed_bytes: int = 0
+    ids: deque[str] = field(default_factory=lambda: deque(maxlen=MOST_IDS))
     changes: dict[str, Content] = field(default_factory=dict)
 
 
-def save(git: Git, settings: Settings, wanted: Filter, target: Path) -> Pruning:
+def save(store: Folder | Git, settings: Settings, wanted: Filter, target: Path) -> Pruning:
     """Copy the matching lines to `target`, and read them back from the disk. Raises `OSError` or `FatalError`."""
-    if any(path.startswith(".github/") for path in git.files):
-        hint = "Check JOB_RESULTS_BRANCH."
-        raise ConfigError(f"The branch {git.branch!r} holds code, whose history a prune would erase", hint=hint)
+    _refuse_wrong(store)
     pruning, written = Pruning(), hashlib.sha256()
     draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
-        with draft.open("xb") as file, with_assets(git, settings) as place:
-            for lines in _leaving(git, place, wanted, pruning):
+        with draft.open("xb") as file, with_assets(store, settings) as place:
+            for lines in _leaving(place, wanted, pruning):
                 file.write(lines)
                 written.update(lines)
             file.flush()
@@ -62,11 +65,7 @@ def save(git: Git, settings: Settings, wanted: Filter, target: Path) -> Pruning:
 
 def replace_branch(git: Git, pruning: Pruning, now: datetime) -> None:
     """The only force-push. Its lease fails if a run has pushed since the articles were read."""
-    changes = dict(pruning.changes)
-    with suppress(ValueError):
-        history = layout.decode(History, git.content(layout.HISTORY_FILE))
-        left = max(0, history.archive_bytes_now - pruning.packed_bytes)
-        changes[layout.HISTORY_FILE] = layout.encode(replace(history, archive_bytes=left, counted_to=now))
+    changes = _state_after(git, pruning, now) | pruning.changes
     leased, commit = git.tip, git.commit(changes, f"Prune {count(pruning.articles, 'article')}", parentless=True)
     try:
         git.push(commit, replace_tip=True)
@@ -82,6 +81,36 @@ def replace_branch(git: Git, pruning: Pruning, now: datetime) -> None:
         ) from None
 
 
+def rewrite_folder(folder: Folder, pruning: Pruning, now: datetime) -> None:
+    """Articles go before their revisions, so that after a kill no older version passes for the latest."""
+    copies: dict[str, Content] = dict.fromkeys(folder.paths(layout.THIS_RUN))
+    records = dict(sorted(pruning.changes.items(), key=lambda change: layout.is_revision_file(change[0])))
+    for path, content in (_state_after(folder, pruning, now) | copies | records).items():
+        if content is None:
+            folder.delete(path)
+        else:
+            folder.write(path, content() if callable(content) else content)
+
+
+def _refuse_wrong(store: Folder | Git) -> None:
+    if isinstance(store, Folder):
+        if store.exists(PUSHED_FILE):
+            hint = f"Set JOB_RESULTS_REMOTE. If you no longer use that branch, delete {store.root / PUSHED_FILE}."
+            raise ConfigError(f"The articles in {store.root} are on a results branch too", hint=hint)
+    elif any(path.startswith(".github/") for path in store.files):
+        hint = "Check JOB_RESULTS_BRANCH."
+        raise ConfigError(f"The branch {store.branch!r} holds code, whose history a prune would erase", hint=hint)
+
+
+def _state_after(store: Folder | Git, pruning: Pruning, now: datetime) -> dict[str, Content]:
+    changes: dict[str, Content] = {layout.pruned_file(now): layout.encode(Index(0, {}, pruned=tuple(pruning.ids)))}
+    with suppress(ValueError):
+        history = layout.decode(History, content_of(store, layout.HISTORY_FILE))
+        left = max(0, history.archive_bytes_now - pruning.packed_bytes)
+        changes[layout.HISTORY_FILE] = layout.encode(replace(history, archive_bytes=left, counted_to=now))
+    return changes
+
+
 def _sync(directory: Path) -> None:
     handle = os.open(directory, os.O_RDONLY)
     try:
@@ -90,14 +119,14 @@ def _sync(directory: Path) -> None:
         os.close(handle)
 
 
-def _leaving(git: Git, place: Place, wanted: Filter, pruning: Pruning) -> Iterator[bytes]:
+def _leaving(place: Place, wanted: Filter, pruning: Pruning) -> Iterator[bytes]:
     """Yields each matching article's line with those of its revisions, and fills in `pruning`."""
     lengths: Counter[str] = Counter()
     leaving: defaultdict[str, set[int]] = defaultdict(set)
     packer = zlib.compressobj()
 
     def counted() -> Iterator[read.Record]:
-        for record in read.records(place, wanted, lambda path, _: lengths.update([path]), _near_the_branch(git)):
+        for record in read.records(place, wanted, lambda path, _: lengths.update([path]), _near_the_branch(place)):
             lengths[record.path] += 1
             yield record
 
@@ -109,22 +138,24 @@ def _leaving(git: Git, place: Place, wanted: Filter, pruning: Pruning) -> Iterat
             pruning.revisions += isinstance(record.article, Revision)
         lines = b"".join(record.raw for record in story.records)
         pruning.articles += 1
+        pruning.ids.append(story.latest.id)
         pruning.packed_bytes += len(packer.compress(lines))
         yield lines
     pruning.packed_bytes += len(packer.flush())
     for path, numbers in leaving.items():
-        pruning.changes[path] = partial(_what_stays, git, path, numbers) if len(numbers) < lengths[path] else None
+        some_stay = len(numbers) < lengths[path]
+        pruning.changes[path] = partial(_what_stays, place.store, path, numbers) if some_stay else None
 
 
-def _near_the_branch(git: Git) -> list[str]:
+def _near_the_branch(place: Place) -> list[str]:
     """Without the assets of days that have nothing on the branch, since they cannot share a story with it."""
-    paths = list(filter(layout.is_record_file, git.files))
+    paths = list(filter(layout.is_record_file, place.paths()))
     days = {layout.day_of(path) for path in paths if not layout.is_pointer(path)}
     near = {day + timedelta(days=offset) for day in days for offset in (-1, 0, 1)}  # Runs race across midnight.
     return [path for path in paths if layout.day_of(path) in near]
 
 
-def _what_stays(git: Git, path: str, leaving: Container[int]) -> bytes:
+def _what_stays(store: Folder | Git, path: str, leaving: Container[int]) -> bytes:
     """The lines to keep. They are read again at commit time, since a year's files do not fit in memory."""
-    lines = enumerate(layout.lines_of(path, git.content(path)), 1)
+    lines = enumerate(layout.lines_of(path, content_of(store, path)), 1)
     return b"".join(line.raw for number, line in lines if number not in leaving)

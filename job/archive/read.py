@@ -15,7 +15,7 @@ from job.storage.places import Place
 
 # Runs that race across midnight may each store a story, so its revisions may be filed under the next day.
 _LOOK_AHEAD = timedelta(days=1)
-_content = attrgetter(*(field.name for field in fields(Article) if field.name != "fetched_at"))
+content = attrgetter(*(field.name for field in fields(Article) if field.name != "fetched_at"))
 
 
 class Record(NamedTuple):
@@ -40,25 +40,30 @@ class StoredArticle:
     @property
     def versions(self) -> list[Record]:
         """Without the repeats that racing runs write."""
-        return [next(same) for _, same in groupby(self.records, key=lambda record: _content(record.article))]
+        return [next(same) for _, same in groupby(self.records, key=lambda record: content(record.article))]
 
 
 def records(
     place: Place, wanted: Filter, on_damage: Callable[[str, int], object], among: Iterable[str] | None = None
 ) -> Iterator[Record]:
     """The lines of the days asked for, each day's revisions well ahead of its articles."""
-    paths = (
-        path
-        for path in (place.paths() if among is None else among)
-        if layout.is_record_file(path) and (wanted.may_match(layout.day_of(path)) or wanted.may_match(_needed_on(path)))
-    )
-    in_order = sorted(paths, key=lambda path: (_needed_on(path), not layout.is_revision_file(path), basename(path)))
-    for path, content in place.read(in_order):
-        for number, line in enumerate(layout.lines_of(path, content), 1):
+    paths = filter(layout.is_record_file, place.paths() if among is None else among)
+    for path, data in place.read(sorted((path for path in paths if may_hold(path, wanted)), key=_file_order)):
+        for number, line in enumerate(layout.lines_of(path, data), 1):
             if line.article:
                 yield Record(path, number, line.raw, line.article)
             else:
                 on_damage(path, number)
+
+
+def may_hold(path: str, wanted: Filter) -> bool:
+    return wanted.may_match(layout.day_of(path)) or wanted.may_match(_needed_on(path))
+
+
+def latest_of(lines: Iterable[Record]) -> Record:
+    """Of one article's lines, the one that a full export gives: its last revision, or else its first copy."""
+    in_order = sorted(lines, key=lambda line: (_revised_at(line), _file_order(line.path), line.number))
+    return in_order[-1 if isinstance(in_order[-1].article, Revision) else 0]
 
 
 def every_copy(lines: Iterable[Record], matches: Callable[[Article], bool]) -> Iterator[StoredArticle]:
@@ -96,6 +101,10 @@ def _joined(lines: Iterable[Record]) -> Iterator[StoredArticle]:
             else:
                 yield StoredArticle([record, *claim(record.article.id)])
     yield from (StoredArticle(claim(orphan)) for orphan in list(unclaimed))
+
+
+def _file_order(path: str) -> tuple[date, bool, str]:
+    return _needed_on(path), not layout.is_revision_file(path), basename(path)
 
 
 def _needed_on(path: str) -> date:

@@ -97,7 +97,8 @@ class Recorder:
         """Cross off what another source has stored, but note the tags that are still to be added to it."""
         seen, waiting = self._writer.seen, (story.id for story in self.open.values() if not story.receipt)
         self.untagged |= dict.fromkeys(upkeep.lacking_tags(waiting, self.source, seen))
-        self.open = {story.id: story for story in upkeep.reconciled(self.open.values(), seen)}
+        unpruned = (story for story in self.open.values() if story.id not in seen.pruned)
+        self.open = {story.id: story for story in upkeep.reconciled(unpruned, seen)}
 
     def _commit(self, results: Sequence[Result]) -> None:
         """A record that leaves work to do is announced in the state first, so that no kill can lose that work."""
@@ -106,7 +107,7 @@ class Recorder:
         steps = [
             (story, result, self._decide(story, result))
             for story, result in results
-            if story.receipt or story.id not in seen
+            if story.id not in (seen.pruned if story.receipt else seen)
         ]
         announced = {
             story.id: replace(decision.story, entry=story.entry, receipt=story.receipt, pending=decision.story.receipt)

@@ -17,6 +17,8 @@ from job.config.settings import Settings
 from job.config.sources import load_sources, source_at
 from job.config.topics import load_topics, watched_terms
 from job.deadline import Deadline
+from job.delivery.addresses import load_addresses
+from job.delivery.draft import USUAL_NAME
 from job.errors import ConfigError, FatalError, Notice, SourceError
 from job.listings import walk
 from job.models import Article, Source
@@ -61,6 +63,8 @@ def _validate(settings: Settings) -> None:
         raise ConfigError("A parser file is not valid", *(f"{settings.sources}, {mistake}." for mistake in mistakes))
     topics = load_topics(settings, warnings.append)
     watched_terms(settings, warnings.append)
+    if settings.digest_to:
+        load_addresses(settings, USUAL_NAME, warnings.append)
     # Only a warning, since the list is often checked on a machine that does not have the secrets.
     warnings += [Notice(f"{settings.sources}, {s.id}: {fault}") for s in sources if (fault := secrets.problem(s))]
     console.say("Settings:", *(f"  {name}={value}" for name, value in settings.shown().items()))

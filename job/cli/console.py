@@ -51,6 +51,10 @@ def notify(warning: Notice) -> None:
     warn(f"Warning: {warning}")
 
 
+def warn_of_damage(path: str, line_number: int) -> None:
+    warn(f"Warning: {path}, line {line_number} is damaged: left out.")
+
+
 class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         warn(*self.format(record).splitlines())

@@ -1,30 +1,30 @@
 """`newspool export`: stored articles on standard output, as records for a program or as a digest for a reader."""
 
 import os
-import re
+import stat
 import sys
-import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TextIO
-from zoneinfo import available_timezones
 
 from job import clock
-from job.archive import read
+from job.archive import cursor_file, read
+from job.archive.arrivals import Arrivals
 from job.archive.export import write
 from job.archive.filter import Filter
 from job.archive.opening import open_place
 from job.cli import console
-from job.cli.configure import configure
+from job.cli.configure import check_zone, configure
 from job.config.settings import Settings
 from job.config.sources import source_names
-from job.config.topics import load_topics
+from job.config.topics import digest_topics
 from job.errors import ConfigError, FatalError
 from job.models import Article
+from job.news import front_page
 from job.news.headlines import Headlines
-from job.news.query import Topic
 from job.news.snippets import words_beyond_title
 from job.storage.places import Place
 from job.text import count
@@ -40,6 +40,7 @@ def export(
     group: bool = False,
     top: int | None = None,
     feed_url: str | None = None,
+    cursor: Path | None = None,
 ) -> int:
     settings = configure()
     needless, is_given = ("--versions all", all_versions) if form in DIGESTS else ("--top", bool(top))
@@ -48,50 +49,35 @@ def export(
     if feed_url and form != "atom":
         console.warn(f"Warning: --feed-url does nothing with --format {form}.")
     if form in DIGESTS:
-        _export_digest(settings, wanted, form, top, feed_url)
+        _export_digest(settings, wanted, cursor, form, top, feed_url)
         return 0
     if form == "parquet":
         _check_for_parquet()
-    with _exporting(settings, wanted) as (found, out):
+    with _exporting(settings, wanted, cursor) as (found, out):
         write(found, form, out, all_versions=all_versions, group=group)
     return 0
 
 
-def _export_digest(settings: Settings, wanted: Filter, form: str, top: int | None, feed_url: str | None) -> None:
+def _export_digest(
+    settings: Settings, wanted: Filter, cursor: Path | None, form: str, top: int | None, feed_url: str | None
+) -> None:
     from job.report import digest  # Only these formats pay for the template library.
 
-    _check_zone()
-    headlines = Headlines(source_names(settings, console.notify), _topics(settings, wanted), reason=words_beyond_title)
-    with _exporting(settings, wanted) as (found, out):
+    check_zone(console.notify)
+    outlets, topics = source_names(settings, console.notify), digest_topics(settings, wanted.topics, console.notify)
+    headlines = Headlines(outlets, topics, reason=words_beyond_title)
+    with _exporting(settings, wanted, cursor) as (found, out):
         for stored in found:
             headlines.add(stored.latest)
         if form == "atom":
             archive = settings.results_remote or ""
-            parts = digest.feed(headlines.tidied(), wanted.label, archive, top, clock.now(), feed_url)
+            out.writelines(digest.feed(headlines.tidied(), wanted.label, archive, top, clock.now(), feed_url))
         else:
-            parts = digest.page(
-                headlines.news(), form, wanted.label, top, clock.now(), by_published=wanted.by_published
+            news = headlines.news()
+            page = digest.Digest(
+                news, list(front_page.sections(news, top)), wanted.label, wanted.by_published, clock.now()
             )
-        out.writelines(parts)
-
-
-def _topics(settings: Settings, wanted: Filter) -> list[Topic]:
-    """A digest's headings, and what it mutes. Whoever asks for a muted topic by name sees all of it."""
-    if not wanted.topics:
-        return load_topics(settings, console.notify)
-    if any(topic.mute for topic in wanted.topics):
-        return [topic._replace(mute=False) for topic in wanted.topics]
-    every = load_topics(settings, lambda notice: None)  # The filter has given any warnings.
-    return [*wanted.topics, *(topic for topic in every if topic.mute)]
-
-
-def _check_zone() -> None:
-    """The C library takes a misspelt zone for UTC, under the wrong name. One with a digit spells out its offset."""
-    zone = os.environ.get("TZ", "").removeprefix(":")
-    if re.fullmatch(r"[^\d/][^\d]*", zone) and zone not in {"UTC", *available_timezones()}:
-        console.warn(f"Warning: TZ={zone} is no zone on this machine, so times are UTC. Write one like Europe/Berlin.")
-        os.environ["TZ"] = "UTC"
-        time.tzset()
+            out.writelines(page.as_page("html" if form == "html" else "markdown"))
 
 
 def _check_for_parquet() -> None:
@@ -103,20 +89,29 @@ def _check_for_parquet() -> None:
 
 
 @contextmanager
-def _exporting(settings: Settings, wanted: Filter) -> Iterator[tuple[Iterable[read.StoredArticle], TextIO]]:
+def _exporting(
+    settings: Settings, wanted: Filter, cursor: Path | None
+) -> Iterator[tuple[Iterable[read.StoredArticle], TextIO]]:
+    """The cursor moves only when the block has ended well, and all of its output is out."""
+    since = cursor_file.load(cursor) if cursor else None
     try:
         with (
             open_place(settings, console.notify) as place,
             open(sys.stdout.fileno(), "w", encoding="utf-8", errors="replace", newline="", closefd=False) as out,
         ):
-            yield _found(place, wanted), out
+            arrivals = Arrivals(place, since) if since else None
+            yield _found(place, wanted, arrivals), out
+        if cursor and arrivals:
+            if stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
+                os.fsync(sys.stdout.fileno())
+            cursor_file.save(cursor, arrivals.cursor)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise FatalError("The export is not complete", f"{error}.", hint="Make room for it, and in TMPDIR.") from None
 
 
-def _found(place: Place, wanted: Filter) -> Iterator[read.StoredArticle]:
+def _found(place: Place, wanted: Filter, arrivals: Arrivals | None) -> Iterator[read.StoredArticle]:
     """The matching articles. At their end, it says how many there were, and what may have been missed."""
     by_source, undated = Counter[str](), set[str]()
 
@@ -125,16 +120,24 @@ def _found(place: Place, wanted: Filter) -> Iterator[read.StoredArticle]:
             undated.add(article.id)
         return wanted.matches(article)
 
-    def warn_of_damage(path: str, number: int) -> None:
-        console.warn(f"Warning: {path}, line {number} is damaged: left out.")
-
-    for stored in read.each_once(read.records(place, wanted, warn_of_damage), matches):
+    found: Iterable[read.StoredArticle]
+    if arrivals:
+        arrived = arrivals.read(wanted, console.warn_of_damage)
+        found = (arrival for arrival in arrived if not arrival.is_repeat and matches(arrival.latest))
+    else:
+        found = read.each_once(read.records(place, wanted, console.warn_of_damage), matches)
+    for stored in found:
         by_source[stored.latest.source] += 1
         yield stored
-    for name in sorted(wanted.sources - by_source.keys()):
-        console.warn(f"Warning: nothing from {name!r} matches. Is that its id? `newspool check` lists them.")
-    if wanted.tags and not by_source:
-        console.warn("Warning: nothing with that tag matches. Repeat --tag for several. Articles keep their old tags.")
+    if not arrivals:  # With a cursor, it is usual for nothing to match.
+        _warn_of_filters(wanted, by_source)
     if undated:
         console.warn(f"Warning: left out {count(len(undated), 'article')} of those days with no date of publication.")
-    console.warn(f"Found {count(by_source.total(), 'article')}.")
+    console.warn(f"Found {count(by_source.total(), 'new or revised article' if arrivals else 'article')}.")
+
+
+def _warn_of_filters(wanted: Filter, found_by_source: Counter[str]) -> None:
+    for name in sorted(wanted.sources - found_by_source.keys()):
+        console.warn(f"Warning: nothing from {name!r} matches. Is that its id? `newspool check` lists them.")
+    if wanted.tags and not found_by_source:
+        console.warn("Warning: nothing with that tag matches. Repeat --tag for several. Articles keep their old tags.")

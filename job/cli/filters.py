@@ -1,4 +1,4 @@
-"""The flags that `export`, `prune` and `refetch` share, and the `Filter` that they make."""
+"""The flags that `export`, `send`, `prune` and `refetch` share, and the `Filter` that they make."""
 
 import argparse
 import re
@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 from functools import partial
 
-from job import clock
+from job import clock, urls
 from job.archive.filter import Filter
 from job.cli import console
 from job.errors import ConfigError
@@ -20,6 +20,8 @@ def add_flags(command: argparse.ArgumentParser, *, without_text: bool = False) -
     add("--until", type=_until, metavar="WHEN", help="at or before; a date includes that whole day (UTC)")
     add("--date", choices=("fetched", "published"), default="fetched", help="what those two go by; default: fetched")
     add_many = partial(add, type=_filled, action="append", default=[])
+    add_many("--id", help="with this id; repeat it, or use commas")
+    add_many("--url", type=address, help="at this address, as it was listed or stored; repeat it for any of several")
     add_many("--source", metavar="ID", help="from this source; repeat it, or use commas")
     add_many("--tag", help="with this tag of its source; repeat it for any of several")
     add_many("--topic", metavar="NAME", help="on this topic; repeat it for any of several")
@@ -36,7 +38,9 @@ def from_flags(flags: argparse.Namespace) -> Filter:
         since=flags.since,
         until=flags.until,
         by_published=flags.date == "published" and bool(flags.since or flags.until),
-        sources=frozenset(name for given in flags.source for name in given.replace(",", " ").split()),
+        ids=_names(flags.id),
+        addresses=frozenset(flags.url),
+        sources=_names(flags.source),
         tags=frozenset(map(str.casefold, distinct_tags(flags.tag))),
         match=flags.match,
     )
@@ -46,7 +50,7 @@ def from_flags(flags: argparse.Namespace) -> Filter:
 def to_refetch(flags: argparse.Namespace) -> Filter:
     wanted = replace(from_flags(flags), without_text=flags.without_text)
     if wanted == Filter():
-        hint = "Give at least one, such as --source, --since or --without-text. `newspool refetch --help` lists them."
+        hint = "Give at least one, such as --url, --source or --without-text. `newspool refetch --help` lists them."
         raise ConfigError("refetch needs a filter", hint=hint)
     return wanted
 
@@ -61,6 +65,16 @@ def _with_search(wanted: Filter, flags: argparse.Namespace) -> Filter:
         raise ConfigError("--query is not valid", f"Cause: {error}.") from None
     named = topics.named_topics(load_settings(), flags.topic, console.notify) if flags.topic else ()
     return replace(wanted, queries=queries, topics=named)
+
+
+def address(given: str) -> str:
+    if not (url := urls.as_listed(given, "")):
+        raise argparse.ArgumentTypeError(f"{given!r} is not an http or https address")
+    return url
+
+
+def _names(lists: list[str]) -> frozenset[str]:
+    return frozenset(name for given in lists for name in given.replace(",", " ").split())
 
 
 def _filled(given: str) -> str:

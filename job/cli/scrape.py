@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 import loky
@@ -28,11 +29,14 @@ def scrape(started_at: datetime, parsers: ParserPool, deadline: Deadline, refetc
     with run.collecting_errors(), console.progress() as progress:
         _configure(run, deadline)
         sources = load_sources(run.settings, run.warnings, public=run.public)
+        send_digest = None if refetch else _timed_digest(run, deadline)
         chosen = choose(run, refetch, sources, deadline) if refetch else None
         headlines = run_pass(run, sources, parsers, deadline, progress, chosen)
         # Grouping comes once the results are safe, and takes the memory that the parsers give back.
         parsers.close()
         run.news = headlines.news()
+        if send_digest and not run.unpushed and not deadline.signal:
+            send_digest()
     parsers.close()  # A process's CPU time is counted only once it has ended.
     run.cpu_s, run.cores = sum(os.times()[:4]), loky.cpu_count()
     run.wall_s = (clock.now() - run.started_at).total_seconds()
@@ -48,6 +52,15 @@ def _configure(run: Run, deadline: Deadline) -> None:
     run.public, run.shown_settings = actions.is_public(), settings.shown()
     run.hosted, run.has_run_before = actions.is_hosted(), actions.has_run_before()
     deadline.set_budget(settings.time_budget_s, spent_s=(clock.now() - run.started_at).total_seconds())
+
+
+def _timed_digest(run: Run, deadline: Deadline) -> Callable[[], None] | None:
+    settings = run.settings
+    if settings.digest_at is None or settings.shard_index != 1 or settings.dry_run:
+        return None
+    from job.cli.send import timed  # Only a pass that may send pays for loading it.
+
+    return timed(run, settings.digest_at, deadline)
 
 
 def _report(run: Run) -> None:

@@ -4,7 +4,9 @@ import difflib
 import os
 import re
 from base64 import b64encode
+from datetime import time
 from pathlib import Path
+from time import strptime
 from typing import Annotated, Any, Literal
 from urllib.parse import unquote, urlsplit
 
@@ -15,7 +17,7 @@ from job import __version__, urls
 from job.errors import ConfigError, Notice
 from job.models import ReleasesApi, Remote
 
-_SECRET = ("git_token", "proxy", "results_remote", "releases_api")
+_SECRET = ("git_token", "proxy", "results_remote", "releases_api", "digest_to")
 _ON_GITHUB = re.compile(
     r"(?i)(?:\w+://)?(?:git@)?(?:www\.|ssh\.)?github\.com(?::\d+/|[:/]/?)([^/]+/[^/]+?)(?:\.git)?/?"
 )
@@ -25,6 +27,11 @@ _BRANCH_NAME = re.compile(r"^(?!.*([./]{2}|\.lock\b))\w+([-./]+\w+)*$")
 
 def _split(value: object) -> object:
     return tuple(filter(None, map(str.strip, re.split(r"[,\n]", value)))) if isinstance(value, str) else value
+
+
+def _time_of_day(value: object) -> object:
+    """Pydantic would take a bare 6 for seconds, and accept a zone that only TZ may give."""
+    return time(*strptime(value, "%H:%M")[3:5]) if isinstance(value, str) else value
 
 
 Words = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
@@ -73,6 +80,10 @@ class Settings(BaseSettings):
         None,
         pattern=r"^https?://[^@?#\s]+/repos/[^/@?#\s]+/[^/@?#\s]+/?$",
         description="an address such as https://api.github.com/repos/OWNER/REPO, without credentials",
+    )
+    digest_to: SecretStr | None = None
+    digest_at: Annotated[time | None, BeforeValidator(_time_of_day)] = Field(
+        None, description="a time of day on the 24-hour clock, such as 06:00"
     )
     checkpoint_s: Seconds = 120
     shard: str = Field("1/1", description="i/n with i from 1 to n, such as 2/4")
@@ -128,6 +139,12 @@ class Settings(BaseSettings):
         return ReleasesApi(url.rstrip("/"), self._token) if url else None
 
     @property
+    def digest_addresses(self) -> list[str]:
+        """Apprise's own lists may have a comma between two, so one is allowed."""
+        typed = self.digest_to.get_secret_value() if self.digest_to else ""
+        return [address for address in re.split(r"[\s,]*\s[\s,]*|,(?=[\w-]+://|issue\b)", typed.strip(",")) if address]
+
+    @property
     def _token(self) -> str | None:
         return self.git_token.get_secret_value() if self.git_token else None
 
@@ -136,7 +153,8 @@ class Settings(BaseSettings):
         logins = [("x-access-token", self._token)] if self._token else []
         if self.proxy and (proxy := urlsplit(self.proxy.get_secret_value())).password:
             logins += [(proxy.username or "", proxy.password), (unquote(proxy.username or ""), unquote(proxy.password))]
-        return [form for user, word in logins for form in (b64encode(f"{user}:{word}".encode()).decode(), word)]
+        forms = [form for user, word in logins for form in (b64encode(f"{user}:{word}".encode()).decode(), word)]
+        return [*forms, *(address for address in self.digest_addresses if "://" in address)]
 
     def shown(self) -> dict[str, str]:
         """Every setting by name, without secrets."""
@@ -156,6 +174,8 @@ def spell(value: object) -> str:
             return str(value).lower()
         case float():
             return f"{value:g}"
+        case time():
+            return f"{value:%H:%M}"
         case tuple():
             return ", ".join(value)
     return "" if value is None else str(value)

@@ -36,6 +36,16 @@ def load_topics(settings: Settings, warn: Warn) -> list[Topic]:
     return list(topics.values())
 
 
+def digest_topics(settings: Settings, asked_for: Sequence[Topic], warn: Warn) -> list[Topic]:
+    """A digest's headings, and what it mutes. Whoever asks for a muted topic by name sees all of it."""
+    if not asked_for:
+        return load_topics(settings, warn)
+    if any(topic.mute for topic in asked_for):
+        return [topic._replace(mute=False) for topic in asked_for]
+    every = load_topics(settings, lambda notice: None)  # Any warnings were given when they were asked for.
+    return [*asked_for, *(topic for topic in every if topic.mute)]
+
+
 def named_topics(settings: Settings, names: Sequence[str], warn: Warn) -> list[Topic]:
     known = {topic.name.casefold(): topic for topic in load_topics(settings, warn)}
     for name in names:

@@ -7,12 +7,14 @@ from functools import cached_property
 
 from job.models import Article
 from job.news import leads
+from job.news.likeness import Features
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Headline:
     article: Article
     """Without its text, and with its headline and summary tidied."""
+    features: Features
     outlet: str
     topics: Mapping[str, str | None]
     """The names of the topics that it matches, each with a sentence or the words that show why."""

@@ -1,11 +1,15 @@
 """Lays out a digest: under which heading each event stands, and which of its articles it shows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from job.news.events import Event, Headline, News, independent
+from job.text import tokens
 
 MOST_OTHERS = 5  # With `top`, so that an event from fifty papers does not fill a mail.
+MOST_OTHERS_IN_BRIEF = 2
+BYLINE_WORDS = 6
 # An event is about a topic if this share of its articles match. In forty whole texts, almost any name comes up once.
 LEAST_SHARE = 1 / 5
 
@@ -21,6 +25,13 @@ class Entry(NamedTuple):
     def left_out(self) -> int:
         return len(self.event.headlines) - len(self.others) - 1
 
+    @property
+    def words(self) -> int:
+        """About how many a reader gets through. In a script without spaces, each character counts."""
+        lead = self.event.lead
+        texts = (lead.article.summary or "", *(f"{one.outlet} {one.title}" for one in (lead, *self.others)))
+        return len(tokens(" ".join(texts))) + BYLINE_WORDS * (1 + len(self.others))
+
 
 class Section(NamedTuple):
     topic: str | None
@@ -29,7 +40,7 @@ class Section(NamedTuple):
     """Events that `top` leaves no room for."""
 
 
-def sections(news: News, top: int | None) -> Iterator[Section]:
+def sections(news: News, top: int | None, most_others: int = MOST_OTHERS) -> Iterator[Section]:
     """One for each topic, and one for the rest. An event stands once, whole, under the first topic that it is about.
 
     One that only mentions a topic takes any room that is left there, and otherwise competes with the rest.
@@ -42,24 +53,49 @@ def sections(news: News, top: int | None) -> Iterator[Section]:
         mentions = [event for event in rest if _share(event, topic)][: top and max(top - len(events), 0)]
         taken = set(mentions)
         rest = [event for event in rest if event not in taken]
-        yield _section(topic, events + mentions, top)
-    yield _section(None, rest, top)
+        yield _section(topic, events + mentions, top, most_others)
+    yield _section(None, rest, top, most_others)
+
+
+def within(news: News, top: int | None, words: float) -> list[Section]:
+    """As much as fits in this many words, and at least one event. The headings take turns."""
+    may_fit = top or len(news.events) * BYLINE_WORDS <= words  # A whole day's leads take long to choose.
+    if may_fit and _words(found := list(sections(news, top))) <= words:
+        return found
+    for turns in range(1, (top or len(news.events)) + 1):
+        found = list(sections(news, turns, MOST_OTHERS_IN_BRIEF))
+        if _words(found) > words or not any(section.left_out for section in found):
+            break
+    queue = [(turn, entry) for section in found for turn, entry in enumerate(section.entries)]
+    entries = [entry for _, entry in sorted(queue, key=lambda item: (item[0], -item[1].event.outlets))]
+    fitting = sum(total <= words for total in accumulate(entry.words for entry in entries))
+    kept = {entry.event for entry in entries[: max(fitting, 1)]}
+    return [_only(section, kept) for section in found]
+
+
+def _words(found: Sequence[Section]) -> int:
+    return sum(entry.words for section in found for entry in section.entries)
+
+
+def _only(section: Section, kept: Container[Event]) -> Section:
+    entries = [entry for entry in section.entries if entry.event in kept]
+    return Section(section.topic, entries, section.left_out + len(section.entries) - len(entries))
 
 
 def _share(event: Event, topic: str) -> float:
     return sum(topic in headline.topics for headline in event.headlines) / len(event.headlines)
 
 
-def _section(topic: str | None, events: Sequence[Event], top: int | None) -> Section:
-    entries = [_entry(event, topic, top) for event in events[:top]]
+def _section(topic: str | None, events: Sequence[Event], top: int | None, most_others: int) -> Section:
+    entries = [_entry(event, topic, most_others if top else None) for event in events[:top]]
     return Section(topic, entries, len(events) - len(entries))
 
 
-def _entry(event: Event, topic: str | None, top: int | None) -> Entry:
+def _entry(event: Event, topic: str | None, most_others: int | None) -> Entry:
     """Different outlets come first. An article that matches the topic is always among those that are shown."""
     witnesses = [headline for headline in event.best_first if topic in headline.topics][:1]
     first = [event.lead, *witnesses]
     varied = list(dict.fromkeys([*first, *independent([*first, *event.best_first])]))
-    shown = varied[: MOST_OTHERS + 1] if top else list(dict.fromkeys([*varied, *event.best_first]))
+    shown = varied[: most_others + 1] if most_others else list(dict.fromkeys([*varied, *event.best_first]))
     mentions = {one: words for one in witnesses if topic and (words := one.topics[topic])}
     return Entry(event, shown[1:], mentions)

@@ -35,7 +35,6 @@ class Headlines:
         self._topics = [topic for topic in topics if not topic.mute]
         self._mutes = [topic.query for topic in topics if topic.mute]
         self._kept: list[Headline] = []
-        self._features: list[Features] = []
         self._by_topic, self._by_word = Counter({topic.name: 0 for topic in self._topics}), Counter[str]()
         self._matched = self._watched = self._muted = self._retried = 0
         self.new_articles = 0
@@ -57,8 +56,7 @@ class Headlines:
         if len(self._kept) < self._most or any(count <= ALWAYS_KEPT for count in counts):
             held = replace(article, text=None, summary=article.summary and opening(article.summary, HELD_CHARS))
             reasons = {name: self._reason(article, query) for name, query in found.items()}
-            self._kept.append(Headline(held, self._outlet(article), reasons, watched))
-            self._features.append(Features.of(article))
+            self._kept.append(Headline(held, Features.of(article), self._outlet(article), reasons, watched))
 
     def tidied(self) -> list[Headline]:
         by_feed = defaultdict[tuple[str, str], list[Headline]](list)
@@ -70,7 +68,7 @@ class Headlines:
         return [replace(headline, article=shown[headline]) for headline in self._kept]
 
     def news(self) -> News:
-        groups, shown = list(group(self._features)), self.tidied()
+        groups, shown = list(group([headline.features for headline in self._kept])), self.tidied()
         behind = publishers.joined([(headline.article, headline.outlet) for headline in shown])
         return News(
             events=[Event([replace(shown[n], publisher=behind[n], fit=fits[n]) for n in fits]) for fits in groups],

@@ -40,7 +40,7 @@ _CONTENT_PAIR = re.compile(f"(?![\u3040-\u309f]{{2}})[{PAIRED}]")  # Hiragana al
 
 
 class Features(NamedTuple):
-    """All that grouping needs of an article."""
+    """All that grouping needs of an article. A digest's ledger stores some, so a new field needs a default."""
 
     time: datetime
     feed: tuple[str, str | None]

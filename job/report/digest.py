@@ -1,42 +1,107 @@
-"""A digest in HTML or Markdown, and an Atom feed. The templates escape every value, and are given no full text."""
+"""A digest in each of its forms, and an Atom feed. The templates escape every value, and are given no full text."""
 
+import re
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date, datetime, time
+from functools import cached_property, partial
+from typing import Literal
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from job import __version__
 from job.models import Article, Revision
-from job.news import front_page
-from job.news.events import Headline, News, independent
+from job.news.events import Event, Headline, News, independent
+from job.news.front_page import Section
 from job.report import markdown
-from job.text import count, direction, one_line, timestamp
+from job.text import count, direction, first_few, one_line, timestamp
+
+Form = Literal["html", "markdown", "issue", "chat", "text"]
 
 CONTENTS_FROM = 50  # A page with fewer events needs no table of contents.
+MOST_TOPICS_NAMED = 10
+_TEMPLATES = {
+    "html": "digest.html",
+    "markdown": "digest.md",
+    "issue": "digest.md",
+    "chat": "chat.html",
+    "text": "digest.txt",
+}
+# Within @name, #12, GH-12, <!here> and [words](link). No service lets a backslash stop all of these.
+_LIVE = re.compile(r"(?<=[@＠])|(?<=#)(?=\w)|(?<=\bGH-)(?=\d)|(?<=<)(?=[!@#])|(?<=\])(?=\()", re.IGNORECASE)
+_LOOK_ALIKES = str.maketrans("*_~`", "∗ˍ∼ʼ")  # Some chats have no way to escape their markup.
 
 
-def page(news: News, form: str, label: str, top: int | None, now: datetime, *, by_published: bool) -> Iterator[str]:
-    """`label` names what the articles were chosen for. The heading's days go by the same date as that choice."""
-    headlines = [headline for event in news.events for headline in event.headlines]
-    times = [headline.article.time if by_published else headline.article.fetched_at for headline in headlines]
-    first, last = (pick(times, default=now).astimezone() for pick in (min, max))
-    sections = [section for section in front_page.sections(news, top) if section.entries]
-    return _render(
-        {"html": "digest.html", "markdown": "digest.md"}[form],
-        days=_days(first.date(), last.date()),
-        zone=last.tzname(),
-        when=lambda headline: _local_time(headline.article.time, last.year),
-        articles=len(times),
-        events=len(news.events),
-        outlets=len(independent(headlines)),
-        sections=sections,
-        has_contents=len(sections) > 1 and sum(len(section.entries) for section in sections) >= CONTENTS_FROM,
-        rest="Other news" if news.topics else "Top stories",
-        notes=" ".join(_notes(news, sections, is_narrowed=bool(label))),
-        label=label,
-    )
+@dataclass(frozen=True)
+class Digest:
+    news: News
+    sections: Sequence[Section]
+    label: str
+    """What the articles were chosen for."""
+    by_published: bool
+    """The heading's days go by the same date as that choice."""
+    now: datetime
+    name: str = ""
+    is_continuing: Callable[[Event], bool] = lambda _: False
+
+    @property
+    def title(self) -> str:
+        return f"News digest{f' ({self.name})' if self.name else ''}, {self._days}"
+
+    def as_page(self, form: Form) -> Iterator[str]:
+        return self._render(form, str)
+
+    def as_message(self, form: Form) -> str:
+        """No text in it can mention or notify anyone, wherever it is sent."""
+        return "".join(self._render(form, partial(_inert, form=form)))
+
+    def _render(self, form: Form, finish: Callable[[str], str]) -> Iterator[str]:
+        news, last, sections = self.news, self._span[1], [section for section in self.sections if section.entries]
+        return _render(
+            _TEMPLATES[form],
+            finish,
+            days=self._days,
+            zone=last.tzname(),
+            when=lambda headline: _local_time(headline.article.time, last.year),
+            articles=len(self._headlines),
+            events=len(news.events),
+            outlets=len(independent(self._headlines)),
+            sections=sections,
+            has_contents=len(sections) > 1 and sum(len(section.entries) for section in sections) >= CONTENTS_FROM,
+            rest="Other news" if news.topics else "Top stories",
+            notes=" ".join(self._notes()),
+            label=self.label,
+            is_continuing=self.is_continuing,
+        )
+
+    @cached_property
+    def _headlines(self) -> list[Headline]:
+        return [headline for event in self.news.events for headline in event.headlines]
+
+    @cached_property
+    def _span(self) -> tuple[datetime, datetime]:
+        times = [one.article.time if self.by_published else one.article.fetched_at for one in self._headlines]
+        return min(times, default=self.now).astimezone(), max(times, default=self.now).astimezone()
+
+    @property
+    def _days(self) -> str:
+        return _days(*(moment.date() for moment in self._span))
+
+    def _notes(self) -> Iterator[str]:
+        """What a reader might miss, and why."""
+        news, named = self.news, partial(first_few, most=MOST_TOPICS_NAMED)
+        unheaded = {one.topic: one.left_out for one in self.sections if one.topic and not one.entries}
+        if (quiet := [name for name in unheaded if not news.topics[name]]) and news.events and not self.label:
+            yield f"Nothing on {named(quiet)}."
+        if elsewhere := [name for name, left_out in unheaded.items() if news.topics[name] and not left_out]:
+            yield f"The articles on {named(elsewhere)} are counted with stories under other headings."
+        if crowded_out := [one.topic or "other news" for one in self.sections if one.left_out and not one.entries]:
+            yield f"There was no room for {named(crowded_out)}."
+        if news.muted:
+            yield f"Your muted topics hide {count(news.muted, 'article')}."
 
 
 def feed(
@@ -47,20 +112,8 @@ def feed(
     identity = f"{archive} {title}"
     newest = sorted(headlines, key=lambda headline: headline.article.time, reverse=True)[:top]
     updated = max((_updated(headline.article) for headline in newest), default=now)
-    return _render(
-        "feed.xml", title=title, identity=identity, url=url, updated=updated, headlines=newest, version=__version__
-    )
-
-
-def _notes(news: News, sections: Sequence[front_page.Section], *, is_narrowed: bool) -> Iterator[str]:
-    """What a reader might miss, and why."""
-    unheaded = [name for name in news.topics if all(section.topic != name for section in sections)]
-    if (quiet := [name for name in unheaded if not news.topics[name]]) and news.events and not is_narrowed:
-        yield f"Nothing on {', '.join(quiet)}."
-    if elsewhere := [name for name in unheaded if news.topics[name]]:
-        yield f"The articles on {', '.join(elsewhere)} are counted with stories under other headings."
-    if news.muted:
-        yield f"Your muted topics hide {count(news.muted, 'article')}."
+    values = {"title": title, "identity": identity, "url": url, "updated": updated, "version": __version__}
+    return _render("feed.xml", str, headlines=newest, **values)
 
 
 def _days(first: date, last: date) -> str:
@@ -81,11 +134,17 @@ def _local_time(moment: datetime, usual_year: int) -> str:
     return f"{shown.day} {shown:%b}" + f" {shown:%Y}" * (shown.year != usual_year) + f" {shown:%H:%M}" * has_time
 
 
-def _render(name: str, **values: object) -> Iterator[str]:
+def _inert(text: str, form: Form) -> str:
+    return _LIVE.sub("\N{ZERO WIDTH SPACE}", text.translate(_LOOK_ALIKES) if form == "chat" else text)
+
+
+def _render(name: str, finish: Callable[[str], str], **values: object) -> Iterator[str]:
+    """`finish` is given each text after it has been cleaned. XML cannot hold a control character, even escaped."""
+    clean = markdown.escape if name.endswith(".md") else one_line
     environment = Environment(
         loader=PackageLoader("job.report"),
-        autoescape=not name.endswith(".md"),
-        finalize=_as_markdown if name.endswith(".md") else _printable,
+        autoescape=name.endswith((".html", ".xml")),
+        finalize=lambda value: value if isinstance(value, Markup) else finish(clean(str(value))),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -98,15 +157,13 @@ def _render(name: str, **values: object) -> Iterator[str]:
         "timestamp": timestamp,
         "updated": _updated,
         "urn": lambda name: uuid.uuid5(uuid.NAMESPACE_URL, f"newspool:{name}").urn,
-        "link": lambda headline, text: Markup(markdown.link(text, headline.article.url, 300)),
+        "link": lambda headline, text: Markup(markdown.link(text, headline.article.url, 300, finish)),
+        "href": lambda url: Markup.escape(one_line(url)),
+        "address": lambda url: (Markup.escape if name.endswith(".html") else Markup)(_for_a_chat(url)),
     }
     return environment.get_template(name).generate(values)
 
 
-def _as_markdown(value: object) -> str:
-    return value if isinstance(value, Markup) else markdown.escape(str(value))
-
-
-def _printable(value: object) -> str:
-    """XML cannot hold a control character, even an escaped one."""
-    return value if isinstance(value, Markup) else one_line(str(value))
+def _for_a_chat(url: str) -> str:
+    """Even within an address, some take an @ for a mention and a bracket for its end."""
+    return quote(url, safe="%/:?=&#+,;", errors="replace")

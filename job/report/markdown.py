@@ -1,13 +1,13 @@
 """Markdown helpers. Text from a site is escaped, so that it cannot add links or markup."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import quote
 
 from job.text import isolated, one_line, opening
 
 _SPECIAL = re.compile(
-    r"[\\`*\[\]|~$!#&@]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)", re.I
+    r"[\\`*\[\]|~$!#&@]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|^[-+=:]|(?<=\d)[.)](?= |$)", re.I
 )
 
 
@@ -20,10 +20,9 @@ def is_web_address(url: str) -> bool:
     return url.startswith(("http://", "https://"))
 
 
-def link(text: str, url: str, limit: int = 200) -> str:
-    if not is_web_address(url):
-        return escape(text, limit)
-    return f"[{escape(text, limit)}]({quote(url, safe='%/:?=&@+,;~').replace('&', '&amp;')})"
+def link(text: str, url: str, limit: int = 200, finish: Callable[[str], str] = str) -> str:
+    label, target = finish(escape(text, limit)), quote(url, safe="%/:?=&@+,;~", errors="replace")
+    return f"[{label}]({target.replace('&', '&amp;')})" if is_web_address(url) else label
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

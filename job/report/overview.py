@@ -49,6 +49,7 @@ def figures(run: Run) -> dict[str, str]:
 
 
 def remarks(run: Run) -> Iterator[str]:
+    yield from run.digests_sent
     if run.settings.dry_run:
         yield "This was a dry run: nothing was stored or pushed."
     if run.public:

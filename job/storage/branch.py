@@ -202,10 +202,13 @@ def read_errors() -> Iterator[None]:
         raise FatalError("The results branch could not be read", f"Git said: {error}", hint=hint) from None
 
 
+def hint_for(refusal: GitError) -> str:
+    hints = (hint for pattern, hint in _HINTS.items() if re.search(pattern, str(refusal), re.IGNORECASE))
+    return next(hints, "Check JOB_RESULTS_REMOTE, and that the remote is up.")
+
+
 def _unpushed(error: GitError) -> FatalError:
-    hints = (hint for pattern, hint in _HINTS.items() if re.search(pattern, str(error), re.IGNORECASE))
-    hint = next(hints, "Check JOB_RESULTS_REMOTE, and that the remote is up.")
     outlook = "The next run fetches again what is still listed; all of this run's results are in JOB_DATA_DIR."
     # The summary cuts a long line short, and GitHub's links come last.
     said = textwrap.wrap(f"Git said: {error}", 500, break_on_hyphens=False)
-    return FatalError("The results could not be pushed", *said, hint=f"{hint} {outlook}")
+    return FatalError("The results could not be pushed", *said, hint=f"{hint_for(error)} {outlook}")

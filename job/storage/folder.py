@@ -74,7 +74,7 @@ class Folder:
                     break
                 if give_up():
                     raise FatalError(
-                        f"Another run is using {self.root}", hint="Give each run a JOB_DATA_DIR of its own."
+                        f"Another run is using {self.root}", hint="Wait for it, or give each run its own JOB_DATA_DIR."
                     )
                 time.sleep(0.05)
             yield

@@ -89,8 +89,8 @@ def may_get_token(url: str, api: str) -> bool:
 class Api:
     """One repository's API. Its coroutines go through `run`, on a loop that keeps connections open between calls."""
 
-    def __init__(self, api: str, token: str | None) -> None:
-        self.api, self.token = api.rstrip("/"), token
+    def __init__(self, api: str, token: str | None, permission: str = "contents") -> None:
+        self.api, self.token, self._permission = api.rstrip("/"), token, permission
         self.longest_wait_s: float = 0
         """A rate limit that lasts longer than this is an error."""
         self._session: aiohttp.ClientSession | None = None
@@ -219,7 +219,7 @@ class Api:
         reason = f"GitHub answered {reply.status} {reply.message}".rstrip(". ")
         if reply.status in (401, 403, 404):  # A private repository is a 404 to those who may not see it.
             reason += (
-                ". Check the repository's name, and that JOB_GIT_TOKEN has the `contents` permission there"
+                f". Check the repository's name, and that JOB_GIT_TOKEN has the `{self._permission}` permission there"
                 if self.token
                 else ". Uploads and private repositories need a token in JOB_GIT_TOKEN"
             )

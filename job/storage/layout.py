@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import fields
 from datetime import date, datetime
 from functools import cache
@@ -23,11 +23,12 @@ HISTORY_FILE = "state/history.json"
 BUNDLE_POINTER = "assets/state.json"
 THIS_RUN = "this-run"
 ARTICLES, REVISIONS, ASSETS, RUNS, STATE = "articles", "revisions", "assets", "runs", "state"
-SOURCES, HOSTS, SEEN = "state/sources/", "state/hosts/", "state/seen/"
+SOURCES, HOSTS, SEEN, DIGESTS = "state/sources/", "state/hosts/", "state/seen/", "state/digests/"
 _REVISES = ".revises-"
 _DAY = re.compile(r"(?:(?:assets/)?(?:articles|revisions)|state/seen)/(\d{4})[/-](\d\d)[/-](\d\d)/")
 _RECORDS = re.compile(r"(?:articles|revisions)/.*\.jsonl|assets/.*\.json")
 _POINTER = re.compile(r"assets/(?P<file>.+)\.\d+-(?P<end>\d+)\.json")
+_ENDING = re.compile(r"\.jsonl$|(?:\.\d+-\d+)?\.json$")
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 _BLANK = dict.fromkeys(field.name for field in fields(Article)) | {"source": "", "url": "", "authors": (), "tags": ()}
 
@@ -64,9 +65,14 @@ def asset_name(record_path: str, content: bytes) -> str:
     return f"{top}_{day_of(record_path)}_{stem(record_path)}_{digest}.jsonl.zst"
 
 
-def stem(record_path: str) -> str:
+def stem(path: str) -> str:
     """The run's id and the part, which a record file shares with its pointers."""
-    return re.sub(r"\.jsonl$|\.\d+-\d+\.json$", "", record_path.rpartition("/")[2])
+    return _ENDING.sub("", path.rpartition("/")[2])
+
+
+def is_from(record_path: str, run_ids: Container[str]) -> bool:
+    name = stem(record_path)
+    return name in run_ids or name.rpartition("-")[0] in run_ids
 
 
 def run_file(run_id: str, started_at: datetime) -> str:
@@ -77,6 +83,15 @@ def index_file(record_path: str) -> str:
     """Indexes are filed under the day on which they were written, which is what they expire by."""
     suffix = f"{_REVISES}{day_of(record_path)}" if is_revision_file(record_path) else ""
     return f"{SEEN}{written_on(record_path)}/{stem(record_path)}{suffix}.json"
+
+
+def pruned_file(now: datetime) -> str:
+    """The index of the ids that one prune took out. It expires like any other."""
+    return f"{SEEN}{now.date()}/pruned-{now:%H%M%S%f}.json"
+
+
+def digest_file(name: str) -> str:
+    return f"{DIGESTS}{name}.json"
 
 
 def source_file(source_id: str) -> str:
@@ -118,8 +133,13 @@ def written_on(path: str) -> date:
 
 def day_of(path: str) -> date:
     """The day in the name of this file's folder."""
+    return _day_in(path[: path.rfind("/") + 1])
+
+
+@cache  # Each of a year's files is asked for several times.
+def _day_in(folder: str) -> date:
     try:
-        return date(*map(int, found.groups())) if (found := _DAY.match(path)) else date.min
+        return date(*map(int, found.groups())) if (found := _DAY.match(folder)) else date.min
     except ValueError:
         return date.min
 

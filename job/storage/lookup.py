@@ -14,7 +14,12 @@ from job.storage.folder import Folder
 from job.storage.git import Git, GitError
 from job.storage.places import Place
 
-_ID = re.compile(rb'"([0-9a-f]{16})"')
+_ID = re.compile(r'"([0-9a-f]{16})"')
+
+
+def ids_in(index: bytes) -> set[str]:
+    """Every id that an index names, far quicker than by decoding it. Not all of them have a record in its file."""
+    return set(_ID.findall(index.decode(errors="replace")))
 
 
 class Filed(NamedTuple):
@@ -51,6 +56,7 @@ class Lookup:
 
     def versions(self, ids: Set[str]) -> Iterator[Filed]:
         """The articles and revisions with these ids, as far as the seen index still names their files."""
-        wanted, read = {story_id.encode() for story_id in ids}, self.folder.read
-        indexes = {path for path in self.folder.paths(layout.SEEN) if not wanted.isdisjoint(_ID.findall(read(path)))}
+        indexes = {
+            path for path in self.folder.paths(layout.SEEN) if not ids.isdisjoint(ids_in(self.folder.read(path)))
+        }
         return (one for one in self.records_in(lambda path: layout.index_file(path) in indexes) if one.record.id in ids)

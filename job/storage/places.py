@@ -11,6 +11,11 @@ from job.storage.releases import Releases, ReleasesError
 FILES_PER_REQUEST = 100
 
 
+def content_of(store: Folder | Git, path: str) -> bytes:
+    """One file, or nothing if it is not there."""
+    return store.content(path) if isinstance(store, Git) else store.read(path)
+
+
 @dataclass(frozen=True)
 class Place:
     """Reads a pointer as the lines of its asset. One that cannot be had goes to `on_error`, and is skipped."""
@@ -25,6 +30,16 @@ class Place:
         if isinstance(self.store, Git):
             return self.store.files
         return self.store.paths(layout.ARTICLES, layout.REVISIONS, layout.ASSETS)
+
+    def under(self, folder: str) -> list[str]:
+        if isinstance(self.store, Git):
+            prefix = folder.removesuffix("/") + "/"
+            return [path for path in self.store.files if path.startswith(prefix)]
+        return self.store.paths(folder)
+
+    def version(self, path: str) -> str:
+        """It changes whenever a record file does."""
+        return self.store.files[path][:12] if isinstance(self.store, Git) else str(self.store.size(path))
 
     def read(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         """Each of these files with its content, one at a time and in the order given."""

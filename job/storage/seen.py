@@ -19,9 +19,10 @@ class SeenIndex:
         self._receipts: dict[str, str] = {}
         self._revised: dict[str, int] = {}
         self._hinted_by: defaultdict[str, list[str]] = defaultdict(list)
+        self.pruned: set[str] = set()
 
     def __contains__(self, story_id: object) -> bool:
-        return story_id in self._receipts
+        return story_id in self._receipts or story_id in self.pruned
 
     def receipt(self, story_id: str) -> Receipt | None:
         return Receipt.parse(self._receipts.get(story_id, ""))
@@ -43,6 +44,7 @@ class SeenIndex:
         for story_id, others in index.hints.items():
             for hint in others:
                 self._hinted_by[hint].append(story_id)
+        self.pruned.update(index.pruned)
 
     def add_ids(self, story_ids: Iterable[str]) -> None:
         self._receipts.update((story_id, "") for story_id in story_ids if story_id not in self._receipts)

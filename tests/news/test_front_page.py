@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from job.news.events import Event, Headline, News
 from job.news.front_page import sections
+from job.news.likeness import Features
 from tests.storage.stock import NOW, article
 
 TITLE, SUMMARY = "Storm Odile cuts power to homes", "About 40,000 homes lost electricity overnight, engineers say."
@@ -13,7 +14,8 @@ TITLE, SUMMARY = "Storm Odile cuts power to homes", "About 40,000 homes lost ele
 
 def headline(site, *topics, hours=0, fit=1, path="news/1", **fields):
     fields = {"title": TITLE, "summary": SUMMARY, "url": f"https://{site}.example/{path}", "language": "en"} | fields
-    return Headline(article("a", NOW + timedelta(hours=hours), **fields), site, dict.fromkeys(topics), (), site, fit)
+    stored = article("a", NOW + timedelta(hours=hours), **fields)
+    return Headline(stored, Features.of(stored), site, dict.fromkeys(topics), (), site, fit)
 
 
 def event(outlets, *matching):

@@ -69,6 +69,7 @@ runs:
       shell: bash
       working-directory: ${{ steps.prepare.outputs.project }}
       env:
+        EXTRA: ${{ steps.prepare.outputs.extra }}
         RESTORED: ${{ steps.restore.outputs.cache-hit }}
         SCRATCH: ${{ steps.prepare.outputs.scratch }}
         UV_PROJECT_ENVIRONMENT: ${{ steps.prepare.outputs.venv }}

@@ -12,4 +12,4 @@ rm -rf "$UV_PROJECT_ENVIRONMENT" # A restore that broke off leaves half of one.
 python3 -m pip install --quiet --disable-pip-version-check --target "$SCRATCH/uv" \
   --require-hashes --only-binary :all: --requirement "$GITHUB_ACTION_PATH/uv.txt"
 # The bytecode goes into the cache, so that no later run compiles a library.
-"$SCRATCH/uv/bin/uv" sync --locked --no-default-groups --compile-bytecode
+"$SCRATCH/uv/bin/uv" sync --locked --no-default-groups --compile-bytecode ${EXTRA:+"--extra=$EXTRA"}

@@ -1,0 +1,37 @@
+"""The file of `export --cursor`."""
+
+import os
+from pathlib import Path
+
+from job.archive.cursor import Cursor
+from job.errors import ConfigError, FatalError
+from job.storage import sealed
+
+
+def load(path: Path) -> Cursor:
+    """A file that could not be written later is refused now, before anything has been exported."""
+    try:
+        if not os.access(path.resolve().parent, os.W_OK):
+            raise ConfigError(f"The cursor {path} cannot be written", hint="Check that its folder exists.")
+        return sealed.decode(Cursor, path.read_bytes())
+    except FileNotFoundError:
+        return Cursor()
+    except OSError as error:
+        raise ConfigError(f"The cursor {path} cannot be read", f"{error.strerror}.") from None
+    except ValueError:
+        hint = "Restore it from a copy, or delete it to export everything again. Nothing was exported."
+        raise FatalError(f"{path} is damaged, or is not a cursor", hint=hint) from None
+
+
+def save(path: Path, cursor: Cursor) -> None:
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.draft")
+    try:
+        with draft.open("wb") as file:
+            file.write(sealed.encode(cursor))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        hint = "The export is whole, but the next one will repeat it."
+        raise FatalError(f"The cursor {path} could not be saved", f"{error.strerror}.", hint=hint) from None

@@ -1,0 +1,1 @@
+"""Sends digests, and keeps track of what each address has been sent."""

@@ -1,0 +1,70 @@
+"""A mail, chat or push service, reached through Apprise."""
+
+import logging
+import re
+from collections.abc import Callable, Iterable
+from urllib.parse import unquote
+
+from apprise import Apprise, NotifyBase, NotifyFormat, OverflowMode
+
+from job.errors import ConfigError, DeliveryError
+from job.report.digest import Form
+from job.text import one_line
+
+LONGEST_DELIVERY_S = 50  # A claim in the ledger must outlast it.
+MOST_MESSAGES = 10
+MOST_MAIL_CHARS = 90_000  # Gmail clips a mail near 102 kB.
+# Without these, Slack cuts a long text short, and Discord shows a preview of every link.
+_OPTIONS = {"Slack": "blocks=yes", "Discord": "format=markdown"}
+
+logging.getLogger("apprise").propagate = False  # Its messages may quote an address.
+
+
+class Service:
+    def __init__(self, url: str, number: int) -> None:
+        self._url, self._service = url, _instantiate(url, number)
+        if option := _OPTIONS.get(str(self._service.service_name)):
+            start, _, own_options = url.partition("?")
+            self._service = _instantiate(f"{start}?{option}&{own_options}", number)
+        self.name = f"{self._service.service_name} (address {number})"
+        self.form = _form_for(self._service)
+        self.most_chars = MOST_MAIL_CHARS if self.form == "html" else MOST_MESSAGES * self._service.body_maxlen
+        if self.form != "html" and self._service.overflow_mode is OverflowMode.UPSTREAM:
+            self._service.overflow_mode = OverflowMode.SPLIT
+
+    def deliver(self, title: str, body: str, give_up: Callable[[], bool]) -> None:
+        given_as = NotifyFormat.TEXT if self.form == "text" else NotifyFormat.HTML
+        with Apprise(self._service).notify(body, title, body_format=given_as, timeout=LONGEST_DELIVERY_S) as result:
+            # Not the result's own verdict, which counts the failure of an `optional` service as a success.
+            if not any(attempt for service in result for attempt in service):
+                said = _without_secrets((entry.message for entry in result.logs()), self._url)
+                raise DeliveryError(said or f"It did not take the digest within {LONGEST_DELIVERY_S} s.")
+
+
+def _instantiate(url: str, number: int) -> NotifyBase:
+    try:
+        if (service := Apprise.instantiate(url, suppress_exceptions=False)) is not None:
+            return service
+        cause = "Apprise knows no service by that name, cannot read the rest, or lacks a library for it."
+    except Exception as error:  # Each service raises its own.
+        cause = f"Apprise said: {_without_secrets([str(error)], url)}"
+    hint = "Check its spelling, and percent-encode any punctuation in a password. Nothing was sent."
+    raise ConfigError(f"Address {number} of JOB_DIGEST_TO is not valid", cause, hint=hint)
+
+
+def _form_for(service: NotifyBase) -> Form:
+    """Apprise turns simple HTML into any chat's own markup, but would drop the links on the way to plain text."""
+    usual = service.resolve_format(None)
+    if usual is NotifyFormat.TEXT:
+        return "text"
+    has_room_for_a_page = service.body_maxlen >= NotifyBase.body_maxlen
+    return "html" if usual is NotifyFormat.HTML and has_room_for_a_page else "chat"
+
+
+def _without_secrets(messages: Iterable[str], url: str) -> str:
+    """Any part of an address after its scheme may be a password or a key."""
+    parts = [part.rpartition("=")[2] for part in re.split(r"[/:@?&#,]", url.partition("://")[2])]
+    secrets = {spelling for part in (*parts, *re.split(r"[/:@?&#,]", url)[1:]) for spelling in (part, unquote(part))}
+    pattern = "|".join(rf"(?<!\w){re.escape(part)}(?!\w)" for part in sorted(secrets - {""}, key=len, reverse=True))
+    said = one_line(" ".join(dict.fromkeys(messages)))
+    return re.sub(pattern, "***", said, flags=re.IGNORECASE) if pattern else said
