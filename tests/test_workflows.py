@@ -83,8 +83,8 @@ def test_the_manual_names_every_input():
     assert found(r"`(\w+)`", MANUAL) >= found(r"(\w+):\n.*\n +required:", ACTION)
 
 
-@pytest.mark.parametrize("workflow", sorted(found(r"(?s)```yaml\n(.*?)```", DELIVERY)), ids=lambda w: w.split()[1])
-def test_a_delivery_only_reads_and_publishes_no_full_text(workflow):
+@pytest.mark.parametrize("workflow", sorted(found(r"(?s)```yaml\n(name:.*?)```", DELIVERY)), ids=lambda w: w.split()[1])
+def test_a_publishing_workflow_only_reads_and_publishes_no_full_text(workflow):
     assert "uses: OWNER/newspool/.github/actions/newspool@COMMIT_SHA\n        with: {collect: false}\n" in workflow
     assert found(r"contents: (\w+)", workflow) == {"read"}
     assert found(r"runs-on: (\S+)", workflow) == {"ubuntu-slim"}

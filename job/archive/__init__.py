@@ -1,1 +1,1 @@
-"""Reading stored articles back, for `export`, `prune` and `refetch`."""
+"""Reading stored articles back, for `export`, `sync`, `send`, `prune` and `refetch`."""

@@ -1,4 +1,4 @@
-"""Which stored articles `export`, `prune` and `refetch` are asked for."""
+"""Which stored articles `export`, `send`, `prune` and `refetch` are asked for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

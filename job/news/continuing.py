@@ -9,7 +9,7 @@ from job.news.likeness import Features, Vector, Vocabulary, dot, plus
 
 ARTICLES_A_STORY = 3
 MOST_STORIES = 100
-LEAST_LIKENESS = 0.3
+LEAST_LIKENESS = 0.35  # Between centres. Chosen on two real days, where a shared subject alone gave up to 0.31.
 
 
 def to_keep(events: Sequence[Event]) -> tuple[tuple[Features, ...], ...]:

@@ -8,7 +8,7 @@ from job.news.events import Event, Headline, News, independent
 from job.text import tokens
 
 MOST_OTHERS = 5  # With `top`, so that an event from fifty papers does not fill a mail.
-MOST_OTHERS_IN_BRIEF = 2
+MOST_OTHERS_IN_BRIEF = 1
 BYLINE_WORDS = 6
 # An event is about a topic if this share of its articles match. In forty whole texts, almost any name comes up once.
 LEAST_SHARE = 1 / 5
