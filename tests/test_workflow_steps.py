@@ -231,3 +231,15 @@ def test_the_latest_use_of_the_action_counts(collect, later):
 
 def test_a_misspelt_collect_makes_no_pass(collect):
     assert collect(COLLECT="no") == ["::error::The input collect must be true or false."]
+
+
+@pytest.mark.parametrize(("to", "extra"), [("", ""), ("issue", ""), ("issue mailtos://a:b@example.org", "send")])
+def test_apprise_is_installed_only_for_a_url_and_has_a_cache_of_its_own(run, tmp_path, to, extra):
+    usual = {"GITHUB_ACTION_PATH": ACTION_PATH, "RUNNER_TEMP": tmp_path}
+    prepared, plain = run(ACTION, "prepare", **usual, JOB_DIGEST_TO=to), run(ACTION, "prepare", **usual)
+    assert (prepared["cache_key"] == plain["cache_key"]) == (not extra)
+    program(tmp_path / "python3", "")
+    program(tmp_path / "uv/bin/uv", 'echo "$@"')
+    variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "SCRATCH": tmp_path, "UV_PROJECT_ENVIRONMENT": "venv"}
+    said = run(ACTION, "install", **usual, **variables, EXTRA=prepared["extra"])["log"]
+    assert said.split()[-1] == ("--extra=send" if extra else "--compile-bytecode")

@@ -32,10 +32,10 @@ class Arrival(StoredArticle):
 
     @property
     def is_repeat(self) -> bool:
-        """Whether a run that raced has only stored it again, perhaps from another source."""
-        if self.before and isinstance(self.latest, Revision):
-            return read.content(self.latest) == read.content(self.before)
-        return bool(self.before and self.latest.text == self.before.text)
+        """Whether a run that raced has only stored it again. Another source may describe the same text otherwise."""
+        if self.before and self.before.source != self.latest.source and not isinstance(self.latest, Revision):
+            return self.latest.text == self.before.text
+        return bool(self.before and read.content(self.latest) == read.content(self.before))
 
 
 class Arrivals:

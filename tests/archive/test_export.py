@@ -120,3 +120,22 @@ def test_a_reader_that_leaves_early_is_no_error(runner):
         assert process.stdout.read(5) == '{"id"'
         process.stdout.close()
     assert process.returncode == 141
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        (["--id", f"{article('a').id},{article('moved').id}"], ["Headline a", "Headline moved"]),
+        (["--url", "http://www.paper.example/a/?utm_source=mail#comments"], ["Headline a"]),
+        (["--url", "https://paper.example/moved"], ["Headline moved"]),
+        (["--url", "https://paper.example/elsewhere"], ["Headline moved"]),
+        (["--url", "https://paper.example/live#two"], ["Headline two"]),
+        (["--url", "https://paper.example/live"], ["Headline one", "Headline two"]),
+        (["--url", "https://paper.example/a?page=2"], []),
+    ],
+)
+def test_an_article_is_found_by_its_id_or_either_address(store, command, flags, expected):
+    on_one_page = (article(name, url=f"https://paper.example/live#{name}") for name in ("one", "two"))
+    store(article("a"), article("moved", url="https://paper.example/elsewhere"), *on_one_page)
+    lines = command("export", "--format", "jsonl", *flags).out.splitlines()
+    assert [json.loads(line)["title"] for line in lines] == expected

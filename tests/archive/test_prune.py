@@ -15,7 +15,8 @@ from job.state import History
 from job.storage import layout
 from job.storage.folder import Folder
 from job.storage.git import Git, GitError
-from tests.storage.stock import NOW, article, keep, names, opened, pushing
+from tests.storage.revising import refuse, retitle
+from tests.storage.stock import NOW, article, contents, keep, names, opened, pushing
 
 pytestmark = pytest.mark.usefixtures("on_branch")
 A_ONLY = Filter(match="Headline a")
@@ -142,3 +143,44 @@ def test_the_days_that_stay_are_neither_downloaded_nor_uploaded(remote, tmp_path
     staying = remote.git("ls-tree", "-r", "--object-only", "results", "articles").split()
     assert (len(saved(target)), len(staying)) == (10, 90)
     assert downloads.isdisjoint(staying)
+
+
+def test_without_a_remote_the_folder_is_pruned_with_its_copies(web, runner, target, monkeypatch):
+    monkeypatch.delenv("JOB_RESULTS_REMOTE")
+    site = web.add(1)
+    runner.follow(site).run()
+    taken, _ = site.paper.publish(2)
+    runner.run()
+    monkeypatch.setenv("JOB_DATA_DIR", str(runner.data))
+    prune(Filter(addresses=frozenset([site.url(taken.path)])), target, confirmed=True)
+    assert not any(taken.path.encode() in content for content in contents(runner.data).values())
+    runner.run()
+    assert (len(runner.articles()), len(saved(target))) == (2, 1)
+
+
+def test_a_folder_that_was_pushed_is_not_pruned_in_place_of_its_branch(used, target, monkeypatch):
+    monkeypatch.delenv("JOB_RESULTS_REMOTE")
+    monkeypatch.setenv("JOB_DATA_DIR", str(used))
+    with pytest.raises(ConfigError, match="on a results branch too"):
+        prune(A_ONLY, target, confirmed=True)
+
+
+def test_a_folder_is_not_pruned_under_a_pass(folder, store, target, monkeypatch):
+    store(article("a"))
+    monkeypatch.delenv("JOB_RESULTS_REMOTE")
+    with folder.locked(lambda: True), pytest.raises(FatalError, match="Another run is using"):
+        prune(A_ONLY, target, confirmed=True)
+
+
+@pytest.mark.parametrize("why", ["a retry", "an edit"])
+def test_a_pruned_article_does_not_come_back_as_a_revision(web, remote, runner, target, why):
+    site = web.add(1)
+    if why == "a retry":
+        refuse(site)
+    runner.follow(site, results_remote=remote.url, track_edits=True).run()
+    prune(Filter(), target, confirmed=True)
+    site.overrides.clear()
+    retitle(site)
+    web.hits.clear()
+    runner.run()
+    assert (runner.revisions(), [hit.path for hit in web.hits]) == ([], ["/feed.xml"])

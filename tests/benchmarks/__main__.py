@@ -6,7 +6,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import bill, growth, health, reading, scenarios, searching
+from tests.benchmarks import bill, growth, handing_on, health, reading, scenarios, searching
 
 BENCHMARKS = {
     "day": bill.day,
@@ -15,6 +15,7 @@ BENCHMARKS = {
     "advice": scenarios.advice,
     "growth": growth.growth,
     "growth-on-branch": partial(growth.growth, archive="branch"),
+    "handing-on": handing_on.handing_on,
     "health": health.health,
     "reading": reading.reading,
     "searching": searching.searching,

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from job.news.events import Event, Headline, News
-from job.news.front_page import sections
+from job.news.front_page import sections, within
 from job.news.likeness import Features
 from tests.storage.stock import NOW, article
 
@@ -94,3 +94,29 @@ def test_every_event_is_shown_or_counted_once(shapes, top):
     found = list(sections(News(events=events, topics={"A": 0, "B": 0}), top))
     shown = [entry.event for section in found for entry in section.entries]
     assert len(set(shown)) == len(shown) == len(events) - sum(section.left_out for section in found)
+
+
+def on_topics(topics, each):
+    names = [f"T{number}" for number in range(topics)]
+    events = [event(1 + number % 4, *[name] * 4) for name in names for number in range(each)]
+    return News(events=[*events, *(event(9) for _ in range(each))], topics=dict.fromkeys(names, each))
+
+
+@pytest.mark.parametrize("topics", [0, 1, 5, 60])
+def test_a_digest_for_a_reader_fills_its_words_however_many_topics_share_them(topics):
+    news = on_topics(topics, 40)
+    found = within(news, None, 1200)
+    shown = [len(section.entries) for section in found]
+    assert 1150 < sum(entry.words for section in found for entry in section.entries) <= 1200
+    assert max(shown) - min(shown) <= 1
+    assert shown[-1]  # The most covered story of the day is never crowded out.
+    assert sum(shown) + sum(section.left_out for section in found) == len(news.events)
+
+
+def test_a_digest_that_fits_is_whole_and_one_that_cannot_has_one_story():
+    news = on_topics(1, 2)
+    assert [[len(entry.others) for entry in section.entries] for section in within(news, None, 1200)] == [
+        [1, 0],
+        [8, 8],
+    ]
+    assert [len(section.entries) for section in within(news, None, 1)] == [0, 1]

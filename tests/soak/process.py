@@ -5,6 +5,7 @@ parses in a thread instead of starting parser processes.
 """
 
 import asyncio
+import math
 import multiprocessing
 import os
 import sys
@@ -15,6 +16,7 @@ from datetime import timedelta
 from job import clock
 from job.__main__ import main
 from job.cli import launch
+from job.delivery import draft, service
 from job.errors import SourceError
 from job.processes import child
 from job.processes.pool import ParserPool
@@ -23,7 +25,15 @@ from job.storage import bundle
 _real_now = clock.now
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(
-    ["job.cli.scrape", "job.cli.export", "tests.soak.process", "tests.soak.world", "tests.support"]
+    [
+        "job.cli.scrape",
+        "job.cli.export",
+        "job.cli.send",
+        "job.cli.sync",
+        "tests.soak.process",
+        "tests.soak.world",
+        "tests.support",
+    ]
 )
 
 
@@ -43,7 +53,11 @@ class Command:
         """The exit code, the standard output and the standard error."""
         self.process.join(timeout=120)
         self.process.kill()
-        return self.process.exitcode, *((self._folder / name).read_text() for name in ("stdout", "stderr"))
+        return self.process.exitcode, *(self._printed(name) for name in ("stdout", "stderr"))
+
+    def _printed(self, name):
+        path = self._folder / name  # A kill may come before it is made, or in the middle of a character.
+        return path.read_text(errors="replace") if path.exists() else ""
 
     @property
     def cpu_s(self):
@@ -71,6 +85,7 @@ def _run(folder, settings, hours, arguments, cpu_s):
     tempfile.tempdir, sys.argv, launch.ParserPool = str(folder), ["newspool", *arguments], _ThreadParser
     put_forward(hours)
     bundle.MOST_PLAIN_BYTES //= 5  # The soak has few sources, and must bundle their state all the same.
+    draft.FIVE_MINUTES_OF_WORDS = service.MOST_MESSAGES = math.inf  # A digest must name all that it counts as sent.
     code = main()
     cpu_s.value = sum(os.times()[:4])
     sys.exit(code)

@@ -1,6 +1,7 @@
 """A month of passes, each on a fresh runner, through outages, faults, renames, kills, cancellations and races.
 
 The sites of `world.py` fail in many ways. Those of `desks.py` work, but their news is easy to mistake.
+The programs of `consumers.py` read the results meanwhile.
 
 Run it with `python -m tests.soak.soak`. It takes minutes, so pytest does not collect it.
 """
@@ -13,13 +14,16 @@ import shutil
 import signal
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from job.simulated.web import SimulatedWeb
+from tests.inbox import Inbox
 from tests.soak import judge
+from tests.soak.consumers import Consumers
 from tests.soak.desks import REFETCHED, open_desks
 from tests.soak.process import Command, put_forward
 from tests.soak.stores import open_store
@@ -44,11 +48,12 @@ class Pass:
 
 
 class Soak:
-    def __init__(self, web, store, folder, seed, *, plain=False):
+    def __init__(self, web, store, inbox, folder, seed, *, plain=False):
         self.web, self.store, self.folder = web, store, folder
         self.draw, self.hours, self.passes = random.Random(seed), 0, []
         self.outlets = open_outlets(web, self.draw)
         self.desks = open_desks(web, random.Random(seed), plain=plain)
+        self.consumers = Consumers(self._runner, inbox, folder, random.Random(seed))
 
     def live(self, event):
         self._wait(HOURS_APART)
@@ -57,6 +62,8 @@ class Soak:
         for desk in self.desks:
             desk.live(len(self.passes))
         self.passes.append(Pass(event, self._run(event), *self.store.state_sizes()))
+        if len(self.passes) == 1:  # The first digest reaches back only a day.
+            self.consumers.run_all(self.hours)
         if len(self.passes) % REFETCH_EVERY == 0:
             self._refetch()
 
@@ -67,6 +74,8 @@ class Soak:
             for outlet in self.outlets:
                 outlet.heal(self.hours)
             self._run("calm")
+        self._wait(1)
+        self.consumers.run_all(self.hours)
 
     def export(self):
         """Every version of every record."""
@@ -90,6 +99,8 @@ class Soak:
         checkpoint_s = 0.1 if event in ("kill", "cancel", "race") else 120
         runners = [self._runner(str(n), checkpoint_s=checkpoint_s) for n in range(2 if event == "race" else 1)]
         commands = [Command(runner, self.hours) for runner in runners]
+        beside = threading.Thread(target=self.consumers.run_some, args=(self.hours, event, bool(self.passes)))
+        beside.start()
         if event in SIGNALS:
             self._interrupt(commands[0].process, SIGNALS[event])
         rolled_over = set()
@@ -97,6 +108,7 @@ class Soak:
             code = self._finish(command, event)
             rolled_over |= runner.rolled_over() if code == 0 else set()
             shutil.rmtree(runner.folder, ignore_errors=True)
+        beside.join()
         for outlet in self.outlets:
             outlet.visits[-1].pushed, outlet.visits[-1].raced = code == 0, event == "race"
         for desk in self.desks:
@@ -150,6 +162,8 @@ def report(soak):
         f"{sum(not record['text'] for record in exported)} without text"
     )
     broken = judge.judge_stories(outlets, soak.desks, versions, soak.store.articles())
+    print("Consumers' runs:", _tally(soak.consumers.runs))
+    broken |= soak.consumers.judge(versions)
     if len(passes) >= MONTH:  # In a shorter run, the state has not stopped growing.
         ids = len(soak.desks) + sum(1 + outlet.renames for outlet in outlets)
         broken["measures that still grow"] = judge.judge_growth(passes, ids)
@@ -178,10 +192,11 @@ def main():
         parser.error("--passes must be at least 1")
     with (
         SimulatedWeb() as web,
+        Inbox() as inbox,
         tempfile.TemporaryDirectory(prefix="newspool-soak-") as folder,
         open_store(options.archive, Path(folder), options.seed) as store,
     ):
-        soak = Soak(web, store, Path(folder), options.seed, plain=options.plain)
+        soak = Soak(web, store, inbox, Path(folder), options.seed, plain=options.plain)
         events = ["calm", *soak.draw.choices(list(EVENTS), list(EVENTS.values()), k=options.passes - 1)]
         for number, event in enumerate(events, 1):
             soak.live(event)
