@@ -82,6 +82,11 @@ class Deadline:
     def saving_over(self) -> bool:
         return self.saving_left_s <= 0
 
+    @property
+    def grace_over(self) -> bool:
+        """Whether a signal has come, and the seconds that it leaves are up."""
+        return time.monotonic() > self._killed_at
+
     def _on_signal(self, number: int, _: FrameType | None) -> None:
         if self.signal is None:
             self.signal, self._killed_at = number, time.monotonic() + SIGNAL_GRACE_S

@@ -23,7 +23,8 @@ LINE_KEY_CHARS = 6
 class Mark(NamedTuple):
     """What has been read of one file."""
 
-    version: str = ""
+    stamp: str = ""
+    """It changes when the file does."""
     lines: int = 0
     keys: str = ""
     """Those of its lines, until its run has finished. A prune may take some lines out while the run adds others."""
@@ -38,11 +39,15 @@ class Cursor:
     runs: dict[str, str] = field(default_factory=dict)
     """By month, the keys of the runs that have been read and have no marks any more. Spaces separate the days."""
 
+    def mark_of(self, path: str) -> Mark | None:
+        """A file that was read in a folder may since have been uploaded as an asset."""
+        return self.files.get(path) or self.files.get(layout.file_begun_by(path))
+
     def is_past(self, path: str) -> bool:
         """Whether the file needs no look, since its run is over and has been read."""
         day = layout.written_on(path)
         days = self.runs.get(_month(day), "").split(" ")
-        return path not in self.files and day.day <= len(days) and _holds(days[day.day - 1], _run_key(path))
+        return not self.mark_of(path) and day.day <= len(days) and _holds(days[day.day - 1], _run_key(path))
 
     def moved(self, marks: Mapping[str, Mark], finished: Container[str], latest: date) -> "Cursor":
         """With these marks, and with keys in place of those that are no longer needed. No file is ever forgotten."""

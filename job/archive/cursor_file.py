@@ -5,7 +5,7 @@ from pathlib import Path
 
 from job.archive.cursor import Cursor
 from job.errors import ConfigError, FatalError
-from job.storage import sealed
+from job.storage import checksummed
 
 
 def load(path: Path) -> Cursor:
@@ -13,7 +13,7 @@ def load(path: Path) -> Cursor:
     try:
         if not os.access(path.resolve().parent, os.W_OK):
             raise ConfigError(f"The cursor {path} cannot be written", hint="Check that its folder exists.")
-        return sealed.decode(Cursor, path.read_bytes())
+        return checksummed.decode(Cursor, path.read_bytes())
     except FileNotFoundError:
         return Cursor()
     except OSError as error:
@@ -28,7 +28,7 @@ def save(path: Path, cursor: Cursor) -> None:
     draft = target.with_name(f".{target.name}.draft")
     try:
         with draft.open("wb") as file:
-            file.write(sealed.encode(cursor))
+            file.write(checksummed.encode(cursor))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)

@@ -11,7 +11,7 @@ from job.archive.cursor import Cursor
 from job.archive.export import columns
 from job.errors import FatalError
 from job.models import Article
-from job.storage import sealed
+from job.storage import checksummed
 from job.text import timestamp
 
 LONGEST_WAIT_FOR_LOCK_S = 60
@@ -29,6 +29,7 @@ _SCHEMA = (
     f"CREATE TRIGGER articles_ad AFTER DELETE ON articles BEGIN {_UNINDEX} END",
     f"CREATE TRIGGER articles_au AFTER UPDATE ON articles BEGIN {_UNINDEX} {_INDEX} END",
     "CREATE TABLE _newspool (cursor TEXT NOT NULL)",
+    "INSERT INTO _newspool VALUES ('')",
 )
 # Not REPLACE, which would skip the trigger, and empty any column that the user has added.
 _UPSERT = f"""INSERT INTO articles ({", ".join(_COLUMNS)}) VALUES ({", ".join("?" for _ in _COLUMNS)})
@@ -48,16 +49,14 @@ class Database:
         self._connection.execute(_UPSERT, [_value(getattr(article, name)) for name in _COLUMNS])
 
     def move_to(self, cursor: Cursor) -> None:
-        if cursor != self.cursor or not self.cursor.files:
-            self._connection.execute("DELETE FROM _newspool")
-            self._connection.execute("INSERT INTO _newspool VALUES (?)", [sealed.encode(cursor).decode()])
+        self._connection.execute("UPDATE _newspool SET cursor = ?", [checksummed.encode(cursor).decode()])
 
     def _stored_cursor(self, tables: set[str]) -> Cursor:
         if lacking := _TABLES - tables:
             raise sqlite3.DatabaseError(f"it lacks the table {min(lacking)}, so it is damaged or is another's database")
         try:
             [(stored,)] = self._connection.execute("SELECT CAST(cursor AS BLOB) FROM _newspool")
-            return sealed.decode(Cursor, stored)
+            return checksummed.decode(Cursor, stored)
         except ValueError:
             raise sqlite3.DatabaseError("its cursor, in the table _newspool, is damaged") from None
 

@@ -12,7 +12,7 @@ from job.storage.assets import open_releases
 from job.storage.branch import PUSHED_FILE, read_errors
 from job.storage.folder import Folder
 from job.storage.git import Git, open_git, with_retries
-from job.storage.places import Place
+from job.storage.places import Place, content_of
 from job.storage.releases import AssetMissing, ReleasesError
 from job.storage.times import with_zones
 from job.text import count
@@ -41,16 +41,19 @@ def open_store(settings: Settings, warn: Warn, give_up: GiveUp = lambda: False) 
     yield folder
 
 
+@contextmanager
+def read_failures() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        hint = "Check JOB_DATA_DIR, and that TMPDIR has room."
+        raise FatalError("The results could not be read", f"{error}.", hint=hint) from None
+
+
 def read_history(settings: Settings) -> History:
     """Of the results, only this one file is downloaded."""
-    if settings.remote:
-        with open_branch(settings.remote) as git:
-            stored = git.content(layout.HISTORY_FILE)
-    else:
-        try:
-            stored = _results_folder(settings).read(layout.HISTORY_FILE)
-        except OSError as error:
-            raise FatalError("The results could not be read", f"{error}.") from None
+    with read_failures(), open_store(settings, lambda notice: None) as store:
+        stored = content_of(store, layout.HISTORY_FILE)
     try:
         return with_zones(layout.decode(History, stored)) if stored else History()
     except ValueError:

@@ -1,13 +1,12 @@
-"""Takes articles and their revisions out of the results. Their ids go into `state/`, so they are not fetched again."""
+"""Chooses the lines that a prune takes out, and saves them to a file."""
 
 import hashlib
 import os
 import zlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Container, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
@@ -17,15 +16,13 @@ from job.archive.opening import with_assets
 from job.config.settings import Settings
 from job.errors import ConfigError, FatalError
 from job.models import Revision
-from job.state import History, Index
 from job.storage import layout
 from job.storage.branch import PUSHED_FILE
 from job.storage.folder import Folder
-from job.storage.git import Content, Git, GitError
+from job.storage.git import Content, Git
 from job.storage.places import Place, content_of
-from job.text import count
 
-MOST_IDS = 100_000  # The latest. An older article has no retry to come, and a pass must hold these in memory.
+MOST_IDS = 100_000  # The latest, since a pass must hold them. An older one is still known to its own source.
 
 
 @dataclass
@@ -63,35 +60,6 @@ def save(store: Folder | Git, settings: Settings, wanted: Filter, target: Path) 
     return pruning
 
 
-def replace_branch(git: Git, pruning: Pruning, now: datetime) -> None:
-    """The only force-push. Its lease fails if a run has pushed since the articles were read."""
-    changes = _state_after(git, pruning, now) | pruning.changes
-    leased, commit = git.tip, git.commit(changes, f"Prune {count(pruning.articles, 'article')}", parentless=True)
-    try:
-        git.push(commit, replace_tip=True)
-    except GitError as error:
-        with suppress(GitError):
-            git.fetch()
-        if git.tip == commit:  # The push landed, though git reported an error.
-            return
-        hint = "Allow force-pushes to the results branch." if git.tip == leased else "A run has pushed: prune again."
-        # The push may have landed before another run moved the branch. The saved file is then the only copy.
-        raise FatalError(
-            "The branch was not replaced", f"Git said: {error}", hint=f"{hint} Keep the saved file."
-        ) from None
-
-
-def rewrite_folder(folder: Folder, pruning: Pruning, now: datetime) -> None:
-    """Articles go before their revisions, so that after a kill no older version passes for the latest."""
-    copies: dict[str, Content] = dict.fromkeys(folder.paths(layout.THIS_RUN))
-    records = dict(sorted(pruning.changes.items(), key=lambda change: layout.is_revision_file(change[0])))
-    for path, content in (_state_after(folder, pruning, now) | copies | records).items():
-        if content is None:
-            folder.delete(path)
-        else:
-            folder.write(path, content() if callable(content) else content)
-
-
 def _refuse_wrong(store: Folder | Git) -> None:
     if isinstance(store, Folder):
         if store.exists(PUSHED_FILE):
@@ -100,15 +68,6 @@ def _refuse_wrong(store: Folder | Git) -> None:
     elif any(path.startswith(".github/") for path in store.files):
         hint = "Check JOB_RESULTS_BRANCH."
         raise ConfigError(f"The branch {store.branch!r} holds code, whose history a prune would erase", hint=hint)
-
-
-def _state_after(store: Folder | Git, pruning: Pruning, now: datetime) -> dict[str, Content]:
-    changes: dict[str, Content] = {layout.pruned_file(now): layout.encode(Index(0, {}, pruned=tuple(pruning.ids)))}
-    with suppress(ValueError):
-        history = layout.decode(History, content_of(store, layout.HISTORY_FILE))
-        left = max(0, history.archive_bytes_now - pruning.packed_bytes)
-        changes[layout.HISTORY_FILE] = layout.encode(replace(history, archive_bytes=left, counted_to=now))
-    return changes
 
 
 def _sync(directory: Path) -> None:

@@ -122,8 +122,7 @@ def _found(place: Place, wanted: Filter, arrivals: Arrivals | None) -> Iterator[
 
     found: Iterable[read.StoredArticle]
     if arrivals:
-        arrived = arrivals.read(wanted, console.warn_of_damage)
-        found = (arrival for arrival in arrived if not arrival.is_repeat and matches(arrival.latest))
+        found = (one for one in arrivals.read(wanted, console.warn_of_damage, matches) if not one.is_repeat)
     else:
         found = read.each_once(read.records(place, wanted, console.warn_of_damage), matches)
     for stored in found:

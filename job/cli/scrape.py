@@ -2,7 +2,6 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable
 from datetime import UTC, datetime
 
 import loky
@@ -29,14 +28,12 @@ def scrape(started_at: datetime, parsers: ParserPool, deadline: Deadline, refetc
     with run.collecting_errors(), console.progress() as progress:
         _configure(run, deadline)
         sources = load_sources(run.settings, run.warnings, public=run.public)
-        send_digest = None if refetch else _timed_digest(run, deadline)
         chosen = choose(run, refetch, sources, deadline) if refetch else None
         headlines = run_pass(run, sources, parsers, deadline, progress, chosen)
         # Grouping comes once the results are safe, and takes the memory that the parsers give back.
         parsers.close()
         run.news = headlines.news()
-        if send_digest and not run.unpushed and not deadline.signal:
-            send_digest()
+        _send_digest(run, deadline)
     parsers.close()  # A process's CPU time is counted only once it has ended.
     run.cpu_s, run.cores = sum(os.times()[:4]), loky.cpu_count()
     run.wall_s = (clock.now() - run.started_at).total_seconds()
@@ -54,13 +51,14 @@ def _configure(run: Run, deadline: Deadline) -> None:
     deadline.set_budget(settings.time_budget_s, spent_s=(clock.now() - run.started_at).total_seconds())
 
 
-def _timed_digest(run: Run, deadline: Deadline) -> Callable[[], None] | None:
+def _send_digest(run: Run, deadline: Deadline) -> None:
+    """Even its addresses are checked only now, so that a wrong one does not stop the collecting."""
     settings = run.settings
-    if settings.digest_at is None or settings.shard_index != 1 or settings.dry_run:
-        return None
-    from job.cli.send import timed  # Only a pass that may send pays for loading it.
+    is_sender = settings.shard_index == 1 and not (settings.dry_run or run.refetching)
+    if settings.digest_at is not None and is_sender and not (run.unpushed or deadline.signal):
+        from job.cli.send import send_if_due  # Only a pass that may send pays for loading it.
 
-    return timed(run, settings.digest_at, deadline)
+        send_if_due(run, settings.digest_at, deadline)
 
 
 def _report(run: Run) -> None:

@@ -1,7 +1,6 @@
 """The addresses of `JOB_DIGEST_TO`. All are checked before any is sent anything."""
 
 import hashlib
-from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Protocol
 
@@ -27,7 +26,7 @@ class Address(Protocol):
     @property
     def most_chars(self) -> int: ...
 
-    def deliver(self, title: str, body: str, give_up: Callable[[], bool]) -> None:
+    def deliver(self, title: str, body: str) -> None:
         """Raises `DeliveryError`."""
 
 

@@ -20,13 +20,16 @@ from job.news.query import Topic
 from job.news.snippets import words_beyond_title
 from job.report.digest import Digest, Form
 from job.storage.places import Place
+from job.text import hashed
 
 FIVE_MINUTES_OF_WORDS = 1_200
 USUAL_NAME = "default"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class Edition:
+    """What kind of digest is asked for."""
+
     name: str = USUAL_NAME
     wanted: Filter = field(default_factory=Filter)
     top: int | None = None
@@ -34,16 +37,23 @@ class Request:
     """By source id."""
     topics: Sequence[Topic]
 
+    @property
+    def filter_key(self) -> str:
+        """Empty without a filter. Times count only as being there, since `--since 24h` is never the same twice."""
+        wanted = self.wanted
+        parts = (wanted.label, sorted(wanted.ids | wanted.addresses), bool(wanted.since), bool(wanted.until))
+        return f" {hashed(ascii(parts), 6)}" if any(parts) else ""
+
 
 class Message(NamedTuple):
     title: str
     body: str
-    told: tuple[tuple[Features, ...], ...]
+    stories: tuple[tuple[Features, ...], ...]
 
 
 @dataclass(frozen=True)
 class Draft:
-    request: Request
+    edition: Edition
     progress: Progress
     news: News
     cursor: Cursor
@@ -52,19 +62,22 @@ class Draft:
     def articles(self) -> int:
         return sum(len(event.headlines) for event in self.news.events)
 
-    def progress_after(self, day: date | None) -> Progress:
-        """Once it has been sent, or has turned out to be empty."""
+    def served(self, day: date | None) -> Progress:
+        """The progress once it has been sent, or has turned out to be empty."""
         before = self.progress
-        sent_at = clock.now() if self.articles or before.since else before.sent_at
-        return replace(before, cursor=self.cursor, sent_at=sent_at, since=None, day=day or before.day)
+        if not self.articles and not before.first_since and self.cursor == before.cursor:
+            return replace(before, day_served=day or before.day_served)  # So that the ledger need not be pushed.
+        return replace(
+            before, cursor=self.cursor, served_at=clock.now(), first_since=None, day_served=day or before.day_served
+        )
 
     def message(self, form: Form, most_chars: float = math.inf) -> Message:
-        request, wanted = self.request, self.request.wanted
-        name = "" if request.name == USUAL_NAME else request.name
-        is_continuing = continuing.judge(self.news, self.progress.told)
-        words = math.inf if request.top else FIVE_MINUTES_OF_WORDS
+        edition, wanted = self.edition, self.edition.wanted
+        name = "" if edition.name == USUAL_NAME else edition.name
+        is_continuing = continuing.judge(self.news, self.progress.last_stories)
+        words = math.inf if edition.top else FIVE_MINUTES_OF_WORDS
         while True:
-            sections = front_page.within(self.news, request.top, words)
+            sections = front_page.within(self.news, edition.top, words)
             digest = Digest(self.news, sections, wanted.label, wanted.by_published, clock.now(), name, is_continuing)
             entries, body = [entry for section in sections for entry in section.entries], digest.as_message(form)
             if len(body) <= most_chars or len(entries) <= 1:
@@ -72,14 +85,13 @@ class Draft:
             words = sum(entry.words for entry in entries) * min(most_chars / len(body), 0.9)
 
 
-def draft(place: Place, progress: Progress, request: Request, warn: Warn) -> Draft:
+def draft(place: Place, progress: Progress, edition: Edition, warn: Warn) -> Draft:
     def warn_of_damage(path: str, number: int) -> None:
         warn(Notice(f"{path}, line {number} is damaged", "It is left out of the digest."))
 
-    wanted = replace(request.wanted, since=request.wanted.since or progress.since)
+    wanted = replace(edition.wanted, since=edition.wanted.since or progress.first_since)
     arrivals = Arrivals(place, progress.cursor)
-    headlines = Headlines(request.outlets, request.topics, reason=words_beyond_title)
-    for arrival in arrivals.read(wanted, warn_of_damage):
-        if arrival.is_new and wanted.matches(arrival.latest):
-            headlines.add(arrival.latest)
-    return Draft(request, progress, headlines.news(), arrivals.cursor)
+    headlines = Headlines(edition.outlets, edition.topics, reason=words_beyond_title)
+    for article in arrivals.newly_matching(wanted, warn_of_damage):
+        headlines.add(article)
+    return Draft(edition, progress, headlines.news(), arrivals.cursor)

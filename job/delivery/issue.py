@@ -1,7 +1,6 @@
 """A digest as an issue in the results' repository. GitHub mails it to whoever is assigned."""
 
 import os
-from collections.abc import Callable
 from contextlib import closing
 
 from job.errors import ConfigError, DeliveryError, Notice, Warn
@@ -31,12 +30,12 @@ class Issue:
         self._github.longest_wait_s = LONGEST_WAIT_S
         self._mark = f"<!-- newspool digest: {digest_name} -->"
 
-    def deliver(self, title: str, body: str, give_up: Callable[[], bool]) -> None:
+    def deliver(self, title: str, body: str) -> None:
         # A link to an issue elsewhere would show up in that issue. GitHub has this other name to prevent it.
         body = body.replace("](https://github.com/", "](https://redirect.github.com/")
         try:
             with closing(self._github):
-                self._github.run(self._replace_last(title, f"{body}\n{self._mark}"), give_up)
+                self._github.run(self._replace_last(title, f"{body}\n{self._mark}"), give_up=lambda: False)
         except GitHubError as error:
             raise DeliveryError(_OFF if error.status == 410 else f"{error}.") from None
         except (AttributeError, LookupError, TypeError, ValueError) as error:

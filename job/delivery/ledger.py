@@ -1,7 +1,7 @@
 """What each address of a digest has been sent, and so what it is owed. It is stored in `state/digests/`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 
 from job.archive.cursor import Cursor
@@ -10,38 +10,54 @@ from job.news.likeness import Features
 
 FIRST_COVERS = timedelta(hours=24)
 LONGEST_CLAIM = timedelta(seconds=60)
+MOST_FORMER = 3
 
 
 @dataclass(frozen=True, kw_only=True)
 class Progress:
     cursor: Cursor = field(default_factory=Cursor)
-    sent_at: datetime = NEVER
-    since: datetime | None = None
-    """Where the first digest begins. It is fixed at the first try, so that a failure loses nothing."""
-    day: date
-    """The last day whose timed digest has been dealt with."""
-    told: tuple[tuple[Features, ...], ...] = ()
-    """The stories of the last digest."""
+    served_at: datetime = NEVER
+    """When it last got a digest, or was owed nothing."""
+    first_since: datetime | None = None
+    """Where its first digest begins. That is fixed at the first try, so that a failure loses nothing."""
+    day_served: date
+    """The last day for which `JOB_DIGEST_AT` has been dealt with."""
+    last_stories: tuple[tuple[Features, ...], ...] = ()
+
+    def begun(self, now: datetime) -> "Progress":
+        is_first_try = self.served_at == NEVER and not self.first_since
+        return replace(self, first_since=now - FIRST_COVERS) if is_first_try else self
 
 
 @dataclass(frozen=True)
 class Ledger:
     addresses: dict[str, Progress] = field(default_factory=dict)
-    """By a hash of each. They differ only after a failure."""
+    """By a hash of each, and of the filters. They differ only after a failure."""
+    former: dict[str, Progress] = field(default_factory=dict)
+    """So that a trial with another address or filter takes nothing from the usual digest. The latest is last."""
     claimed_at: datetime = NEVER
-    """When a run began to send. It keeps others from sending the same, but runs out in case that one is killed."""
+    """While a run sends, it renews this, and others wait. It lapses in case that run is killed."""
 
     def is_claimed(self, now: datetime) -> bool:
         return abs(now - self.claimed_at) < LONGEST_CLAIM
 
+    def for_addresses(self, keys: Sequence[str], today: date) -> "Ledger":
+        """A new address may be a corrected one, so it begins where one that has gone stopped, or else with the rest."""
+        gone = {key: progress for key, progress in self.addresses.items() if key not in keys}
+        none = Progress(day_served=today - timedelta(days=1))
+        ahead = max(self.addresses.values(), key=_served_at, default=none)
+        start, known = min(gone.values(), key=_served_at, default=ahead), self.former | self.addresses
+        former = [(key, progress) for key, progress in self.former.items() if key not in keys][-MOST_FORMER:]
+        return Ledger({key: known.get(key, start) for key in keys}, dict(former) | gone)
 
-def for_addresses(stored: Mapping[str, Progress], keys: Sequence[str], today: date) -> dict[str, Progress]:
-    """A new address may be a corrected one, so it takes over from whichever has gone. Otherwise it joins the rest."""
-    gone = sorted((stored[key] for key in stored if key not in keys), key=lambda progress: progress.sent_at)
-    ahead = max(stored.values(), key=lambda progress: progress.sent_at, default=Progress(day=today - timedelta(1)))
-    return {key: stored.get(key) or (gone[0] if gone else ahead) for key in keys}
+    def with_progress(self, changed: Mapping[str, Progress]) -> "Ledger":
+        return replace(self, addresses=self.addresses | dict(changed))
 
 
 def day_due(at: time, local_now: datetime) -> date:
     """The last day on which this time has come. A digest for 23:00 is still owed at 01:00."""
     return local_now.date() - timedelta(days=local_now.time() < at)
+
+
+def _served_at(progress: Progress) -> datetime:
+    return progress.served_at

@@ -2,22 +2,25 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from logging.handlers import BufferingHandler
 from urllib.parse import unquote
 
-from apprise import Apprise, NotifyBase, NotifyFormat, OverflowMode
+from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, OverflowMode
 
 from job.errors import ConfigError, DeliveryError
 from job.report.digest import Form
 from job.text import one_line
 
-LONGEST_DELIVERY_S = 50  # A claim in the ledger must outlast it.
 MOST_MESSAGES = 10
 MOST_MAIL_CHARS = 90_000  # Gmail clips a mail near 102 kB.
 # Without these, Slack cuts a long text short, and Discord shows a preview of every link.
 _OPTIONS = {"Slack": "blocks=yes", "Discord": "format=markdown"}
+# At its own time limit, Apprise would report a failure and go on sending.
+_UNHURRIED = AppriseAsset(async_mode=False, service_timeout=0)
 
-logging.getLogger("apprise").propagate = False  # Its messages may quote an address.
+_log = logging.getLogger("apprise")
+_log.propagate = False  # Its messages may quote an address.
 
 
 class Service:
@@ -32,22 +35,30 @@ class Service:
         if self.form != "html" and self._service.overflow_mode is OverflowMode.UPSTREAM:
             self._service.overflow_mode = OverflowMode.SPLIT
 
-    def deliver(self, title: str, body: str, give_up: Callable[[], bool]) -> None:
+    def deliver(self, title: str, body: str) -> None:
         given_as = NotifyFormat.TEXT if self.form == "text" else NotifyFormat.HTML
-        with Apprise(self._service).notify(body, title, body_format=given_as, timeout=LONGEST_DELIVERY_S) as result:
+        with Apprise(self._service).notify(body, title, body_format=given_as) as result:
             # Not the result's own verdict, which counts the failure of an `optional` service as a success.
             if not any(attempt for service in result for attempt in service):
                 said = _without_secrets((entry.message for entry in result.logs()), self._url)
-                raise DeliveryError(said or f"It did not take the digest within {LONGEST_DELIVERY_S} s.")
+                raise DeliveryError(said or "Apprise gave no reason.")
 
 
 def _instantiate(url: str, number: int) -> NotifyBase:
+    """Apprise only warns of a recipient or an option that it cannot read, and goes on without it."""
+    heard = BufferingHandler(capacity=1_000)
+    _log.addHandler(heard)
     try:
-        if (service := Apprise.instantiate(url, suppress_exceptions=False)) is not None:
-            return service
-        cause = "Apprise knows no service by that name, cannot read the rest, or lacks a library for it."
+        service = Apprise.instantiate(url, _UNHURRIED, suppress_exceptions=False)
+        said = [record.getMessage() for record in heard.buffer if record.levelno == logging.WARNING]
     except Exception as error:  # Each service raises its own.
-        cause = f"Apprise said: {_without_secrets([str(error)], url)}"
+        service, said = None, [str(error)]
+    finally:
+        _log.removeHandler(heard)
+    if service is not None and not said:
+        return service
+    unknown = "Apprise knows no service by that name, cannot read the rest, or lacks a library for it."
+    cause = f"Apprise said: {_without_secrets(said, url)}" if said else unknown
     hint = "Check its spelling, and percent-encode any punctuation in a password. Nothing was sent."
     raise ConfigError(f"Address {number} of JOB_DIGEST_TO is not valid", cause, hint=hint)
 

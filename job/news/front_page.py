@@ -59,9 +59,9 @@ def sections(news: News, top: int | None, most_others: int = MOST_OTHERS) -> Ite
 
 def within(news: News, top: int | None, words: float) -> list[Section]:
     """As much as fits in this many words, and at least one event. The headings take turns."""
-    may_fit = top or len(news.events) * BYLINE_WORDS <= words  # A whole day's leads take long to choose.
-    if may_fit and _words(found := list(sections(news, top))) <= words:
-        return found
+    is_too_long = not top and len(news.events) * BYLINE_WORDS > words  # Known without choosing a whole day's leads.
+    if not is_too_long and _words(whole := list(sections(news, top))) <= words:
+        return whole
     for turns in range(1, (top or len(news.events)) + 1):
         found = list(sections(news, turns, MOST_OTHERS_IN_BRIEF))
         if _words(found) > words or not any(section.left_out for section in found):

@@ -1,13 +1,11 @@
 """A digest in each of its forms, and an Atom feed. The templates escape every value, and are given no full text."""
 
-import re
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import cached_property, partial
 from typing import Literal
-from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -16,7 +14,7 @@ from job import __version__
 from job.models import Article, Revision
 from job.news.events import Event, Headline, News, independent
 from job.news.front_page import Section
-from job.report import markdown
+from job.report import markdown, mentions
 from job.text import count, direction, first_few, one_line, timestamp
 
 Form = Literal["html", "markdown", "issue", "chat", "text"]
@@ -30,9 +28,6 @@ _TEMPLATES = {
     "chat": "chat.html",
     "text": "digest.txt",
 }
-# Within @name, #12, GH-12, <!here> and [words](link). No service lets a backslash stop all of these.
-_LIVE = re.compile(r"(?<=[@＠])|(?<=#)(?=\w)|(?<=\bGH-)(?=\d)|(?<=<)(?=[!@#])|(?<=\])(?=\()", re.IGNORECASE)
-_LOOK_ALIKES = str.maketrans("*_~`", "∗ˍ∼ʼ")  # Some chats have no way to escape their markup.
 
 
 @dataclass(frozen=True)
@@ -56,7 +51,7 @@ class Digest:
 
     def as_message(self, form: Form) -> str:
         """No text in it can mention or notify anyone, wherever it is sent."""
-        return "".join(self._render(form, partial(_inert, form=form)))
+        return "".join(self._render(form, mentions.inert_in_chat if form == "chat" else mentions.inert))
 
     def _render(self, form: Form, finish: Callable[[str], str]) -> Iterator[str]:
         news, last, sections = self.news, self._span[1], [section for section in self.sections if section.entries]
@@ -134,10 +129,6 @@ def _local_time(moment: datetime, usual_year: int) -> str:
     return f"{shown.day} {shown:%b}" + f" {shown:%Y}" * (shown.year != usual_year) + f" {shown:%H:%M}" * has_time
 
 
-def _inert(text: str, form: Form) -> str:
-    return _LIVE.sub("\N{ZERO WIDTH SPACE}", text.translate(_LOOK_ALIKES) if form == "chat" else text)
-
-
 def _render(name: str, finish: Callable[[str], str], **values: object) -> Iterator[str]:
     """`finish` is given each text after it has been cleaned. XML cannot hold a control character, even escaped."""
     clean = markdown.escape if name.endswith(".md") else one_line
@@ -159,11 +150,6 @@ def _render(name: str, finish: Callable[[str], str], **values: object) -> Iterat
         "urn": lambda name: uuid.uuid5(uuid.NAMESPACE_URL, f"newspool:{name}").urn,
         "link": lambda headline, text: Markup(markdown.link(text, headline.article.url, 300, finish)),
         "href": lambda url: Markup.escape(one_line(url)),
-        "address": lambda url: (Markup.escape if name.endswith(".html") else Markup)(_for_a_chat(url)),
+        "address": lambda url: (Markup.escape if name.endswith(".html") else Markup)(mentions.inert_address(url)),
     }
     return environment.get_template(name).generate(values)
-
-
-def _for_a_chat(url: str) -> str:
-    """Even within an address, some take an @ for a mention and a bracket for its end."""
-    return quote(url, safe="%/:?=&#+,;", errors="replace")

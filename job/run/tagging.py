@@ -21,9 +21,10 @@ def add_tags(recorders: Sequence[Recorder], others: Iterable[SourceState], conte
     So is one that a source in `others` is to fetch again: another shard may be revising it now.
     """
     busy = {story.id for state in others for story in state.open if story.reason}
+    untouched = busy | context.writer.seen.pruned
     listers: dict[str, list[Recorder]] = {}
     for recorder in recorders:
-        for story_id in set(lacking_tags(recorder.untagged, recorder.source, context.writer.seen)) - busy:
+        for story_id in set(lacking_tags(recorder.untagged, recorder.source, context.writer.seen)) - untouched:
             listers.setdefault(story_id, []).append(recorder)
     for record, day in _latest(set(listers), context) if listers else ():
         tagged = record.with_tags(tag for lister in listers[record.id] for tag in lister.source.tags)

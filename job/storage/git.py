@@ -108,6 +108,9 @@ class Git:
                     raise GitError(f"the remote did not send {path}")
                 yield path, output.read(int(header[2]) + 1)[:-1]
 
+    def exists(self, path: str) -> bool:
+        return path in self.files
+
     def content(self, path: str) -> bytes:
         """One file at the tip, or nothing if it is not there."""
         return b"".join(data for _, data in self.read({path} & self.files.keys()))

@@ -23,11 +23,12 @@ HISTORY_FILE = "state/history.json"
 BUNDLE_POINTER = "assets/state.json"
 THIS_RUN = "this-run"
 ARTICLES, REVISIONS, ASSETS, RUNS, STATE = "articles", "revisions", "assets", "runs", "state"
-SOURCES, HOSTS, SEEN, DIGESTS = "state/sources/", "state/hosts/", "state/seen/", "state/digests/"
+SOURCES, HOSTS, SEEN = "state/sources/", "state/hosts/", "state/seen/"
+DIGESTS, PRUNED = "state/digests/", "state/pruned/"
 _REVISES = ".revises-"
-_DAY = re.compile(r"(?:(?:assets/)?(?:articles|revisions)|state/seen)/(\d{4})[/-](\d\d)[/-](\d\d)/")
+_DAY = re.compile(r"(?:(?:assets/)?(?:articles|revisions)|state/seen|state/pruned)/(\d{4})[/-](\d\d)[/-](\d\d)/")
 _RECORDS = re.compile(r"(?:articles|revisions)/.*\.jsonl|assets/.*\.json")
-_POINTER = re.compile(r"assets/(?P<file>.+)\.\d+-(?P<end>\d+)\.json")
+_POINTER = re.compile(r"assets/(?P<file>.+)\.(?P<start>\d+)-(?P<end>\d+)\.json")
 _ENDING = re.compile(r"\.jsonl$|(?:\.\d+-\d+)?\.json$")
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 _BLANK = dict.fromkeys(field.name for field in fields(Article)) | {"source": "", "url": "", "authors": (), "tags": ()}
@@ -59,6 +60,12 @@ def uploaded_sizes(paths: Iterable[str]) -> dict[str, int]:
     return {f"{pointer['file']}.jsonl": int(pointer["end"]) for pointer in pointers}
 
 
+def file_begun_by(path: str) -> str:
+    """The record file whose start this is a pointer to, if it is one."""
+    pointer = _POINTER.fullmatch(path)
+    return f"{pointer['file']}.jsonl" if pointer and not int(pointer["start"]) else ""
+
+
 def asset_name(record_path: str, content: bytes) -> str:
     """With the content's hash, so that a name that is taken can only be the same upload."""
     top, digest = record_path.partition("/")[0], hashlib.sha256(content).hexdigest()[:8]
@@ -86,8 +93,8 @@ def index_file(record_path: str) -> str:
 
 
 def pruned_file(now: datetime) -> str:
-    """The index of the ids that one prune took out. It expires like any other."""
-    return f"{SEEN}{now.date()}/pruned-{now:%H%M%S%f}.json"
+    """The index of the ids that one prune took out."""
+    return f"{PRUNED}{now.date()}/{now:%H%M%S%f}.json"
 
 
 def digest_file(name: str) -> str:

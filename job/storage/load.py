@@ -71,7 +71,7 @@ def load(
             folder.write(layout.source_file(name), layout.encode(state))
     hosts = read_timed(HostState, folder.paths(layout.HOSTS))
     histories = read_timed(History, filter(folder.exists, [layout.HISTORY_FILE]))
-    indexes = read_all(Index, folder.paths(layout.SEEN))
+    indexes = read_all(Index, folder.paths(layout.SEEN, layout.PRUNED))
     recent = [path for path in record_files if is_recent(path, now)]
     for path in filter(on_disk.__contains__, recent):
         index = indexes.get(layout.index_file(path))

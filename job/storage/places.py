@@ -37,7 +37,7 @@ class Place:
             return [path for path in self.store.files if path.startswith(prefix)]
         return self.store.paths(folder)
 
-    def version(self, path: str) -> str:
+    def stamp(self, path: str) -> str:
         """It changes whenever a record file does."""
         return self.store.files[path][:12] if isinstance(self.store, Git) else str(self.store.size(path))
 

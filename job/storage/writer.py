@@ -20,6 +20,7 @@ from job.storage.seen import SeenIndex, index_of, is_recent
 MOST_FILE_BYTES = 25_000_000
 KEEP_SOURCES_FOR = timedelta(days=60)
 KEEP_HOSTS_FOR = timedelta(days=7)
+MOST_LASTING_PRUNE_BYTES = 20_000  # About 1,000 ids. What is taken down stays down, but a clear-out is forgotten.
 
 
 @dataclass
@@ -70,7 +71,10 @@ class Writer:
     def drop_old_state(self, restored: Restored) -> None:
         """Delete state by age alone, since a source that is not in this run may belong to another shard or list."""
         now = self._started_at
-        old = [path for path in self._folder.paths(layout.SEEN) if not is_recent(path, now)]
+        large = (
+            path for path in self._folder.paths(layout.PRUNED) if self._folder.size(path) > MOST_LASTING_PRUNE_BYTES
+        )
+        old = [path for path in (*self._folder.paths(layout.SEEN), *large) if not is_recent(path, now)]
         for source_id, state in restored.sources.items():
             if now - state.changed_at > KEEP_SOURCES_FOR and not state.waiting:
                 old.append(layout.source_file(source_id))

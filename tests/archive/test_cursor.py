@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from job.archive import prune as pruning
-from job.archive import read
+from job.archive import read, removal
 from job.archive.arrivals import Arrivals
 from job.archive.cursor import Cursor, Mark
 from job.archive.filter import Filter
 from job.config.settings import Settings
 from job.models import Reason, Revision
-from job.storage import layout, sealed, seen
+from job.storage import checksummed, layout, seen
 from job.storage.folder import Folder
 from tests.storage.stock import NOW, article, exported, in_folder, keep, names
 
@@ -137,7 +137,7 @@ def test_three_years_of_runs_take_under_30_kb_and_none_is_read_again():
     times = [NOW - number * DAY / 7 for number in range(3 * 365 * 7)]
     marks = {layout.record_file(layout.ARTICLES, now, run_id(now)): Mark("", 1) for now in times[14:]}
     moved = Cursor().moved(marks, {run_id(now) for now in times}, NOW.date())
-    assert len(sealed.encode(moved)) < 30_000
+    assert len(checksummed.encode(moved)) < 30_000
     assert all(map(moved.is_past, marks.keys() - moved.files.keys()))
     assert len(moved.files) < 14
 
@@ -229,7 +229,7 @@ def test_through_races_and_prunes_a_reader_gets_each_change_once(steps, indexed)
                 finished.add(run)
             elif action == "prune" and name in stored.keys() - pruned:
                 leaving = pruning.save(folder, Settings(), Filter(ids={story.id}), Path(scratch) / name)
-                pruning.rewrite_folder(folder, leaving, NOW)
+                removal.rewrite_folder(folder, leaving, NOW)
                 pruned.add(name)
                 table.pop(story.id, None)
             elif action == "read":
@@ -238,7 +238,7 @@ def test_through_races_and_prunes_a_reader_gets_each_change_once(steps, indexed)
                     assert arrival.is_new == (arrival.latest.id not in table)
                     assert arrival.is_repeat == (table.get(arrival.latest.id) == read.content(arrival.latest))
                     table[arrival.latest.id] = read.content(arrival.latest)
-                cursor = sealed.decode(Cursor, sealed.encode(arrivals.cursor))
+                cursor = checksummed.decode(Cursor, checksummed.encode(arrivals.cursor))
                 assert table == {one.latest.id: read.content(one.latest) for one in exported(folder.root)}
             elif run not in finished and name not in pruned and (action == "store" or name in stored):
                 record = article(name, stored[name] if action == "revise" else began)
@@ -246,3 +246,22 @@ def test_through_races_and_prunes_a_reader_gets_each_change_once(steps, indexed)
                     record = Revision.to(replace(record, text=f"{number % 2}"), NOW + (run + number) * DAY, Reason.EDIT)
                 write(folder, began, record, finished=False, indexed=indexed)
                 stored[name] = record.fetched_at
+
+
+@pytest.mark.parametrize("reads_between", [False, True])
+def test_a_filter_finds_the_racing_copy_that_matches(folder, take, reads_between):
+    write(folder, NOW, article("a", source="one"), name="first")
+    assert not reads_between or take("--source", "two") == []
+    write(folder, NOW, article("a", source="two"), name="second")
+    assert [one["source"] for one in take("--source", "two")] == ["two"]
+
+
+def test_a_folder_that_is_later_uploaded_as_assets_repeats_nothing(run, github, take, tmp_path, monkeypatch):
+    write(Folder(tmp_path / "kept"), NOW, article("a"))
+    with monkeypatch.context() as without_remote:
+        without_remote.delenv("JOB_RESULTS_REMOTE")
+        without_remote.setenv("JOB_DATA_DIR", str(tmp_path / "kept"))
+        assert names(take()) == ["a"]
+    with run("second", folder="kept") as results:
+        keep(results, "b")
+    assert (names(take()), len(github.assets)) == (["b"], 2)

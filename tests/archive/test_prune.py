@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from job.archive import prune as pruning
+from job.archive import removal
 from job.archive.filter import Filter
 from job.archive.opening import open_branch
 from job.cli.prune import prune
@@ -96,7 +97,7 @@ def test_the_lease_spares_a_run_that_pushed_meanwhile(remote, used, target):
         with pushing(used, remote) as results:
             keep(results, "c")
         with pytest.raises(FatalError, match=r"not replaced.*prune again"):
-            pruning.replace_branch(git, leaving, NOW)
+            removal.replace_branch(git, leaving, NOW)
     assert names(remote.articles()) == ["a", "b", "c"]
 
 
@@ -184,3 +185,14 @@ def test_a_pruned_article_does_not_come_back_as_a_revision(web, remote, runner, 
     web.hits.clear()
     runner.run()
     assert (runner.revisions(), [hit.path for hit in web.hits]) == ([], ["/feed.xml"])
+
+
+@pytest.mark.parametrize("days_later", [0, 90])
+def test_another_source_does_not_bring_a_pruned_article_back(web, remote, runner, target, advance, days_later):
+    site = web.add(1)
+    runner.follow(site, results_remote=remote.url, max_age_days=0).run()
+    prune(Filter(), target, confirmed=True)
+    advance(days=days_later)
+    runner.run()
+    runner.follow({"id": "other", "url": site.url("/feed.json"), "tags": ["wind"]}).run()
+    assert [path for path in remote.files() if layout.is_record_file(path)] == []

@@ -1,4 +1,5 @@
 import re
+import threading
 import time
 from dataclasses import replace
 from datetime import timedelta
@@ -7,10 +8,10 @@ import pytest
 
 from job import clock
 from job.delivery.ledger import Ledger
-from job.models import Reason, Revision
+from job.models import NEVER, Reason, Revision
 from job.simulated.agency import REPORTS
-from job.storage import layout, sealed
-from tests.storage.stock import article
+from job.storage import checksummed, layout
+from tests.storage.stock import add, article, pushing
 
 LEDGER = layout.digest_file("default")
 
@@ -115,8 +116,8 @@ def test_a_dry_run_prints_markdown_and_moves_nothing(push, remote, send, command
 
 def test_nothing_is_sent_that_could_not_be_written_down(push, remote, send, inbox):
     push("a")
-    remote.before_receiving("echo permission denied; exit 1")
-    assert "contents: write" in send(inbox.address("a"), expect=1).err
+    remote.before_receiving("exit 1")
+    assert f"{LEDGER} could not be pushed" in send(inbox.address("a"), expect=1).err
     assert told(inbox) == []
 
 
@@ -149,7 +150,7 @@ def test_two_runs_that_race_send_once(store, runner, inbox):
 
 def test_the_claim_of_a_killed_run_lapses(arrive, folder, send, inbox):
     arrive("a")
-    folder.write(LEDGER, sealed.encode(replace(Ledger(), claimed_at=clock.now() - timedelta(seconds=59.8))))
+    folder.write(LEDGER, checksummed.encode(replace(Ledger(), claimed_at=clock.now() - timedelta(seconds=59.8))))
     send(inbox.address("a"))
     assert told(inbox) == ["a"]
 
@@ -160,3 +161,52 @@ def test_a_damaged_ledger_is_an_error(arrive, folder, send, inbox, content):
     folder.write(LEDGER, content)
     assert f"{LEDGER} is damaged" in send(inbox.address("a"), expect=1).err
     assert told(inbox) == []
+
+
+@pytest.mark.parametrize(("box", "flags"), [("trial", []), ("a", ["--source", "typo"])], ids=["address", "filter"])
+def test_a_trial_takes_nothing_from_the_usual_digest(arrive, send, inbox, box, flags):
+    arrive("a")
+    send(inbox.address("a"))
+    arrive("b")
+    send(inbox.address(box), *flags)
+    arrive("c")
+    send(inbox.address("a"))
+    assert (told(inbox), told(inbox, "trial")) == (["a", "bc"], ["b"] if box == "trial" else [])
+
+
+@pytest.mark.parametrize(("flags", "change"), [(["--tag", "wind"], {"tags": ("wind",)}), (["--query", "wind"], {})])
+def test_an_article_is_sent_when_a_revision_first_makes_it_match(push, remote, tmp_path, send, inbox, flags, change):
+    push("a")
+    for text in ("The text of a.", "It is about wind.", "It is all about wind."):
+        if "wind" in text:
+            with pushing(tmp_path / text, remote, f"{clock.now():%Y%m%dT%H%M%S%f}", clock.now()) as results:
+                add(results, Revision.to(article("a", clock.now(), text=text, **change), clock.now(), Reason.RETRY))
+        send(inbox.address("a"), *flags)
+    assert told(inbox) == ["a"]
+
+
+def test_the_claim_is_renewed_while_a_delivery_lasts(arrive, folder, send, inbox, advance):
+    def take_long():
+        for _ in range(3):
+            advance(seconds=30)
+            while clock.now() - claimed_at() > timedelta(seconds=20):
+                time.sleep(0.01)
+
+    def claimed_at():
+        return checksummed.decode(Ledger, folder.read(LEDGER)).claimed_at
+
+    arrive("a")
+    inbox.on_arrival = take_long
+    send(inbox.address("a"))
+    assert (told(inbox), claimed_at()) == (["a"], NEVER)
+
+
+def test_an_address_that_hangs_is_given_up_and_the_next_is_served(arrive, send, inbox, monkeypatch):
+    over = threading.Event()
+    monkeypatch.setattr("job.delivery.sending.LONGEST_DELIVERY_S", 1)
+    arrive("a")
+    inbox.on_arrival = lambda: inbox.messages["a"] or over.wait()
+    printed = send(f"{inbox.address('slow')} {inbox.address('a')}", expect=1)
+    over.set()
+    assert "To JSON (address 1): It was given up after" in printed.err
+    assert told(inbox) == ["a"]

@@ -12,7 +12,7 @@ from tests.storage.stock import contents
 SLACK = "https://hooks.slack.com/services/T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ"
 DISCORD = f"https://discord.com/api/webhooks/{'1' * 24}/{'t' * 64}"
 TELEGRAM = "tgram://123456789:abcdefg_hijklmnop/12345"
-LOUD = "@channel <!here> <@U12> @everyone pay $5 at AT&T *now* [see](https://evil.example)"
+LOUD = "@channel <!here> <@U12> &commat;all @everyone pay $5 at AT&T *now* [see](https://evil.example)"
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_no_headline_mentions_anyone_or_makes_a_link(arrive, send, posted, url):
     arrive("a", title=LOUD, summary=f"Said {LOUD}", outlet="@here", url="https://paper.example/a?b=1&c=2")
     send(url)
     [payload] = posted
-    assert not re.search(r"@\w|<[!@]\w(?!octype)|\]\(https://evil", payload)
+    assert not re.search(r"@(?!media)\w|&(amp;)?commat|<[!@]\w(?!octype)|\]\(https://evil", payload)
     assert re.search(r"https://paper\.example/a\?b=1&(amp;)?c=2", payload)
 
 
@@ -74,7 +74,15 @@ def test_a_long_digest_is_cut_to_ten_messages_that_each_fit(arrive, send, posted
 
 
 @pytest.mark.parametrize(
-    "wrong", ["slakc://a/b/hunter22", "slack://hunter22", "mailto:me:hunter22@example.org", "isue", "json://"]
+    "wrong",
+    [
+        "slakc://a/b/hunter22",
+        "slack://hunter22",
+        "mailto:me:hunter22@example.org",
+        "isue",
+        "json://",
+        "mailto://me:hunter22@example.org?to=nobody",
+    ],
 )
 def test_a_misspelt_address_stops_all_and_is_not_shown(arrive, send, command, inbox, wrong):
     arrive("a")

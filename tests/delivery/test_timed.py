@@ -65,8 +65,8 @@ def test_a_pass_that_could_not_push_does_not_send(pass_at, inbox, remote):
 
 
 @pytest.mark.parametrize("to", ["", "slakc://a/b/c"])
-def test_a_wrong_address_ends_the_run_before_any_request(pass_at, web, to):
-    assert (pass_at(3, digest_to=to), web.hits) == (2, [])
+def test_a_wrong_address_is_red_at_once_but_does_not_stop_the_collecting(pass_at, remote, to):
+    assert (pass_at(3, digest_to=to), len(remote.articles())) == (2, 1)
 
 
 @pytest.mark.parametrize(("typed", "at"), [("06:00", time(6)), (" 6:05 ", time(6, 5)), ("00:00", time.min)])
