@@ -19,7 +19,7 @@ def load(path: Path) -> Cursor:
     except OSError as error:
         raise ConfigError(f"The cursor {path} cannot be read", f"{error.strerror}.") from None
     except ValueError:
-        hint = "Restore it from a copy, or delete it to export everything again. Nothing was exported."
+        hint = "Restore it from a copy, or name a new file to export everything again. Nothing was exported."
         raise FatalError(f"{path} is damaged, or is not a cursor", hint=hint) from None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from job.config.settings import Settings
-from job.errors import FatalError, Notice, Warn
+from job.errors import ConfigError, FatalError, Notice, Warn
 from job.models import Remote
 from job.state import History
 from job.storage import layout
@@ -58,6 +58,13 @@ def read_history(settings: Settings) -> History:
         return with_zones(layout.decode(History, stored)) if stored else History()
     except ValueError:
         raise FatalError(f"{layout.HISTORY_FILE} is damaged", hint="The next pass starts it anew.") from None
+
+
+def refuse_copy(store: Folder | Git) -> None:
+    """For a command that changes the results. It would change only this copy of them."""
+    if isinstance(store, Folder) and store.exists(PUSHED_FILE):
+        hint = f"Set JOB_RESULTS_REMOTE. If you no longer use that branch, delete {store.root / PUSHED_FILE}."
+        raise ConfigError(f"The articles in {store.root} are on a results branch too", hint=hint)
 
 
 def _results_folder(settings: Settings) -> Folder:

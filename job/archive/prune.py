@@ -12,12 +12,11 @@ from pathlib import Path
 
 from job.archive import read
 from job.archive.filter import Filter
-from job.archive.opening import with_assets
+from job.archive.opening import refuse_copy, with_assets
 from job.config.settings import Settings
 from job.errors import ConfigError, FatalError
 from job.models import Revision
 from job.storage import layout
-from job.storage.branch import PUSHED_FILE
 from job.storage.folder import Folder
 from job.storage.git import Content, Git
 from job.storage.places import Place, content_of
@@ -38,7 +37,7 @@ class Pruning:
 
 def save(store: Folder | Git, settings: Settings, wanted: Filter, target: Path) -> Pruning:
     """Copy the matching lines to `target`, and read them back from the disk. Raises `OSError` or `FatalError`."""
-    _refuse_wrong(store)
+    _refuse_wrong(store, settings, target)
     pruning, written = Pruning(), hashlib.sha256()
     draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
@@ -60,14 +59,14 @@ def save(store: Folder | Git, settings: Settings, wanted: Filter, target: Path) 
     return pruning
 
 
-def _refuse_wrong(store: Folder | Git) -> None:
-    if isinstance(store, Folder):
-        if store.exists(PUSHED_FILE):
-            hint = f"Set JOB_RESULTS_REMOTE. If you no longer use that branch, delete {store.root / PUSHED_FILE}."
-            raise ConfigError(f"The articles in {store.root} are on a results branch too", hint=hint)
-    elif any(path.startswith(".github/") for path in store.files):
+def _refuse_wrong(store: Folder | Git, settings: Settings, target: Path) -> None:
+    refuse_copy(store)
+    if isinstance(store, Git) and any(path.startswith(".github/") for path in store.files):
         hint = "Check JOB_RESULTS_BRANCH."
         raise ConfigError(f"The branch {store.branch!r} holds code, whose history a prune would erase", hint=hint)
+    managed = (layout.ARTICLES, layout.REVISIONS, layout.STATE, layout.THIS_RUN)
+    if any(target.resolve().is_relative_to((settings.data_dir / name).resolve()) for name in managed):
+        raise ConfigError(f"A pass could delete {target}", hint="Name a file outside JOB_DATA_DIR.")
 
 
 def _sync(directory: Path) -> None:

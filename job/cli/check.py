@@ -10,7 +10,7 @@ from pathlib import Path
 from job import clock, urls
 from job.articles import schedule
 from job.cli import console
-from job.cli.configure import configure
+from job.cli.configure import check_zone, configure
 from job.config import parsers as parser_files
 from job.config import secrets
 from job.config.settings import Settings
@@ -64,6 +64,7 @@ def _validate(settings: Settings) -> None:
     topics = load_topics(settings, warnings.append)
     watched_terms(settings, warnings.append)
     if settings.digest_to:
+        check_zone(warnings.append)
         load_addresses(settings, USUAL_NAME, warnings.append)
     # Only a warning, since the list is often checked on a machine that does not have the secrets.
     warnings += [Notice(f"{settings.sources}, {s.id}: {fault}") for s in sources if (fault := secrets.problem(s))]

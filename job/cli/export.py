@@ -19,7 +19,7 @@ from job.archive.opening import open_place
 from job.cli import console
 from job.cli.configure import check_zone, configure
 from job.config.settings import Settings
-from job.config.sources import source_names
+from job.config.sources import source_names, warn_of_unlisted
 from job.config.topics import digest_topics
 from job.errors import ConfigError, FatalError
 from job.models import Article
@@ -27,7 +27,7 @@ from job.news import front_page
 from job.news.headlines import Headlines
 from job.news.snippets import words_beyond_title
 from job.storage.places import Place
-from job.text import count
+from job.text import count, first_few
 
 DIGESTS = ("html", "markdown", "atom")
 
@@ -48,6 +48,8 @@ def export(
         console.warn(f"Warning: {needless} does nothing with --format {form}.")
     if feed_url and form != "atom":
         console.warn(f"Warning: --feed-url does nothing with --format {form}.")
+    if cursor:
+        warn_of_unlisted(wanted.sources, settings, console.notify)
     if form in DIGESTS:
         _export_digest(settings, wanted, cursor, form, top, feed_url)
         return 0
@@ -101,7 +103,9 @@ def _exporting(
         ):
             arrivals = Arrivals(place, since) if since else None
             yield _found(place, wanted, arrivals), out
-        if cursor and arrivals:
+        if cursor and settings.dry_run:
+            console.warn(f"This was a dry run, so {cursor} has not moved.")
+        elif cursor and arrivals:
             if stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
                 os.fsync(sys.stdout.fileno())
             cursor_file.save(cursor, arrivals.cursor)
@@ -114,6 +118,7 @@ def _exporting(
 def _found(place: Place, wanted: Filter, arrivals: Arrivals | None) -> Iterator[read.StoredArticle]:
     """The matching articles. At their end, it says how many there were, and what may have been missed."""
     by_source, undated = Counter[str](), set[str]()
+    unfound = set(wanted.ids)
 
     def matches(article: Article) -> bool:
         if wanted.lacks_only_a_date(article):
@@ -127,15 +132,18 @@ def _found(place: Place, wanted: Filter, arrivals: Arrivals | None) -> Iterator[
         found = read.each_once(read.records(place, wanted, console.warn_of_damage), matches)
     for stored in found:
         by_source[stored.latest.source] += 1
+        unfound.discard(stored.latest.id)
         yield stored
     if not arrivals:  # With a cursor, it is usual for nothing to match.
-        _warn_of_filters(wanted, by_source)
+        _warn_of_filters(wanted, by_source, unfound)
     if undated:
         console.warn(f"Warning: left out {count(len(undated), 'article')} of those days with no date of publication.")
     console.warn(f"Found {count(by_source.total(), 'new or revised article' if arrivals else 'article')}.")
 
 
-def _warn_of_filters(wanted: Filter, found_by_source: Counter[str]) -> None:
+def _warn_of_filters(wanted: Filter, found_by_source: Counter[str], unfound_ids: set[str]) -> None:
+    if unfound_ids:
+        console.warn(f"Warning: nothing with the id {first_few(sorted(unfound_ids))} matches. An id has 16 characters.")
     for name in sorted(wanted.sources - found_by_source.keys()):
         console.warn(f"Warning: nothing from {name!r} matches. Is that its id? `newspool check` lists them.")
     if wanted.tags and not found_by_source:

@@ -8,7 +8,7 @@ from job.archive.filter import Filter
 from job.cli import console
 from job.cli.configure import check_zone, configure
 from job.config.settings import Settings
-from job.config.sources import source_names
+from job.config.sources import source_names, warn_of_unlisted
 from job.config.topics import digest_topics
 from job.deadline import Deadline
 from job.delivery.addresses import load_addresses
@@ -23,6 +23,7 @@ def send(wanted: Filter, top: int | None, name: str | None) -> int:
     settings, name, warn = configure(), name or USUAL_NAME, console.notify
     check_zone(warn)
     addresses = load_addresses(settings, name, warn) if settings.digest_to or not settings.dry_run else {}
+    warn_of_unlisted(wanted.sources, settings, warn)
     edition = _edition(settings, wanted, top, name, warn)
     if settings.dry_run:
         _print(preview(settings, edition, warn))

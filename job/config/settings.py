@@ -208,5 +208,5 @@ def unknown_names() -> list[Notice]:
 
 
 def _complaint(name: str, value: object) -> str:
-    given = "" if name in _SECRET else f", not {value!r}"
+    given = "" if name in _SECRET or "://" in str(value) else f", not {value!r}"
     return f"{variable(name)} must be {Settings.model_fields[name].description}{given}."

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -208,6 +208,13 @@ def source_names(settings: Settings, warn: Warn) -> dict[str, str]:
     except ConfigError as error:
         warn(Notice("Outlets are named by their sites", str(error)))
     return names
+
+
+def warn_of_unlisted(ids: Set[str], settings: Settings, warn: Warn) -> None:
+    """For a reader with a cursor, who expects to find nothing at times, and would not notice a misspelt id."""
+    listed = source_names(settings, lambda notice: None) if ids else {}
+    for name in sorted(ids - listed.keys()) if listed else ():
+        warn(Notice(f"{settings.sources} has no source {name!r}", "`newspool check` lists the ids."))
 
 
 def source_at(address: str, settings: Settings) -> Source:

@@ -1,5 +1,6 @@
 """One digest from end to end: read what is new, claim the ledger, deliver, and write down each success at once."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -8,7 +9,7 @@ from dataclasses import replace
 from datetime import date
 
 from job import clock
-from job.archive.opening import GiveUp, open_store, read_failures, with_assets
+from job.archive.opening import GiveUp, open_store, read_failures, refuse_copy, with_assets
 from job.config.settings import Settings
 from job.delivery.addresses import Address
 from job.delivery.draft import Draft, Edition, Message, draft
@@ -20,6 +21,8 @@ from job.storage.folder import Folder
 from job.storage.git import Git
 from job.storage.shared_file import SharedFile
 from job.text import count, duration
+
+log = logging.getLogger(__name__)
 
 POLL_S = 0.5
 LONGEST_DELIVERY_S = 100  # Enough for ten messages that each take as long as Apprise allows.
@@ -45,6 +48,7 @@ class Sender:
         """With `day`, only to those that have not had that day's. False if none was owed anything."""
         addresses = {key + self._edition.filter_key: address for key, address in addresses.items()}
         with open_store(self._settings, self._warn, self._give_up) as store:
+            refuse_copy(store)
             file = SharedFile(store, layout.digest_file(self._edition.name))
             while True:
                 ledger = self._unclaimed(file).for_addresses(list(addresses), clock.now().astimezone().date())
@@ -59,7 +63,8 @@ class Sender:
                     return bool(owed)
 
     def _unclaimed(self, file: SharedFile) -> Ledger:
-        ledger = _read(file)
+        if (ledger := _read(file)).is_claimed(clock.now()):
+            log.info("Waiting for another run that is sending this digest, or was killed in the last minute.")
         while ledger.is_claimed(clock.now()):
             if self._give_up():
                 raise FatalError("Another run is sending the digest")
@@ -126,7 +131,7 @@ def _read(file: SharedFile, *, afresh: bool = False) -> Ledger:
     try:
         return Ledger() if (data := file.read(afresh=afresh)) is None else checksummed.decode(Ledger, data)
     except ValueError:
-        hint = "Restore it from the branch's history, or delete it to start again with the last 24 hours."
+        hint = "Restore an earlier version, or delete it to start again with the last 24 hours."
         raise FatalError(f"{file.path} is damaged, so no digest was sent", hint=hint) from None
 
 

@@ -37,10 +37,14 @@ class Service:
 
     def deliver(self, title: str, body: str) -> None:
         given_as = NotifyFormat.TEXT if self.form == "text" else NotifyFormat.HTML
-        with Apprise(self._service).notify(body, title, body_format=given_as) as result:
+        with Apprise(self._service).notify(body, title, body_format=given_as, log_level=logging.DEBUG) as result:
             # Not the result's own verdict, which counts the failure of an `optional` service as a success.
             if not any(attempt for service in result for attempt in service):
-                said = _without_secrets((entry.message for entry in result.logs()), self._url)
+                # The server's own words, such as that a password is wrong, are only in a debug message.
+                causes = (
+                    one for one in result.logs() if one.level in ("WARNING", "ERROR") or "Exception:" in one.message
+                )
+                said = _without_secrets((cause.message for cause in causes), self._url)
                 raise DeliveryError(said or "Apprise gave no reason.")
 
 

@@ -265,3 +265,16 @@ def test_a_folder_that_is_later_uploaded_as_assets_repeats_nothing(run, github, 
     with run("second", folder="kept") as results:
         keep(results, "b")
     assert (names(take()), len(github.assets)) == (["b"], 2)
+
+
+def test_a_dry_run_does_not_move_the_cursor(folder, take, monkeypatch):
+    write(folder, NOW, article("a"))
+    monkeypatch.setenv("JOB_DRY_RUN", "true")
+    assert [names(take()), names(take())] == [["a"], ["a"]]
+
+
+def test_only_a_source_that_is_not_listed_gets_a_warning(folder, command, cursor, runner, monkeypatch):
+    write(folder, NOW, article("a"))
+    monkeypatch.setenv("JOB_SOURCES", str(runner.follow("https://a.example/").settings["sources"]))
+    warnings = command("export", "--cursor", str(cursor), "--source", "a,typo").err.splitlines()[:-1]
+    assert [warning.split("has no source ")[1][:6] for warning in warnings] == ["'typo'"]

@@ -196,3 +196,10 @@ def test_another_source_does_not_bring_a_pruned_article_back(web, remote, runner
     runner.run()
     runner.follow({"id": "other", "url": site.url("/feed.json"), "tags": ["wind"]}).run()
     assert [path for path in remote.files() if layout.is_record_file(path)] == []
+
+
+def test_the_only_copy_is_not_saved_where_a_pass_would_delete_it(folder, store, monkeypatch):
+    store(article("a"))
+    monkeypatch.delenv("JOB_RESULTS_REMOTE")
+    with pytest.raises(ConfigError, match="A pass could delete"):
+        prune(A_ONLY, folder.root / layout.THIS_RUN / "saved.jsonl", confirmed=True)

@@ -210,3 +210,10 @@ def test_an_address_that_hangs_is_given_up_and_the_next_is_served(arrive, send, 
     over.set()
     assert "To JSON (address 1): It was given up after" in printed.err
     assert told(inbox) == ["a"]
+
+
+def test_a_copy_of_the_branch_does_not_send_in_its_place(push, send, inbox, tmp_path, monkeypatch):
+    push("a")
+    monkeypatch.delenv("JOB_RESULTS_REMOTE")
+    monkeypatch.setenv("JOB_DATA_DIR", str(tmp_path / "kept"))
+    assert "Set JOB_RESULTS_REMOTE" in send(inbox.address("a"), expect=2).err

@@ -1,6 +1,7 @@
 import json
 import random
 import re
+import smtplib
 from types import SimpleNamespace
 
 import pytest
@@ -105,3 +106,12 @@ def test_without_an_address_or_apprise_it_says_what_to_do(arrive, send, monkeypa
     assert "Set JOB_DIGEST_TO" in send(" ", expect=2).err
     monkeypatch.setattr("job.delivery.addresses.find_spec", lambda _: None)
     assert "pip install '.[send]'" in send("json://localhost", expect=2).err
+
+
+def test_a_mail_servers_refusal_is_quoted_without_the_password(arrive, send, monkeypatch):
+    def refuse(*_, **__):
+        raise smtplib.SMTPAuthenticationError(535, b"hunter22 is not the password")
+
+    monkeypatch.setattr(smtplib, "SMTP", refuse)
+    arrive("a")
+    assert "(535, b'*** is not the password')" in send("mailto://me:hunter22@example.org", expect=1).err
