@@ -18,8 +18,10 @@ MOST_MAIL_CHARS = 90_000  # Gmail clips a mail near 102 kB.
 _OPTIONS = {"Slack": "blocks=yes", "Discord": "format=markdown"}
 # At its own time limit, Apprise would report a failure and go on sending.
 _UNHURRIED = AppriseAsset(async_mode=False, service_timeout=0)
+_CAUSE = re.compile(r"\w+ Exception:")  # Only this debug message tells a wrong password from a server that is down.
 
 _log = logging.getLogger("apprise")
+_log.setLevel(logging.DEBUG)
 _log.propagate = False  # Its messages may quote an address.
 
 
@@ -40,9 +42,8 @@ class Service:
         with Apprise(self._service).notify(body, title, body_format=given_as, log_level=logging.DEBUG) as result:
             # Not the result's own verdict, which counts the failure of an `optional` service as a success.
             if not any(attempt for service in result for attempt in service):
-                # The server's own words, such as that a password is wrong, are only in a debug message.
                 causes = (
-                    one for one in result.logs() if one.level in ("WARNING", "ERROR") or "Exception:" in one.message
+                    one for one in result.logs() if one.level in ("WARNING", "ERROR") or _CAUSE.match(one.message)
                 )
                 said = _without_secrets((cause.message for cause in causes), self._url)
                 raise DeliveryError(said or "Apprise gave no reason.")
