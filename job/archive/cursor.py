@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import cache
 from typing import NamedTuple
 
 from job.storage import layout
@@ -47,7 +48,9 @@ class Cursor:
         """Whether the file needs no look, since its run is over and has been read."""
         day = layout.written_on(path)
         days = self.runs.get(_month(day), "").split(" ")
-        return not self.mark_of(path) and day.day <= len(days) and _holds(days[day.day - 1], _run_key(path))
+        return (
+            not self.mark_of(path) and day.day <= len(days) and _holds(days[day.day - 1], _run_key(layout.stem(path)))
+        )
 
     def moved(self, marks: Mapping[str, Mark], finished: Container[str], latest: date) -> "Cursor":
         """With these marks, and with keys in place of those that are no longer needed. No file is ever forgotten."""
@@ -56,7 +59,7 @@ class Cursor:
             if needs_mark(path, finished, latest):
                 files[path] = mark._replace(keys="") if layout.is_from(path, finished) else mark
             else:
-                keys[layout.written_on(path)].add(_run_key(path))
+                keys[layout.written_on(path)].add(_run_key(layout.stem(path)))
         runs = dict(self.runs)
         for day, added in keys.items():
             days = runs.get(_month(day), " " * 30).split(" ")
@@ -75,8 +78,9 @@ def line_key(line: bytes) -> str:
     return _key(line, LINE_KEY_CHARS)
 
 
-def _run_key(path: str) -> str:
-    return _key(layout.stem(path).encode(errors="replace"), RUN_KEY_CHARS)
+@cache
+def _run_key(stem: str) -> str:
+    return _key(stem.encode(errors="replace"), RUN_KEY_CHARS)
 
 
 def _key(data: bytes, chars: int) -> str:

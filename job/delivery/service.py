@@ -79,8 +79,9 @@ def _form_for(service: NotifyBase) -> Form:
 
 def _without_secrets(messages: Iterable[str], url: str) -> str:
     """Any part of an address after its scheme may be a password or a key."""
-    parts = [part.rpartition("=")[2] for part in re.split(r"[/:@?&#,]", url.partition("://")[2])]
-    secrets = {spelling for part in (*parts, *re.split(r"[/:@?&#,]", url)[1:]) for spelling in (part, unquote(part))}
-    pattern = "|".join(rf"(?<!\w){re.escape(part)}(?!\w)" for part in sorted(secrets - {""}, key=len, reverse=True))
+    parts = re.split(r"[/:@?&#,]", url.partition("://")[2])
+    values = (part.partition("=")[2] for part in parts)
+    secrets = {spelling for part in (*parts, *values) if part for spelling in (part, unquote(part))}
+    pattern = "|".join(rf"(?<!\w){re.escape(secret)}(?!\w)" for secret in sorted(secrets, key=len, reverse=True))
     said = one_line(" ".join(dict.fromkeys(messages)))
     return re.sub(pattern, "***", said, flags=re.IGNORECASE) if pattern else said

@@ -130,6 +130,7 @@ def indexes_revisions(index_path: str) -> bool:
     return _REVISES in index_path
 
 
+@cache  # A cursor asks this of each of a year's files, several times.
 def written_on(path: str) -> date:
     """The day on which the run began that wrote this file. For revisions, only the run's id tells."""
     try:
@@ -143,7 +144,7 @@ def day_of(path: str) -> date:
     return _day_in(path[: path.rfind("/") + 1])
 
 
-@cache  # Each of a year's files is asked for several times.
+@cache
 def _day_in(folder: str) -> date:
     try:
         return date(*map(int, found.groups())) if (found := _DAY.match(folder)) else date.min

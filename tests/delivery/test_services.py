@@ -63,7 +63,7 @@ def test_slack_gets_its_own_links_and_no_backslashes(arrive, send, posted):
 
 
 @pytest.mark.parametrize(("url", "longest"), [(SLACK, 3_000), ("json://localhost", 32_768)])
-def test_a_long_digest_is_cut_to_ten_messages_that_each_fit(arrive, send, posted, url, longest):
+def test_a_long_digest_is_cut_to_about_ten_messages_that_each_fit(arrive, send, posted, url, longest):
     draw = random.Random(1)
     for number in range(120):
         arrive(f"{number}{'x' * 3_000 * (longest > 3_000)}", title=words(draw, 10), summary=words(draw, 40))
