@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
@@ -148,10 +148,6 @@ class _Passed:
 
 
 def _near(new: Sequence[str], old: Iterable[str]) -> Iterator[str]:
-    """The old files that may share an article with a new one. Runs race across midnight."""
-
-    def around(paths: Iterable[str]) -> set[date]:
-        return {layout.day_of(path) + timedelta(days=offset) for path in paths for offset in (-1, 0, 1)}
-
-    of_articles, of_any = around(path for path in new if not layout.is_revision_file(path)), around(new)
+    """The old files that may share an article with a new one."""
+    of_articles, of_any = read.days_near(path for path in new if not layout.is_revision_file(path)), read.days_near(new)
     return (path for path in old if layout.day_of(path) in (of_any if layout.is_revision_file(path) else of_articles))

@@ -6,7 +6,6 @@ import zlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
-from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
@@ -108,8 +107,7 @@ def _leaving(place: Place, wanted: Filter, pruning: Pruning) -> Iterator[bytes]:
 def _near_the_branch(place: Place) -> list[str]:
     """Without the assets of days that have nothing on the branch, since they cannot share a story with it."""
     paths = list(filter(layout.is_record_file, place.paths()))
-    days = {layout.day_of(path) for path in paths if not layout.is_pointer(path)}
-    near = {day + timedelta(days=offset) for day in days for offset in (-1, 0, 1)}  # Runs race across midnight.
+    near = read.days_near(path for path in paths if not layout.is_pointer(path))
     return [path for path in paths if layout.day_of(path) in near]
 
 

@@ -60,6 +60,11 @@ def may_hold(path: str, wanted: Filter) -> bool:
     return wanted.may_match(layout.day_of(path)) or wanted.may_match(_needed_on(path))
 
 
+def days_near(paths: Iterable[str]) -> set[date]:
+    """The days whose files may share an article with these. Runs race across midnight."""
+    return {layout.day_of(path) + offset * _LOOK_AHEAD for path in paths for offset in (-1, 0, 1)}
+
+
 def latest_of(lines: Iterable[Record]) -> Record:
     """Of one article's lines, the one that a full export gives: its last revision, or else its first copy."""
     in_order = sorted(lines, key=lambda line: (_revised_at(line), _file_order(line.path), line.number))

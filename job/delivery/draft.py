@@ -1,9 +1,10 @@
 """The digest that an address is owed: the articles that are new to it, cut to a length that it can take."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 from job import clock
@@ -13,7 +14,7 @@ from job.archive.filter import Filter
 from job.delivery.ledger import Progress
 from job.errors import Notice, Warn
 from job.news import continuing, front_page
-from job.news.events import News
+from job.news.events import Event, News
 from job.news.headlines import Headlines
 from job.news.likeness import Features
 from job.news.query import Topic
@@ -30,9 +31,9 @@ USUAL_NAME = "default"
 class Edition:
     """What kind of digest is asked for."""
 
-    name: str = USUAL_NAME
-    wanted: Filter = field(default_factory=Filter)
-    top: int | None = None
+    name: str
+    wanted: Filter
+    top: int | None
     outlets: Mapping[str, str]
     """By source id."""
     topics: Sequence[Topic]
@@ -74,15 +75,20 @@ class Draft:
     def message(self, form: Form, most_chars: float = math.inf) -> Message:
         edition, wanted = self.edition, self.edition.wanted
         name = "" if edition.name == USUAL_NAME else edition.name
-        is_continuing = continuing.judge(self.news, self.progress.last_stories)
         words = math.inf if edition.top else FIVE_MINUTES_OF_WORDS
         while True:
             sections = front_page.within(self.news, edition.top, words)
-            digest = Digest(self.news, sections, wanted.label, wanted.by_published, clock.now(), name, is_continuing)
+            digest = Digest(
+                self.news, sections, wanted.label, wanted.by_published, clock.now(), name, self._is_continuing
+            )
             entries, body = [entry for section in sections for entry in section.entries], digest.as_message(form)
             if len(body) <= most_chars or len(entries) <= 1:
                 return Message(digest.title, body, continuing.to_keep([entry.event for entry in entries]))
             words = sum(entry.words for entry in entries) * min(most_chars / len(body), 0.9)
+
+    @cached_property
+    def _is_continuing(self) -> Callable[[Event], bool]:
+        return continuing.judge(self.news, self.progress.last_stories)
 
 
 def draft(place: Place, progress: Progress, edition: Edition, warn: Warn) -> Draft:

@@ -19,7 +19,7 @@ _UNASSIGNED = Notice(
 
 class Issue:
     name = "an issue"
-    form: Form = "issue"
+    form: Form = "markdown"
     most_chars = 65_000  # GitHub takes 65,536.
 
     def __init__(self, repository: ReleasesApi | None, digest_name: str, warn: Warn) -> None:
@@ -38,8 +38,6 @@ class Issue:
                 self._github.run(self._replace_last(title, f"{body}\n{self._mark}"), give_up=lambda: False)
         except GitHubError as error:
             raise DeliveryError(_OFF if error.status == 410 else f"{error}.") from None
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise DeliveryError(f"The server does not answer as GitHub's API does ({error}).") from None
 
     async def _replace_last(self, title: str, body: str) -> None:
         repository = (await self._github.request("GET", self._github.api)).json()

@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import date
 
 from job import clock
-from job.archive.opening import GiveUp, open_store, read_failures, refuse_copy, with_assets
+from job.archive.opening import GiveUp, open_place, open_store, read_failures, refuse_copy, with_assets
 from job.config.settings import Settings
 from job.delivery.addresses import Address
 from job.delivery.draft import Draft, Edition, Message, draft
@@ -31,8 +31,9 @@ LONGEST_DELIVERY_S = 100  # Enough for ten messages that each take as long as Ap
 @read_failures()
 def preview(settings: Settings, edition: Edition, warn: Warn) -> Draft:
     """What a new address would get. Nothing is written."""
-    with open_store(settings, warn) as store, with_assets(store, settings) as place:
-        ledger = _read(SharedFile(store, layout.digest_file(edition.name))).for_addresses([""], clock.now().date())
+    with open_place(settings, warn) as place:
+        file = SharedFile(place.store, layout.digest_file(edition.name))
+        ledger = _read(file).for_addresses([""], clock.now().date())
         return draft(place, ledger.addresses[""].begun(clock.now()), edition, warn)
 
 
@@ -77,8 +78,9 @@ class Sender:
         drafts, now = dict[str, Draft](), clock.now()
         with with_assets(store, self._settings, self._give_up) as place:
             for key, progress in due.items():
-                level = (made for made in drafts.values() if made.progress == progress.begun(now))
-                drafts[key] = next(level, None) or draft(place, progress.begun(now), self._edition, self._warn)
+                begun = progress.begun(now)
+                level = (made for made in drafts.values() if made.progress == begun)
+                drafts[key] = next(level, None) or draft(place, begun, self._edition, self._warn)
         return drafts
 
     def _deliver_all(

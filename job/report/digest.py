@@ -17,14 +17,13 @@ from job.news.front_page import Section
 from job.report import markdown, mentions
 from job.text import count, direction, first_few, one_line, timestamp
 
-Form = Literal["html", "markdown", "issue", "chat", "text"]
+Form = Literal["html", "markdown", "chat", "text"]
 
 CONTENTS_FROM = 50  # A page with fewer events needs no table of contents.
 MOST_TOPICS_NAMED = 10
 _TEMPLATES = {
     "html": "digest.html",
     "markdown": "digest.md",
-    "issue": "digest.md",
     "chat": "chat.html",
     "text": "digest.txt",
 }

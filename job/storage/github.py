@@ -105,6 +105,8 @@ class Api:
             while not give_up():
                 if wait([future], POLL_S).done:
                     return future.result()
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise GitHubError(f"the server does not answer as GitHub's API does ({error})") from None
         finally:
             future.cancel()
         raise GitHubError("the run was stopped, or its time was up")

@@ -92,8 +92,6 @@ class Releases:
             return self._github.run(work, give_up)
         except GitHubError as error:
             reason = IMMUTABLE if error.status == 422 and "immutable" in str(error) else str(error)
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            reason = f"the server does not answer as GitHub's API does ({error})"
         if token := self._github.token:
             reason = reason.replace(token, "***")
         raise ReleasesError(one_line(f"{failure}: {reason}"))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from job.errors import FatalError
 from job.storage.branch import MOST_RACES_LOST, hint_for
 from job.storage.folder import Folder, disk_errors
-from job.storage.git import Git, GitError, with_retries
+from job.storage.git import Git, GitError, blob_id, with_retries
 from job.storage.places import content_of
 
 
@@ -25,28 +25,31 @@ class SharedFile:
         """False if another run has changed it. Raises `FatalError` if it cannot be written."""
         if data != self._known:
             store = self._store
-            if (self._push(store, data) if isinstance(store, Git) else self._save(store, data)) != data:
+            if not (self._push(store, data) if isinstance(store, Git) else self._save(store, data)):
                 return False
         self._known = data
         return True
 
     @disk_errors()
-    def _save(self, folder: Folder, data: bytes) -> bytes:
+    def _save(self, folder: Folder, data: bytes) -> bool:
         with Folder((folder.root / self.path).parent).locked(give_up=lambda: False):  # A pass holds the root's lock.
             if folder.read(self.path) == self._known:
                 folder.write(self.path, data)
-            return folder.read(self.path)
+            return folder.read(self.path) == data
 
-    def _push(self, git: Git, data: bytes) -> bytes:
+    def _push(self, git: Git, data: bytes) -> bool:
         try:
             with_retries(lambda: self._land(git, data))
-            return git.content(self.path)
+            return self._has(git, data)
         except GitError as error:
             raise FatalError(f"{self.path} could not be pushed", f"Git said: {error}", hint=hint_for(error)) from None
 
+    def _has(self, git: Git, data: bytes) -> bool:
+        return git.files.get(self.path, blob_id(b"")) == blob_id(data)
+
     def _land(self, git: Git, data: bytes) -> None:
         for _ in range(MOST_RACES_LOST):
-            if git.content(self.path) != self._known:
+            if not self._has(git, self._known):
                 return None
             parent = git.tip
             try:
