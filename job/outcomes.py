@@ -192,6 +192,7 @@ class Run:
     """The slowest checkpoint."""
     cpu_s: float = 0
     cores: int = 1
+    on_actions: bool = False
     hosted: bool = False
     """Whether it ran on one of GitHub's own runners."""
     stopped_by: Literal["budget", "signal"] | None = None
@@ -233,6 +234,11 @@ class Run:
     @property
     def revised_articles(self) -> int:
         return sum(outcome.tally.revised for outcome in self.outcomes)
+
+    @property
+    def priced(self) -> bool:
+        """Whether the summary speaks of money. Away from Actions, minutes are free unless the user says otherwise."""
+        return self.on_actions or bool(self.settings.monthly_usd) or "usd_per_minute" in self.settings.model_fields_set
 
     @property
     def long_gap(self) -> timedelta | None:

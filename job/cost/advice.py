@@ -46,6 +46,8 @@ def _to_save_minutes(run: Run) -> Advice | None:
         return None
 
     def saving(change: _Change, minutes: float, words: str) -> Advice:
+        if not run.priced:
+            return Advice(change.what, change.why, f"That saves about {duration(change.saved_s)} on a run like this.")
         monthly = minutes * run.settings.runs_per_day * DAYS * run.settings.usd_per_minute
         money = "" if run.public else f", or {dollars(monthly)} a month"
         return Advice(change.what, change.why, f"That saves about {duration(change.saved_s)} and {words}{money}.")

@@ -54,7 +54,7 @@ def _stops(run: Run) -> Iterator[Finding]:
             "in flight": "raise `JOB_MAX_IN_FLIGHT`",
             "workers": "raise `JOB_WORKERS`",
             "host": "set `max_articles` on the slowest source",
-            "cpu": "use a runner with more cores",
+            "cpu": f"use a {'runner' if run.on_actions else 'machine'} with more cores",
         }[bound]
         hint = f"The next run starts with those. If this recurs, {remedy}, or raise `JOB_TIME_BUDGET_S`."
         hint += _past_slim(run, run.settings.time_budget_s + 1)
@@ -172,7 +172,7 @@ def _limits(run: Run) -> Iterator[Finding]:
             f"Run less often, or raise `JOB_MONTHLY_USD` to {ledger.enough_usd(1):.2f}."
         )
         yield _lasting(run, "low cap", Finding("warning", title, hint=hint))
-    if ahead.settled and ahead.usd > run.settings.included_usd:
+    if run.priced and ahead.settled and ahead.usd > run.settings.included_usd:
         title = f"At this rate a month costs {bill.dollars(ahead.usd)}, more than the allowance"
         hint = "Run less often, or set `JOB_MONTHLY_USD`, which caps the bill."
         yield _lasting(run, "allowance", Finding("warning", title, hint=hint))

@@ -30,33 +30,34 @@ def verdict(run: Run, found: Sequence[Finding]) -> str:
 
 
 def figures(run: Run) -> dict[str, str]:
-    healthy, ahead = sum(outcome.status.healthy for outcome in run.outcomes), bill.outlook(run)
-    reached = sum(outcome.reached for outcome in run.outcomes)
-    shown = {
-        "New articles": f"{run.new_articles:,}",
-        **({"Revised": f"{run.revised_articles:,}"} if run.revised_articles else {}),
-        "Sources healthy": f"{healthy:,} of {reached:,}" + (" reached" if reached < len(run.outcomes) else ""),
-        "Run time": duration(run.wall_s if run.wall_s < 10 else math.ceil(run.wall_s)),  # Rounded up, as billed.
-        "Billed": f"{bill.billed_minutes(run.wall_s)} min",
-        "Cost": bill.dollars(bill.cost_usd(run)),
-    }
-    if not run.outcomes:
-        return {name: shown[name] for name in ("Run time", "Billed", "Cost")}
-    if run.public:
-        return shown | {"Next 30 days": f"{ahead.minutes:,} min, free"}
-    allowance = bill.dollars(run.settings.included_usd).removesuffix(".00")
-    return shown | {"Next 30 days": f"{bill.dollars(ahead.usd)} of the {allowance} allowance"}
+    shown = {}
+    if run.outcomes:
+        healthy, reached = sum(o.status.healthy for o in run.outcomes), sum(o.reached for o in run.outcomes)
+        shown["New articles"] = f"{run.new_articles:,}"
+        if run.revised_articles:
+            shown["Revised"] = f"{run.revised_articles:,}"
+        shown["Sources healthy"] = f"{healthy:,} of {reached:,}" + (" reached" if reached < len(run.outcomes) else "")
+    shown["Run time"] = duration(run.wall_s if run.wall_s < 10 else math.ceil(run.wall_s))  # Rounded up, as billed.
+    if run.priced:
+        shown |= {"Billed": f"{bill.billed_minutes(run.wall_s)} min", "Cost": bill.dollars(bill.cost_usd(run))}
+    if run.priced and run.outcomes:
+        ahead, allowance = bill.outlook(run), bill.dollars(run.settings.included_usd).removesuffix(".00")
+        paid = f"{bill.dollars(ahead.usd)} of the {allowance} allowance"
+        shown["Next 30 days"] = f"{ahead.minutes:,} min, free" if run.public else paid
+    return shown
 
 
 def remarks(run: Run) -> Iterator[str]:
     yield from run.digests_sent
     if run.settings.dry_run:
         yield "This was a dry run: nothing was stored or pushed."
-    if run.public:
+    if run.priced and run.public:
         yield "A public repository pays nothing for standard runners."
     if run.settings.shard != "1/1":
-        yield f"This is shard {run.settings.shard}; the 30-day estimate covers all shards."
-    if run.outcomes and not run.public and not bill.outlook(run).settled:
+        yield f"This is shard {run.settings.shard}" + (
+            "; the 30-day estimate covers all shards." if run.priced else "."
+        )
+    if run.priced and run.outcomes and not run.public and not bill.outlook(run).settled:
         yield "The 30-day estimate is based on this run alone." + (
             " A first or catch-up pass has more to do, so expect less." if run.catching_up else ""
         )
@@ -78,13 +79,12 @@ def trends(run: Run) -> Iterator[str]:
         return name, f"`{chart(values)}`", show(values[-1]), show(median(values)), show(max(values))
 
     if len(runs) > 1:
-        rows = (
-            row("Run time", lambda past: past.wall_s, duration),
-            row("Cost", lambda past: past.cost_usd, bill.dollars),
-            row("New articles", lambda past: past.new_articles, "{:,.0f}".format),
-        )
+        rows = [row("Run time", lambda past: past.wall_s, duration)]
+        if run.priced:
+            rows.append(row("Cost", lambda past: past.cost_usd, bill.dollars))
+        rows.append(row("New articles", lambda past: past.new_articles, "{:,.0f}".format))
         yield table(("", f"Last {len(runs)} runs", "This run:", "Median:", "Highest:"), rows)
-    yield f"{_month(run)} {_archive(run)}"
+    yield f"{_month(run)} {_archive(run)}" if run.priced else _archive(run)
 
 
 def chart(values: Sequence[float]) -> str:

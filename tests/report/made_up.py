@@ -37,7 +37,7 @@ def past(hours_ago, minutes=4, typical=True, shard="1/1", archive_bytes=1000):
 
 
 def run(*outcomes, earlier=(), wall_s=220, settings=None, **more):
-    more = {"history": History(runs=tuple(earlier)), "crawl_s": max(0, wall_s - 15)} | more
+    more = {"history": History(runs=tuple(earlier)), "crawl_s": max(0, wall_s - 15), "on_actions": True} | more
     return Run(
         id="now", started_at=NOW, wall_s=wall_s, outcomes=list(outcomes), settings=settings or Settings(), **more
     )

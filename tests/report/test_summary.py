@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from html import unescape
 
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from job.config.settings import Settings
 from job.errors import Cause, SourceError
 from job.outcomes import Health, ListingReport, Outcome, Tally
 from job.report.findings import findings
@@ -48,6 +50,17 @@ def test_a_healthy_run_opens_with_the_figures_and_nothing_else():
         "| 3 | 1 of 1 | 50 s | 1 min | $0.006 | $1.26 of the $12 allowance |\n\n"
         "### Time and cost"
     )
+
+
+@pytest.mark.parametrize("earlier", [[], [past(3, 10, shard="1/2")]])
+@pytest.mark.parametrize("price", [{}, {"usd_per_minute": 0.006}, {"monthly_usd": 100}])
+def test_away_from_actions_money_is_named_only_with_a_price(price, earlier):
+    sources, settings = [outcome(n, 20) for n in range(100)], Settings(shard="1/2", **price)
+    made = run(*sources, wall_s=590, earlier=earlier, catching_up=True, on_actions=False, settings=settings)
+    for said in (as_markdown(made), "\n".join(as_text(made))):
+        assert bool(re.search(r"\$|[Bb]ill|Cost|allowance|30.day|month|runner", said)) == bool(price)
+        assert all(words in said for words in ("Run time", "Raise `JOB_MAX_IN_FLIGHT`", "shard 1/2"))
+    assert outputs(made)["cost_usd"] == run_record(made)["cost_usd"] == 0.06
 
 
 def test_every_cause_has_a_hint():
