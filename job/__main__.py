@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import sys
+import textwrap
 from datetime import datetime
 from pathlib import Path
 
@@ -14,12 +15,11 @@ from job.errors import FatalError
 
 _ABOUT = "Collect new articles from a list of news sources: quickly, politely, and with the bill in view."
 _EPILOG = """\
-Without a command, newspool makes one pass. Its settings are environment variables, such as:
-  JOB_SOURCES          the source list (config/sources.toml)
-  JOB_TOPICS           the topics to look for, if any (config/topics.toml)
-  JOB_DATA_DIR         where results go (data)
-  JOB_RESULTS_REMOTE   the git URL whose results branch holds them
-`newspool check` shows the values in force.
+To start, run `newspool init` with a few addresses in an empty folder.
+
+Without a command, newspool makes one pass over config/sources.toml, into data/.
+Its settings are environment variables, whose values `newspool check --all` shows:
+{settings}
 
 Exit 0: the results are safe. 1: they are not, too many sources failed, or an alert is due. 2: bad input."""
 
@@ -45,10 +45,18 @@ def _dispatch(options: argparse.Namespace, started_at: datetime) -> int:
             from job.cli.demo import demo
 
             return demo()
+        case "init":
+            from job.cli.init import init
+
+            return init(options.sources, options.action)
+        case "add":
+            from job.cli.add import add
+
+            return add(options.sources)
         case "check":
             from job.cli.check import check
 
-            return check(options.target)
+            return check(options.target, all_settings=options.all)
         case "export":
             from job.cli.export import export
 
@@ -83,19 +91,34 @@ def _dispatch(options: argparse.Namespace, started_at: datetime) -> int:
     return launch(started_at, filters.to_refetch(options) if options.command == "refetch" else None)
 
 
+class _MainParser(argparse.ArgumentParser):
+    def format_help(self) -> str:
+        from job.config.settings import NAMES  # Slow to load, and so only for the help.
+
+        self.epilog = _EPILOG.format(settings=textwrap.indent(textwrap.fill(" ".join(NAMES), 78), "  "))
+        return super().format_help()
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        "newspool", description=_ABOUT, epilog=_EPILOG, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = _MainParser("newspool", description=_ABOUT, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--version", action="version", version=f"newspool {__version__}")
-    commands = parser.add_subparsers(dest="command", title="commands", metavar="[COMMAND]")
+    commands = parser.add_subparsers(
+        dest="command", title="commands", metavar="[COMMAND]", parser_class=argparse.ArgumentParser
+    )
 
     def command(name: str, does: str, more: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=does, description=f"{does[0].upper()}{does[1:]}. {more}")
 
     command("demo", "make two passes over 100 simulated sites, and a digest", "It needs no network and no set-up.")
+    given = "a feed, a sitemap or a home page, or a file of them in OPML, CSV, TOML or plain text"
+    init = command("init", "write a source list, topics and a workflow in this folder", "It overwrites no file.")
+    init.add_argument("sources", nargs="*", metavar="URL|LIST", help=given)
+    init.add_argument("--action", metavar="OWNER/REPO@SHA", help="the newspool to run; default: where this one is from")
+    add = command("add", "try sources, and append those that work to the list", "If any fails, the exit code is 1.")
+    add.add_argument("sources", nargs="+", metavar="URL|LIST", help=given)
     check = command("check", "validate the settings, sources and topics, or preview one source", "It stores nothing.")
     check.add_argument("target", nargs="?", metavar="URL|ID", help="show what a pass would find there")
+    check.add_argument("--all", action="store_true", help="list every setting, and not only those that were changed")
     where = "They come from JOB_RESULTS_REMOTE if that is set, and otherwise from JOB_DATA_DIR."
     status = command("status", "show how each source is doing, the worst first, from the results alone", where)
     status.add_argument("--json", action="store_true", help="as a list of objects, for a program")

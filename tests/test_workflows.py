@@ -16,10 +16,10 @@ ACTION = (ACTION_PATH / "action.yml").read_text()
 SCRIPTS = "\n".join(path.read_text() for path in ACTION_PATH.glob("*.sh"))
 UV = (ACTION_PATH / "uv.txt").read_text()
 SCRAPE = (ROOT / ".github/workflows/scrape.yml").read_text()
-README = (ROOT / "README.md").read_text()
+STARTER = (ROOT / "job/config/starter/news.yml").read_text()
 MANUAL = (ROOT / "docs/setup.md").read_text()
 DELIVERY = (ROOT / "docs/delivery.md").read_text()
-EVERYTHING = "\n".join([README, MANUAL, DELIVERY, *(path.read_text() for path in ROOT.glob(".github/**/*.yml"))])
+EVERYTHING = "\n".join([STARTER, MANUAL, DELIVERY, *(path.read_text() for path in ROOT.glob(".github/**/*.yml"))])
 SETTINGS = set(map(variable, Settings.model_fields))
 OUTPUTS = set(record.outputs(Run(id="run", started_at=clock.now(), settings=Settings.model_construct())))
 
@@ -54,11 +54,11 @@ def test_the_plan_is_made_for_the_runner_that_runs_it():
     assert found(r"runs-on: (.*)", SCRAPE) == found(r"LABEL: (.*)", SCRAPE)
 
 
-@pytest.mark.parametrize("page", [README, MANUAL])
-def test_the_example_workflows_run_on_slim_at_its_price(page):
-    assert found(r"runs-on: (\S+)", page) == {"ubuntu-slim"}
-    assert found(r"JOB_USD_PER_MINUTE: (\S+)", page) == {"0.002"}
-    assert found(r"timeout-minutes: (\d+)", page) == {"15"}
+def test_the_starters_workflow_runs_on_slim_at_its_price_as_often_as_the_bill_assumes():
+    assert found(r"runs-on: (\S+)", STARTER) == {"ubuntu-slim"}
+    assert found(r"JOB_USD_PER_MINUTE: (\S+)", STARTER) == {"0.002"}
+    assert found(r"timeout-minutes: (\d+)", STARTER) == {"15"}
+    assert [len(hours.split(",")) for hours in found(r'cron: "\d+ (\S+)', STARTER)] == [Settings().runs_per_day]
 
 
 def test_the_action_passes_on_every_output():
@@ -97,7 +97,7 @@ def test_a_pass_is_installed_by_the_uv_that_ci_uses():
 
 
 def test_the_refetch_input_is_never_part_of_a_script():
-    assert found(r".*inputs\.refetch.*", SCRAPE + ACTION) == {
+    assert found(r".*inputs\.refetch.*", SCRAPE + STARTER + ACTION) == {
         "          refetch: ${{ inputs.refetch }}",
         "        REFETCH: ${{ inputs.refetch }}",
     }

@@ -1,63 +1,53 @@
 """`newspool check`: validate the settings, sources and topics, or show what a pass would find at one address."""
 
-import asyncio
 import re
-import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
 
-from job import clock, urls
-from job.articles import schedule
+from job import urls
 from job.cli import console
 from job.cli.configure import check_zone, configure
+from job.config import entries, secrets
 from job.config import parsers as parser_files
-from job.config import secrets
 from job.config.settings import Settings
 from job.config.sources import load_sources, source_at
 from job.config.topics import load_topics, watched_terms
-from job.deadline import Deadline
 from job.delivery.addresses import load_addresses
 from job.delivery.draft import USUAL_NAME
 from job.errors import ConfigError, FatalError, Notice, SourceError
 from job.listings import walk
-from job.models import Article, Source
+from job.models import Source
 from job.news.query import Topic
-from job.outcomes import Health
-from job.processes.pool import ParserPool
 from job.report import preview
 from job.report.hints import HINTS
-from job.run.context import Context
-from job.run.task import SourceTask
-from job.state import OpenStory, SourceState
-from job.storage.results import open_results
+from job.run.trial import Trial, try_sources
+from job.text import count
 
 
-def check(target: str | None) -> int:
-    settings = configure()
-    if target is None:
-        _validate(settings)
+def check(target: str | None, *, all_settings: bool = False) -> int:
+    if target is not None:
+        _preview(target.strip(), configure())
         return 0
-    source = _source(target.strip(), settings)
-    console.warn(f"Reading {urls.as_typed(source.url)} as a pass would…")
-    with (
-        ParserPool() as parsers,
-        tempfile.TemporaryDirectory(prefix="newspool-check-") as scratch,
-        open_results(Path(scratch), None, "check", clock.now(), Deadline()) as results,
-    ):
-        stored: list[Article] = []
-        context = Context(settings, results, parsers, Deadline(), stored.append)
-        try:
-            source = asyncio.run(_preview(source, context, stored))
-        except SourceError as error:
-            what, hint = HINTS[error.cause]
-            raise FatalError(f"{urls.as_typed(source.url)} {what}", f"Cause: {error}.", hint=hint) from None
-    console.say("", f"Its entry for {settings.sources}:", "", *preview.entry_lines(source))
+    warnings: list[Notice] = []
+    try:
+        _validate(configure(warnings.append), warnings, all_settings)
+    except ConfigError:
+        for warning in warnings:  # A misspelt setting may be the cause.
+            console.notify(warning)
+        raise
     return 0
 
 
-def _validate(settings: Settings) -> None:
-    warnings: list[Notice] = []
+def _preview(target: str, settings: Settings) -> None:
+    source = _source(target, settings)
+    console.warn(f"Reading {urls.as_typed(source.url)} as a pass would…")
+    [trial] = try_sources([source], settings)
+    if isinstance(trial, SourceError):
+        what, hint = HINTS[trial.cause]
+        raise FatalError(f"{urls.as_typed(source.url)} {what}", f"Cause: {trial}.", hint=hint)
+    console.say(*_trial_lines(trial), "", f"Its entry for {settings.sources}:", "", *entries.entry_lines(trial.source))
+
+
+def _validate(settings: Settings, warnings: list[Notice], all_settings: bool) -> None:
     sources = load_sources(settings, warnings)
     if mistakes := list(_parser_mistakes(sources)):
         raise ConfigError("A parser file is not valid", *(f"{settings.sources}, {mistake}." for mistake in mistakes))
@@ -68,10 +58,15 @@ def _validate(settings: Settings) -> None:
         load_addresses(settings, USUAL_NAME, warnings.append)
     # Only a warning, since the list is often checked on a machine that does not have the secrets.
     warnings += [Notice(f"{settings.sources}, {s.id}: {fault}") for s in sources if (fault := secrets.problem(s))]
-    console.say("Settings:", *(f"  {name}={value}" for name, value in settings.shown().items()))
-    console.say("", "Sources:", *(f"  {source.id}: {urls.as_typed(source.url)}" for source in sources), "")
-    console.say("Topics:", *(list(map(_topic_line, topics)) or [f"  There are none in {settings.topics}."]), "")
-    console.say(*(f"Warning: {warning}" for warning in warnings), f"All valid; {len(sources):,} enabled.")
+    but = f", with {count(len(warnings), 'warning')}" if warnings else ""
+    console.say(f"All valid; {count(len(sources), 'source')} enabled{but}.", *(f"Warning: {one}" for one in warnings))
+    if all_settings:
+        heading, shown = "Settings:", settings.for_sources(sources).shown()
+    else:
+        heading, shown = "Settings that were changed (--all lists every one):", settings.changed()
+    console.say("", heading, *([f"  {name}={value}" for name, value in shown.items()] or ["  None."]))
+    console.say("", "Topics:", *(list(map(_topic_line, topics)) or [f"  There are none in {settings.topics}."]))
+    console.say("", "Sources:", *(f"  {source.id}: {urls.as_typed(source.url)}" for source in sources))
 
 
 def _topic_line(topic: Topic) -> str:
@@ -101,30 +96,17 @@ def _source(target: str, settings: Settings) -> Source:
     return source_at(target, settings)
 
 
-async def _preview(source: Source, context: Context, stored: list[Article]) -> Source:
-    """Run a pass's own task on the listing, and then on its first story. Returns the source at its present address."""
-    async with context.client.transport:
-        result, intake = await SourceTask(source, SourceState(), context).read_listing()
-        if result.cache.moved_to:
-            console.say(f"It has moved for good, to {result.cache.moved_to}")
-            if "{" not in urls.as_typed(source.url):  # The new address has no `{page}` or `${SOURCE_NAME}`.
-                source = replace(source, url=result.cache.moved_to)
-        if result.partial_error:
-            console.say(f"Warning: a part could not be read: {result.partial_error}")
-        if not result.listing:  # With an empty cache, nothing counts as unchanged.
-            console.say("It is a valid feed that has no items just now.")
-            return source
-        if source.pages > 1 and not walk.has_pages(result.listing, source):
-            console.say("Warning: the listing names no next page, so `pages` does nothing. Put `{page}` in its `url`.")
-        taken = [story.entry for story in schedule.waiting(intake.state.open)]
-        url = result.cache.url or source.url
-        console.say(*preview.listing_lines(result.listing.kind, url, len(intake.verdicts), intake.kept, taken))
-        first = (taken or intake.kept)[0]
-        task = SourceTask(source, SourceState(open=(OpenStory(first, clock.now()),)), context)
-        await task.fetch_pages()
-    outcome = task.outcome(Health())
-    if outcome.partial_error and outcome.own_parser_failed:
-        raise outcome.partial_error
-    article = stored[0] if stored else Article.of(first, source.id, clock.now(), outcome.message)
-    console.say("", "The first article:", *preview.article_lines(article.labelled(source)))
-    return source
+def _trial_lines(trial: Trial) -> Iterator[str]:
+    result, intake = trial.result, trial.intake
+    if result.cache.moved_to:
+        yield f"It has moved for good, to {result.cache.moved_to}"
+    if result.partial_error:
+        yield f"Warning: a part could not be read: {result.partial_error}"
+    if not (result.listing and trial.first):
+        yield "It is a valid feed that has no items just now."
+        return
+    if trial.source.pages > 1 and not walk.has_pages(result.listing, trial.source):
+        yield "Warning: the listing names no next page, so `pages` does nothing. Put `{page}` in its `url`."
+    kind, listed = result.listing.kind, len(intake.verdicts)
+    yield from preview.listing_lines(kind, trial.listing_url, listed, intake.kept, trial.taken)
+    yield from ("", "The first article:", *preview.article_lines(trial.first))

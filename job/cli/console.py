@@ -43,6 +43,11 @@ def say_in_columns(lines: Iterable[str]) -> None:
     print(*("  ".join(map(defuse, redact(line).split("  "))) for line in lines), sep="\n", flush=True)
 
 
+def is_quiet() -> bool:
+    """Whether only errors are wanted. Cron mails whatever a job prints."""
+    return logging.getLogger("job").level >= logging.ERROR
+
+
 def warn(*lines: str) -> None:
     say(*lines, file=sys.stderr)
 
@@ -69,17 +74,17 @@ def set_up() -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[int, int, int], None]]:
+def progress() -> Iterator[Callable[[int, int, int | None], None]]:
     """Yields what to call, often, with how far a pass has come: a bar on a terminal, a line now and then in a log."""
     logged_at = time.monotonic()
 
-    def log(done: int, total: int, articles: int) -> None:
+    def log(done: int, total: int, articles: int | None) -> None:
         nonlocal logged_at
         if time.monotonic() - logged_at >= LOG_PROGRESS_EVERY_S:
             logged_at = time.monotonic()
             logging.getLogger(__name__).info(_how_far(done, total, articles))
 
-    if not sys.stderr.isatty():
+    if not sys.stderr.isatty() or is_quiet():
         yield log
         return
     from tqdm import tqdm
@@ -87,12 +92,13 @@ def progress() -> Iterator[Callable[[int, int, int], None]]:
     # No time left is shown: the last source may take as long as all the others.
     with tqdm(bar_format="{bar:30} {desc} [{elapsed}]", total=1, leave=False) as bar:
 
-        def show(done: int, total: int, articles: int) -> None:
+        def show(done: int, total: int, articles: int | None) -> None:
             bar.n, bar.total = done, total
             bar.set_description_str(_how_far(done, total, articles))
 
         yield show
 
 
-def _how_far(done: int, total: int, articles: int) -> str:
-    return f"{done:,} of {count(total, 'source')} done, {count(articles, 'new article')}"
+def _how_far(done: int, total: int, articles: int | None) -> str:
+    new = "" if articles is None else f", {count(articles, 'new article')}"
+    return f"{done:,} of {count(total, 'source')} done{new}"

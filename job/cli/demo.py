@@ -11,6 +11,7 @@ from typing import IO
 
 from job import clock
 from job.cli import console
+from job.cost.bill import SLIM_USD_PER_MINUTE
 from job.errors import FatalError
 from job.simulated import past
 from job.simulated.agency import REPORTS
@@ -114,6 +115,7 @@ def _newspool(folder: Path, number: int, *arguments: str, out: IO[bytes] | None 
         "TOPICS": str(folder / "topics.toml"),
         "DATA_DIR": str(folder / f"runner-{number}"),
         "RESULTS_REMOTE": (folder / "remote.git").as_uri(),
+        "USD_PER_MINUTE": str(SLIM_USD_PER_MINUTE),  # Away from Actions, a summary shows a cost only with a price.
     }
     # None of the user's own settings: the demo must not touch their results, their proxy or their job's summary.
     environment = {k: v for k, v in os.environ.items() if not k.upper().startswith(("JOB_", "GITHUB_"))}

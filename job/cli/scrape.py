@@ -19,17 +19,23 @@ from job.outcomes import Run
 from job.processes.pool import ParserPool
 from job.report import record, summary
 from job.report.findings import findings
+from job.run.order import in_shard
 from job.run.stages import run_pass
 
 
 def scrape(started_at: datetime, parsers: ParserPool, deadline: Deadline, refetch: Filter | None = None) -> int:
     defaults = Settings.model_construct()  # A run whose settings are invalid is still billed, and reported.
     run = Run(id=actions.run_id(started_at, defaults.shard), started_at=started_at, settings=defaults)
-    with run.collecting_errors(), console.progress() as progress:
+    run.on_actions = actions.is_running()
+    with run.collecting_errors():
         _configure(run, deadline)
         sources = load_sources(run.settings, run.warnings, public=run.public)
         chosen = choose(run, refetch, sources, deadline) if refetch else None
-        headlines = run_pass(run, sources, parsers, deadline, progress, chosen)
+        in_pass = (s for s in in_shard(sources, run.settings.shard) if chosen is None or s.id in chosen)
+        run.settings = run.settings.for_sources(in_pass)
+        run.shown_settings = run.settings.shown()
+        with console.progress() as progress:
+            headlines = run_pass(run, sources, parsers, deadline, progress, chosen)
         # Grouping comes once the results are safe, and takes the memory that the parsers give back.
         parsers.close()
         run.news = headlines.news()
@@ -37,7 +43,7 @@ def scrape(started_at: datetime, parsers: ParserPool, deadline: Deadline, refetc
     parsers.close()  # A process's CPU time is counted only once it has ended.
     run.cpu_s, run.cores = sum(os.times()[:4]), loky.cpu_count()
     run.wall_s = (clock.now() - run.started_at).total_seconds()
-    _report(run)
+    _report(run, was_cancelled=bool(deadline.signal))
     return 128 + deadline.signal if deadline.signal else run.exit_code
 
 
@@ -61,13 +67,14 @@ def _send_digest(run: Run, deadline: Deadline) -> None:
         send_if_due(run, settings.digest_at, deadline)
 
 
-def _report(run: Run) -> None:
+def _report(run: Run, *, was_cancelled: bool) -> None:
     try:
         actions.append_summary(console.redact(summary.as_markdown(run)))
         actions.set_outputs(record.outputs(run))
     except OSError as error:
         run.errors.append(FatalError("The summary could not be written", f"{error}."))
-    console.say(*summary.as_text(run))
+    if run.exit_code or was_cancelled or not console.is_quiet():
+        console.say(*summary.as_text(run))
     made: Counter[str] = Counter()
     for finding in findings(run) if actions.is_running() else ():
         level = "notice" if finding.reminder else finding.level

@@ -20,9 +20,11 @@ Row = tuple[str, dict[str, object]]
 # Spreadsheets that are older than these keys may have columns of the same names, for notes such as "English".
 SHARED_COLUMNS = frozenset({"tags", "language", "remove", "json", "pages", "parser"})
 _SPREADSHEETS = (".csv", ".tsv")
+SUFFIXES = (".toml", ".txt", ".opml", ".xml", *_SPREADSHEETS)
 _TICK = re.compile(r"(?i)yes|no|true|false|none|[ynx01]|n/a|\W*")
 _WEB_LIKE = re.compile(r"(?i)^\W*(https?:|feeds?[:/]|www\.|(\w+:?)?//|([\w-]+\.[\w.-]+|localhost|[\w.:\]]+:\d+)[/?])")
 _MOST_NAMED = 20
+_MISSING = "Check JOB_SOURCES, or start a list with `newspool init`."
 
 
 def shared_names(path: Path) -> frozenset[str]:
@@ -57,9 +59,7 @@ def read_list(path: Path, keys: Collection[str], warn: Warn = lambda _: None) ->
             return list(read(text))
         raise ValueError("its name must end in .toml, .txt, .csv or .opml; save a spreadsheet as CSV")
     except OSError as error:
-        raise ConfigError(
-            "The source list cannot be read", f"{path}: {error.strerror}.", hint="Check JOB_SOURCES."
-        ) from None
+        raise ConfigError("The source list cannot be read", f"{path}: {error.strerror}.", hint=_MISSING) from None
     except (ValueError, csv.Error) as error:
         raise ConfigError("The source list is not valid", f"{path}: {error}.") from None
 

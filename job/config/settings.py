@@ -4,10 +4,11 @@ import difflib
 import os
 import re
 from base64 import b64encode
+from collections.abc import Iterable
 from datetime import time
 from pathlib import Path
 from time import strptime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote, urlsplit
 
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator, model_validator
@@ -15,11 +16,12 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from job import __version__, urls
 from job.errors import ConfigError, Notice
-from job.models import ReleasesApi, Remote
+from job.models import ReleasesApi, Remote, Source
 
+HOSTS_PER_SLOT, FEWEST_SLOTS, MOST_SLOTS = 4, 8, 64
 _SECRET = ("git_token", "proxy", "results_remote", "releases_api", "digest_to")
 _ON_GITHUB = re.compile(
-    r"(?i)(?:\w+://)?(?:git@)?(?:www\.|ssh\.)?github\.com(?::\d+/|[:/]/?)([^/]+/[^/]+?)(?:\.git)?/?"
+    r"(?i)(?:[\w+]+://)?(?:[^/@]*@)?(?:www\.|ssh\.)?github\.com(?::\d+/|[:/]/?)([^/]+/[^/]+?)(?:\.git)?/?"
 )
 _NO_OPTION_OR_LOGIN = re.compile(r"(?i)^(?!-|https?://[^/]*@|\w+://[^/@]*:[^/@]*@)")
 _BRANCH_NAME = re.compile(r"^(?!.*([./]{2}|\.lock\b))\w+([-./]+\w+)*$")
@@ -49,7 +51,7 @@ class Settings(BaseSettings):
     data_dir: Path = Path("data")
     only: Words = ()
     workers: Count = 128
-    max_in_flight: Count = 8
+    max_in_flight: Count = FEWEST_SLOTS
     host_delay_s: Amount = 1
     request_timeout_s: Seconds = 40
     source_timeout_s: Seconds = 180
@@ -134,8 +136,8 @@ class Settings(BaseSettings):
 
     @property
     def releases(self) -> ReleasesApi | None:
-        on_github = _ON_GITHUB.fullmatch(self.results_remote or "")
-        url = self.releases_api or (on_github and f"https://api.github.com/repos/{on_github[1]}")
+        repository = github_repository(self.results_remote or "")
+        url = self.releases_api or (repository and f"https://api.github.com/repos/{repository}")
         return ReleasesApi(url.rstrip("/"), self._token) if url else None
 
     @property
@@ -147,6 +149,13 @@ class Settings(BaseSettings):
     @property
     def _token(self) -> str | None:
         return self.git_token.get_secret_value() if self.git_token else None
+
+    def for_sources(self, sources: Iterable[Source]) -> Self:
+        """Unless it was set, the limit in flight follows the number of hosts."""
+        if "max_in_flight" in self.model_fields_set:
+            return self
+        slots = len({urls.host(source.url) for source in sources}) // HOSTS_PER_SLOT
+        return self.model_copy(update={"max_in_flight": min(max(slots, FEWEST_SLOTS), MOST_SLOTS)})
 
     def secrets(self) -> list[str]:
         """Each secret, in every spelling in which it travels."""
@@ -160,9 +169,24 @@ class Settings(BaseSettings):
         """Every setting by name, without secrets."""
         return {variable(name): spell(value) for name, value in self if name != "started_at"}
 
+    def changed(self) -> dict[str, str]:
+        defaults = Settings.model_construct().shown()
+        if "max_in_flight" in self.model_fields_set:  # Even as 8, it keeps the limit from following the list.
+            del defaults["JOB_MAX_IN_FLIGHT"]
+        return {name: value for name, value in self.shown().items() if value != defaults.get(name)}
+
+
+def github_repository(git_url: str) -> str | None:
+    """As OWNER/REPO."""
+    found = _ON_GITHUB.fullmatch(git_url)
+    return found[1] if found else None
+
 
 def variable(name: str) -> str:
     return f"JOB_{name.upper()}"
+
+
+NAMES = list(map(variable, Settings.model_fields))
 
 
 def spell(value: object) -> str:
@@ -199,11 +223,10 @@ def load_settings(*, public: bool = False, repository_url: str | None = None) ->
 
 def unknown_names() -> list[Notice]:
     """A warning for each `JOB_` variable that is no setting, since a misspelt one would silently do nothing."""
-    known = list(map(variable, Settings.model_fields))
     return [
-        Notice(f"{name} is not a setting", f"Did you mean {difflib.get_close_matches(name.upper(), known, 1, 0)[0]}?")
+        Notice(f"{name} is not a setting", f"Did you mean {difflib.get_close_matches(name.upper(), NAMES, 1, 0)[0]}?")
         for name in sorted(os.environ)
-        if name.upper().startswith("JOB_") and name.upper() not in known
+        if name.upper().startswith("JOB_") and name.upper() not in NAMES
     ]
 
 

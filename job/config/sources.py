@@ -6,7 +6,7 @@ from collections.abc import Collection, Set
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import (
     AfterValidator,
@@ -138,9 +138,25 @@ class SourceKeys(BaseModel):
 KEYS = [field.alias or name for name, field in SourceKeys.model_fields.items()]
 
 
+class SourceList(NamedTuple):
+    sources: list[Source]
+    complaints: list[str]
+    """What is wrong with the other entries."""
+    warnings: list[Notice]
+
+
 def load_sources(settings: Settings, warnings: list[Notice], *, public: bool = False) -> list[Source]:
     """The sources that are enabled, or those named in `JOB_ONLY`."""
-    path, complaints = settings.sources, []
+    sources, complaints, said = read_sources(settings.sources, settings, public=public)
+    if complaints:
+        raise ConfigError("The source list is not valid", *complaints)
+    warnings += said
+    return _named(sources, settings.only) if settings.only else sources
+
+
+def read_sources(path: Path, settings: Settings, *, public: bool = False) -> SourceList:
+    complaints: list[str] = []
+    warnings: list[Notice] = []
     by_place: dict[str, Source] = {}
     unused: dict[str, str] = {}
     place_of_id: dict[str, str] = {}
@@ -148,7 +164,7 @@ def load_sources(settings: Settings, warnings: list[Notice], *, public: bool = F
     skipped = []
     for place, keys in read_list(path, KEYS, warnings.append):
         try:
-            entry, dropped = _validated(keys, path)
+            entry, dropped = _validated(keys, path, settings.sources.parent)
         except ValidationError as invalid:
             if all(map(_lacks_address, invalid.errors())) and may_skip(path, keys):
                 skipped.append((place, keys))
@@ -173,19 +189,16 @@ def load_sources(settings: Settings, warnings: list[Notice], *, public: bool = F
         Notice(why, f"Such cells are ignored. If the {key} column is not meant for newspool, rename it.")
         for key, why in unused.items()
     )
-    sources, left_out = list(by_place.values()), [skipped_notice(path, skipped)] if skipped else []
-    if not complaints and not sources:
+    left_out = [skipped_notice(path, skipped)] if skipped else []
+    if not complaints and not by_place:
         complaints += [f"{path} has no source that is enabled.", *map(str, left_out)]
-    if complaints:
-        raise ConfigError("The source list is not valid", *complaints)
-    warnings[:0] = left_out  # The summary shows only the first few.
-    return _named(sources, settings.only) if settings.only else sources
+    return SourceList(list(by_place.values()), complaints, left_out + warnings)  # The summary shows only the first few.
 
 
-def _validated(keys: dict[str, object], path: Path) -> tuple[SourceKeys, dict[str, str]]:
+def _validated(keys: dict[str, object], path: Path, folder: Path) -> tuple[SourceKeys, dict[str, str]]:
     """The entry without the cells that seem to be a spreadsheet's own notes, and what was wrong with each."""
-    optional, context, dropped = shared_names(path), {"folder": path.parent}, {}
-    if "parser" in optional and "parser" in keys and not parsers.exists(path.parent / str(keys["parser"])):
+    optional, context, dropped = shared_names(path), {"folder": folder}, {}
+    if "parser" in optional and "parser" in keys and not parsers.exists(folder / str(keys["parser"])):
         dropped["parser"] = f"parser = {keys['parser']!r} is not a file in the list's folder"
     try:
         SourceKeys.model_validate(keys, context=context)
@@ -196,15 +209,22 @@ def _validated(keys: dict[str, object], path: Path) -> tuple[SourceKeys, dict[st
     return SourceKeys.model_validate(kept, context=context), dropped
 
 
+def listed_entries(path: Path) -> list[SourceKeys]:
+    """The address, id and name of each entry whose three are valid, disabled ones too."""
+    entries = []
+    for _, keys in read_list(path, KEYS):
+        with suppress(ValidationError):
+            entries.append(SourceKeys.model_validate({key: keys[key] for key in keys.keys() & {"url", "id", "name"}}))
+    return entries
+
+
 def source_names(settings: Settings, warn: Warn) -> dict[str, str]:
     """By id, disabled sources too. Stored articles can be read without the list, so its faults are only warned of."""
     names: dict[str, str] = {}
     try:
-        for _, keys in read_list(settings.sources, KEYS):
-            with suppress(ValidationError):
-                entry = SourceKeys.model_validate({key: keys[key] for key in keys.keys() & {"url", "id", "name"}})
-                names.setdefault(entry.source_id, entry.name)
-                names.setdefault(entry.id or former_id(entry.url), entry.name)
+        for entry in listed_entries(settings.sources):
+            names.setdefault(entry.source_id, entry.name)
+            names.setdefault(entry.id or former_id(entry.url), entry.name)
     except ConfigError as error:
         warn(Notice("Outlets are named by their sites", str(error)))
     return names

@@ -73,3 +73,23 @@ def test_a_pasted_scrapers_habits_are_explained(web, runner, line, message):
     runner.follow({"url": web.add(1).url(), "parser": "own.py"})
     with pytest.raises(FatalError, match=message):
         check("a")
+
+
+def test_the_verdict_comes_first_and_only_changed_settings_follow(web, runner, capsys, monkeypatch):
+    runner.follow(web.add(1))
+    for name, value in {"JOB_RETRIES": "2", "JOB_WORKERS": "9", "JOB_MAX_IN_FLIGHT": "8", "JOB_WORKER": "9"}.items():
+        monkeypatch.setenv(name, value)
+    check(None)
+    said = capsys.readouterr()
+    assert said.out.startswith("All valid; 1 source enabled, with 1 warning.\nWarning: JOB_WORKER is not a setting")
+    assert "  JOB_WORKERS=9\n  JOB_MAX_IN_FLIGHT=8\n" in said.out
+    assert ("JOB_RETRIES" in said.out, said.err) == (False, "")
+    check(None, all_settings=True)
+    assert "  JOB_RETRIES=2\n" in capsys.readouterr().out
+
+
+def test_a_misspelt_setting_is_named_when_the_check_fails(capsys, monkeypatch):
+    monkeypatch.setenv("JOB_SOURCE", "mine.toml")
+    with pytest.raises(FatalError, match="cannot be read"):
+        check(None)
+    assert "Did you mean JOB_SOURCES?" in capsys.readouterr().err

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import threading
 import time
@@ -73,3 +74,18 @@ def test_a_lost_runner_keeps_what_it_had_checkpointed(web, new_runner, remote):
     site.paper.publish(2)
     new_runner().follow(site, results_remote=remote.url).run()
     assert urls_of(remote.articles()) == published_by(site)
+
+
+def test_at_the_error_level_a_pass_speaks_only_when_it_fails(web, runner):
+    site, under_cron = web.add(1), {"GITHUB_ACTIONS": ""}
+    assert runner.follow(site).command(env=under_cron, log_level="error") == (0, "")
+    assert len(runner.articles()) == 1
+    code, said = runner.follow(site.url("/gone")).command(env=under_cron, log_level="error")
+    assert (code, "HTTP 404" in said) == (1, True)
+
+
+def test_the_limit_in_flight_is_for_the_hosts_of_this_pass(web, runner):
+    runner.follow(*(web.add(0) for _ in range(40)))
+    runner.command()
+    runner.command(only="a")
+    assert re.findall(r"`JOB_MAX_IN_FLIGHT` \| (\d+)", runner.summary()) == ["10", "8"]

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from job.cli.console import defuse
+from job.config.entries import entry_lines
 from job.config.settings import Settings
 from job.config.sources import load_sources
 from job.errors import ConfigError
-from job.report.preview import entry_lines
 from tests.support import source
 
 TABLE = '[[source]]\nurl = "a.example"\n'
@@ -100,5 +100,5 @@ def test_the_printed_entry_has_every_key_as_typed(load, tmp_path):
 
 @given(st.text() | st.text(" #[\xa0\u200b\x7f\u2028"))
 def test_any_value_survives_the_console(name):
-    printed = "\n".join(map(defuse, entry_lines(replace(source(), written=(("name", name),)))))
+    printed = "\n".join(map(defuse, entry_lines(replace(source(), name=name, written=(("name", name),)))))
     assert tomllib.loads(printed)["source"][0]["name"] == name

@@ -2,6 +2,7 @@ import pytest
 
 from job.config.settings import Settings, load_settings, unknown_names
 from job.errors import ConfigError, Notice
+from tests.support import source
 
 
 @pytest.mark.parametrize("blank", ["", "  "])
@@ -99,3 +100,16 @@ def test_releases_need_a_repository_that_has_them(monkeypatch, remote):
     monkeypatch.setenv("JOB_RESULTS_REMOTE", remote)
     with pytest.raises(ConfigError, match="JOB_RELEASES_API"):
         load_settings()
+
+
+@pytest.mark.parametrize(("hosts", "limit"), [(0, 8), (35, 8), (36, 9), (100, 25), (256, 64), (1000, 64)])
+def test_the_limit_in_flight_follows_the_hosts_and_not_the_sources(hosts, limit):
+    sources = [source(f"https://paper-{n}.example/{feed}") for n in range(hosts) for feed in ("news", "sport")]
+    assert load_settings().for_sources(sources).max_in_flight == limit
+
+
+@pytest.mark.parametrize(("typed", "limit"), [("8", 8), ("200", 200), ("", 25)])
+def test_a_limit_in_flight_that_was_set_is_kept(monkeypatch, typed, limit):
+    monkeypatch.setenv("JOB_MAX_IN_FLIGHT", typed)
+    sources = [source(f"https://paper-{n}.example/") for n in range(100)]
+    assert load_settings().for_sources(sources).max_in_flight == limit
