@@ -23,7 +23,7 @@ TEASER = (
 
 
 def day(folder, seed):
-    """100 sources and 4,200 stories in seven passes. Each pass follows the advice of the one before."""
+    """100 sources and 4,200 stories in seven passes."""
     with open_web() as web:
         job = Job(folder, web, 100, seed)
         job.publish(600)
@@ -36,14 +36,11 @@ def day(folder, seed):
 
 
 def thousand(folder, seed):
-    """1,000 sources and 6,000 stories: on the default settings, and then again at the limit that is advised."""
+    """1,000 sources and 6,000 stories in one pass."""
     with open_web() as web:
-        job, before = Job(folder, web, 1000, seed), BareRemote(folder / "before.git")
-        job.remote.git("push", before.path, "results")
+        job = Job(folder, web, 1000, seed)
         job.publish(6000)
-        job.run("On the defaults")
-        job.remote = before
-        minutes = job.run("As advised")
+        minutes = job.run("6,000 stories")
         print(f"\nSeven a day: ${minutes * 210 * SLIM_USD:.2f} a month. {job.coverage()}")
 
 
@@ -51,7 +48,7 @@ class Job:
     """A user's job over a web where busy sources stay busy, and every fourth feed carries its whole text."""
 
     def __init__(self, folder, web, sources, seed):
-        self.web, self.draw, self.in_flight = web, random.Random(seed), 128
+        self.web, self.draw = web, random.Random(seed)
         self.remote, self.folders = BareRemote(folder / "remote.git"), (folder / str(n) for n in count())
         self.sites = web.add_newsstand(sources, 2, self.draw, PAGE_BYTES)
         self.appetites = [self.draw.expovariate(1) for _ in self.sites]
@@ -63,24 +60,22 @@ class Job:
                 site.overrides["/feed.xml"] = whole_feed(site.paper)
         show("", "In flight", "Requests", "Floor", "Wall time", "Billed", "CPU", "Memory")
         self.run("The first ever")
-        self.in_flight = 8
 
     def publish(self, stories):
         for site in self.draw.choices(self.sites, self.appetites, k=stories):
             site.paper.publish(1)
 
     def run(self, name):
-        """One pass on a fresh runner. Returns its billed minutes."""
-        runner = Runner(next(self.folders)).follow(*self.sites, host_delay_s=1, request_timeout_s="")
+        """One pass on a fresh runner. Returns its billed minutes. A blank setting takes its default."""
+        runner = Runner(next(self.folders)).follow(*self.sites, host_delay_s="", request_timeout_s="")
         runner.settings |= {"results_remote": self.remote.url, "usd_per_minute": SLIM_USD}
         runner.prefix = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))]
-        done = measure(self.web, lambda: runner.start(max_in_flight=self.in_flight, started_at=time.time() - SET_UP_S))
+        done = measure(self.web, lambda: runner.start(started_at=time.time() - SET_UP_S))
         minutes = math.ceil((done.wall_s + SET_UP_S) / 60)
-        times = (f"{seconds:.0f} s" for seconds in (done.floor_s(self.in_flight, 1), done.wall_s))
+        in_flight = int(re.search(r"\| `JOB_MAX_IN_FLIGHT` \| (\d+)", runner.summary())[1])
+        times = (f"{seconds:.0f} s" for seconds in (done.floor_s(in_flight, 1), done.wall_s))
         usage = f"{minutes} min", f"{done.cpu_s:.0f} s", f"{done.peak_mb:.0f} MB"
-        show(name, self.in_flight, f"{len(done.hits):,}", *times, *usage)
-        if advised := re.search(r"JOB_MAX_IN_FLIGHT` to (\d+)", done.output):
-            self.in_flight = int(advised[1])
+        show(name, in_flight, f"{len(done.hits):,}", *times, *usage)
         return minutes
 
     def coverage(self):
