@@ -55,7 +55,7 @@ def test_what_is_listed_is_skipped_even_if_disabled_or_reached_by_its_home_page(
     assert add([disabled.url(), followed.url("/"), new.url(), new.url("/"), new.url()]) == 0
     assert [entry["url"] for entry in listed(path)] == [disabled.url(), followed.url(), new.url()]
     assert f"Skipped {followed.url('/')}, which is listed already as b." in capsys.readouterr().out
-    assert not [hit for hit in web.hits if hit.origin == disabled.origin]
+    assert not [hit for hit in web.hits if hit.origin == disabled.paper.origin]
 
 
 def test_a_list_gives_its_names_and_tags_and_each_id_is_free(web, runner, path):
