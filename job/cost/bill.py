@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from job.cost import cap
-from job.cost.cap import DAYS
 from job.outcomes import Run
 from job.state import PastRun
 
@@ -64,24 +63,15 @@ def outlook(run: Run) -> Outlook:
     shards = [[past for past in recent_runs(run, f"{n}/{total}") if past.typical] for n in range(1, total + 1)]
     stand_in = next(filter(None, shards), [this])
     per_day = run.settings.runs_per_day
-    minutes = round(DAYS * per_day * sum(fmean(past.billed_minutes for past in runs or stand_in) for runs in shards))
+    minutes = round(cap.DAYS * per_day * sum(fmean(p.billed_minutes for p in runs or stand_in) for runs in shards))
     if monthly_usd := cap.applies(run):
-        minutes = min(minutes, round(max(monthly_usd / run.settings.usd_per_minute, DAYS * per_day * total)))
+        minutes = min(minutes, round(max(monthly_usd / run.settings.usd_per_minute, cap.DAYS * per_day * total)))
     return Outlook(
         minutes=minutes,
         usd=0 if run.public else minutes * run.settings.usd_per_minute,
         archive_bytes_per_day=per_day * sum(fmean(p.archive_bytes for p in runs or stand_in) for runs in shards),
         settled=any(shards),
     )
-
-
-def this_month(run: Run) -> list[PastRun]:
-    first = run.started_at.replace(day=1, hour=0, minute=0, second=0, microsecond=0)
-    return [past for past in (*run.history.runs, past_run(run)) if past.started_at >= first]
-
-
-def archive_bytes(run: Run) -> int:
-    return run.history.archive_bytes_now + run.archive_bytes
 
 
 def spares_the_branch(run: Run) -> bool:
@@ -91,7 +81,7 @@ def spares_the_branch(run: Run) -> bool:
 def days_until_archive_is_large(run: Run) -> float | None:
     if spares_the_branch(run):
         return None
-    ahead, left = outlook(run), ADVISED_BYTES - archive_bytes(run)
+    ahead, left = outlook(run), ADVISED_BYTES - run.history.archive_bytes_now - run.archive_bytes
     if left <= 0:
         return 0
     return left / ahead.archive_bytes_per_day if ahead.settled and ahead.archive_bytes_per_day else None

@@ -3,9 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import datetime, timedelta
-from typing import Self
+from datetime import timedelta
 
 from job.outcomes import Run
 from job.state import PastRun
@@ -15,33 +13,20 @@ DAYS = 30
 UNSEEN_S = 6  # GitHub also bills the job's set-up before our first step, and the post steps after our last.
 
 
-@dataclass(frozen=True)
 class Ledger:
     """One shard's last 30 days. Shards run side by side, so each keeps to its own equal part of the cap."""
 
-    now: datetime
-    usd_per_minute: float
-    runs_per_day: float
-    shards: int
-    own: list[PastRun]
-    inherited: list[PastRun]
-    """Runs from before the number of shards changed. Today's shards split their cost."""
-
-    @classmethod
-    def of(cls, run: Run) -> Self:
-        settings, now = run.settings, run.started_at
-        shards = settings.shard_total
-        recent = [past for past in run.history.runs if now - past.started_at < DAYS * DAY]
-        own = [past for past in recent if past.shard == settings.shard]
-        days = (now - min((past.started_at for past in own), default=now)) / DAY
+    def __init__(self, run: Run) -> None:
+        self.now, self.usd_per_minute = run.started_at, run.settings.usd_per_minute
+        self.shards = run.settings.shard_total
+        recent = [past for past in run.history.runs if self.now - past.started_at < DAYS * DAY]
+        self.own = [past for past in recent if past.shard == run.settings.shard]
+        # Today's shards split the cost of the runs from before their number changed.
+        self.inherited = [past for past in recent if not past.shard.endswith(f"/{self.shards}")]
+        days = (self.now - min((past.started_at for past in self.own), default=self.now)) / DAY
         # The schedule may be busier than the setting says. Less than a day of runs does not show that.
-        runs_per_day = max(settings.runs_per_day, len(own) // days if days >= 1 else 0)
-        inherited = [past for past in recent if not past.shard.endswith(f"/{shards}")]
-        return cls(now, settings.usd_per_minute, runs_per_day, shards, own, inherited)
-
-    @property
-    def runs_per_month(self) -> int:
-        return max(1, math.ceil(DAYS * self.runs_per_day))
+        self.runs_per_day = max(run.settings.runs_per_day, len(self.own) // days if days >= 1 else 0)
+        self.runs_per_month = max(1, math.ceil(DAYS * self.runs_per_day))
 
     def affordable_minutes(self, monthly_usd: float) -> int:
         """The even share, plus what recorded runs left of theirs. It is below 1 if the cap cannot hold."""
@@ -80,7 +65,7 @@ def budget_s(run: Run) -> float | None:
     """The time that the cap leaves this run, if that is less than `JOB_TIME_BUDGET_S`."""
     if not (cap := applies(run)):
         return None
-    seconds = 60 * max(1, Ledger.of(run).affordable_minutes(cap)) - UNSEEN_S
+    seconds = 60 * max(1, Ledger(run).affordable_minutes(cap)) - UNSEEN_S
     return seconds if seconds < run.settings.time_budget_s else None
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from job.models import NEVER
 from job.outcomes import Load, Outcome, Run
@@ -42,14 +42,13 @@ def extended(history: History, run: PastRun, outcomes: Iterable[Outcome]) -> His
     return replace(
         history,
         runs=(*(past for past in history.runs if past not in old), run),
-        paces=_paces(history, run, outcomes),
+        paces=_paces(history, now, outcomes),
         archive_bytes=history.archive_bytes + sum(past.archive_bytes for past in uncounted),
         counted_to=max((past.started_at for past in uncounted), default=history.counted_to),
     )
 
 
-def _paces(history: History, run: PastRun, outcomes: Iterable[Outcome]) -> dict[str, Pace]:
-    now = run.started_at
+def _paces(history: History, now: datetime, outcomes: Iterable[Outcome]) -> dict[str, Pace]:
     paces = {host: pace for host, pace in history.paces.items() if now - pace.measured_at < KEEP_PACES_FOR}
     loads: defaultdict[str, Load] = defaultdict(Load)
     for outcome in outcomes:

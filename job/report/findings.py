@@ -1,8 +1,9 @@
 """What needs attention, worst first, each with its cause and what to do. One cause makes one finding."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import get_args
 
 from job.cost import bill, cap
 from job.cost.bill import SLIM_LONGEST_RUN_S, SLIM_USD_PER_MINUTE
@@ -10,18 +11,18 @@ from job.cost.floor import floor_of, whole_pass
 from job.deadline import reserve_s
 from job.errors import Cause
 from job.outcomes import Outcome, Run
-from job.report import reminders
-from job.report.symptoms import CONCERNS, FAILURES, SYMPTOMS, Symptom, failure_of
+from job.report import reminders, symptoms
+from job.report.symptoms import Level, Symptom
 from job.text import count, duration, first_few
 
 PRUNE_NOTICE_DAYS = 30
 MOST_SEPARATE_WARNINGS = 3
-_ALERTS_ONCE = "Only this run fails for it. `JOB_ALERT_AFTER_HOURS` sets the delay."
+_Case = tuple[Outcome, Symptom]
 
 
 @dataclass(frozen=True)
 class Finding:
-    level: Literal["error", "warning", "notice"]
+    level: Level
     title: str
     details: tuple[str, ...] = ()
     """Plain text. Like the title, it may quote a site and must be escaped."""
@@ -36,8 +37,13 @@ class Finding:
 def findings(run: Run) -> list[Finding]:
     """What is new comes before what was reported before. An error is always told in full."""
     found = [Finding("error", error.title, error.details, error.hint) for error in run.errors]
-    found += [*_stops(run), *_unhealthy(run), *_possible_losses(run), *_gaps(run), *_limits(run), *_warnings(run)]
-    return sorted(found, key=lambda one: (bool(one.reminder), ("error", "warning", "notice").index(one.level)))
+    found += [*_stops(run), *_unhealthy(run)]
+    found += _grouped(run, _cases(run, symptoms.concerns))
+    found += _grouped(run, _cases(run, symptoms.losses))
+    if not run.stopped_by:  # Otherwise much is left waiting, and the stop has said so.
+        found += _grouped(run, _cases(run, symptoms.notices))
+    found += [*_gaps(run), *_limits(run), *_warnings(run)]
+    return sorted(found, key=lambda one: (bool(one.reminder), get_args(Level).index(one.level)))
 
 
 def _stops(run: Run) -> Iterator[Finding]:
@@ -67,7 +73,7 @@ def _enough(run: Run, capped_s: float) -> str:
     budget = f", with `JOB_TIME_BUDGET_S` at {60 * minutes}" if needed_s > run.settings.time_budget_s else ""
     return (
         "The next run starts with those, but if this recurs, stories are lost. A run like this needs about "
-        f"{minutes} minutes: `JOB_MONTHLY_USD` at {cap.Ledger.of(run).enough_usd(minutes):.2f} would be enough{budget}."
+        f"{minutes} minutes: `JOB_MONTHLY_USD` at {cap.Ledger(run).enough_usd(minutes):.2f} would be enough{budget}."
     ) + _past_slim(run, 60 * minutes)
 
 
@@ -79,61 +85,54 @@ def _past_slim(run: Run, budget_s: float) -> str:
 
 
 def _unhealthy(run: Run) -> Iterator[Finding]:
-    unhealthy = [outcome for outcome in run.outcomes if outcome.unhealthy]
+    failures = [(outcome, symptoms.failure(outcome)) for outcome in run.outcomes if outcome.unhealthy]
     tried = [outcome for outcome in run.outcomes if outcome.tried]
     if tried and all(outcome.error and outcome.error.cause is Cause.UNREACHABLE for outcome in tried):
+        example = f"{tried[0].source.id}: {symptoms.failure(tried[0]).detail}"
         hint = "Check the network and `JOB_PROXY`. To see a pass without a network, run `newspool demo`."
-        yield Finding(
-            "error" if run.too_many_failed else "warning", "No host could be reached", _lines(tried[:1]), hint
-        )
-        unhealthy = [outcome for outcome in unhealthy if outcome.health.backing_off]
+        yield Finding("error" if run.too_many_failed else "warning", "No host could be reached", (example,), hint)
+        failures = [(o, failure) for o, failure in failures if o.health.backing_off or o.health.alert]
     elif run.too_many_failed:
         share = f"more than the {run.settings.max_failed_share:.0%} allowed"
-        title = f"{len(unhealthy)} of {count(sum(o.reached for o in run.outcomes), 'source')} unhealthy, {share}"
+        title = f"{len(failures)} of {count(sum(o.reached for o in run.outcomes), 'source')} unhealthy, {share}"
         yield Finding("error", title, hint="`JOB_MAX_FAILED_SHARE` sets that limit.")
-    if alerts := [outcome for outcome in run.outcomes if outcome.health.alert]:
-        title = f"{count(len(alerts), 'source')} stayed unhealthy for too long"
-        keys = tuple(_key(symptom, outcome) for symptom in FAILURES for outcome in filter(symptom.shown_by, alerts))
-        yield Finding("error", title, _lines(alerts), f"Fix or remove the source. {_ALERTS_ONCE}", keys)
-    others = [outcome for outcome in unhealthy if not outcome.health.alert]
-    found = [finding for symptom in FAILURES for finding in _of_sources(run, symptom, others)]
-    for finding in sorted(found, key=lambda finding: -len(finding.keys)):
-        yield replace(finding, reminder="") if run.too_many_failed else finding  # They are why the run is red.
+    yield from _grouped(run, failures, in_full=run.too_many_failed)  # They are why the run is red.
 
 
-def _possible_losses(run: Run) -> Iterator[Finding]:
-    for symptom in SYMPTOMS:
-        alerts = [o for o in run.outcomes if any(CONCERNS[concern.sign] is symptom for concern in o.health.overdue)]
-        if alerts:
-            finding, hint = _finding(symptom, alerts), f"{symptom.hint} {_ALERTS_ONCE}"
-            yield replace(finding, level="error", title=f"{finding.title}, and for too long", hint=hint)
-        if symptom.level == "warning" or not run.stopped_by:
-            yield from _of_sources(run, symptom, [outcome for outcome in run.outcomes if outcome not in alerts])
+def _cases(run: Run, shown_by: Callable[[Outcome], Iterable[Symptom]]) -> list[_Case]:
+    return [(outcome, symptom) for outcome in run.outcomes for symptom in shown_by(outcome)]
 
 
-def _of_sources(run: Run, symptom: Symptom, outcomes: Iterable[Outcome]) -> Iterator[Finding]:
-    """One finding for the sources in which the symptom is new, and one for the others."""
-    aged = [(o, reminders.age(run, _key(symptom, o))) for o in outcomes if symptom.shown_by(o)]
-    if new := [outcome for outcome, age in aged if not age]:
-        yield _finding(symptom, new)
-    if old := [(outcome, age) for outcome, age in aged if age]:
-        finding = _finding(symptom, [outcome for outcome, _ in old])
-        each = f": {first_few([f'{outcome.source.id} (for {age})' for outcome, age in old])}"
-        only = f", first reported {old[0][1]} ago. {finding.details[0]}"
-        yield replace(finding, reminder=finding.title + (only if len(old) == 1 else each))
+def _grouped(run: Run, cases: Iterable[_Case], *, in_full: bool = False) -> Iterator[Finding]:
+    """For each symptom, the most widespread first: a finding for the sources in which it is new, and one for others."""
+    groups: defaultdict[tuple[str, bool], list[_Case]] = defaultdict(list)
+    for outcome, symptom in cases:
+        is_known = not in_full and symptom.level != "error" and bool(reminders.age(run, _key(outcome, symptom)))
+        groups[symptom.title, is_known].append((outcome, symptom))
+    for (_, is_known), group in sorted(groups.items(), key=lambda item: -len(item[1])):
+        finding = _finding(group)
+        if is_known:
+            ages = {outcome.source.id: reminders.age(run, _key(outcome, symptom)) for outcome, symptom in group}
+            each = f": {first_few([f'{name} (for {age})' for name, age in ages.items()])}"
+            only = f", first reported {reminders.age(run, finding.keys[0])} ago. {finding.details[0]}"
+            finding = replace(finding, reminder=finding.title + (only if len(group) == 1 else each))
+        yield finding
 
 
-def _finding(symptom: Symptom, affected: Sequence[Outcome]) -> Finding:
-    articles = count(sum(map(symptom.articles, affected)), "article")
-    title = symptom.title.format(sources=count(len(affected), "source"), articles=articles)
-    keys = tuple(_key(symptom, outcome) for outcome in affected if symptom.lasts)
-    return Finding(symptom.level, title, _lines(affected, symptom.describe), symptom.hint, keys)
+def _finding(group: Sequence[_Case]) -> Finding:
+    """Sources with the same detail share a line."""
+    ids: defaultdict[str, list[str]] = defaultdict(list)
+    for outcome, symptom in group:
+        ids[symptom.detail].append(outcome.source.id)
+    details = tuple(f"{first_few(names)}: {detail}" for detail, names in ids.items())
+    first, articles = group[0][1], sum(symptom.articles for _, symptom in group)
+    title = first.title.format(sources=count(len(group), "source"), articles=count(articles, "article"))
+    return Finding(first.level, title, details, first.hint, tuple(_key(*case) for case in group if first.lasts))
 
 
-def _key(symptom: Symptom, outcome: Outcome) -> str:
-    """A failure is known by its cause, also while the source backs off. After an edit, all is news again."""
-    trouble = str(outcome.health.history.cause) if symptom in FAILURES else symptom.title
-    return reminders.key(trouble, outcome.source.id, outcome.source.fingerprint)
+def _key(outcome: Outcome, symptom: Symptom) -> str:
+    """After a source is edited, all is news again."""
+    return reminders.key(symptom.trouble or symptom.title, outcome.source.id, outcome.source.fingerprint)
 
 
 def _lasting(run: Run, trouble: str, finding: Finding) -> Finding:
@@ -164,7 +163,7 @@ def _warnings(run: Run) -> list[Finding]:
 
 def _limits(run: Run) -> Iterator[Finding]:
     ahead, days = bill.outlook(run), bill.days_until_archive_is_large(run)
-    monthly_usd, ledger = cap.applies(run), cap.Ledger.of(run)
+    monthly_usd, ledger = cap.applies(run), cap.Ledger(run)
     if monthly_usd and ledger.affordable_minutes(monthly_usd) < 1:
         title = f"The monthly cap of {bill.dollars(monthly_usd)} does not leave a minute for each run"
         hint = (
@@ -182,11 +181,3 @@ def _limits(run: Run) -> Iterator[Finding]:
         hint = "With `JOB_ARCHIVE=releases`, new articles go to release assets, which have no such limit."
         hint += " `newspool prune --until DATE` moves old ones out."
         yield _lasting(run, "archive" if days else "full archive", Finding("warning", title, hint=hint))
-
-
-def _lines(outcomes: Iterable[Outcome], say: Callable[[Outcome], str] = failure_of) -> tuple[str, ...]:
-    """Sources with the same message share a line."""
-    ids: dict[str, list[str]] = {}
-    for outcome in outcomes:
-        ids.setdefault(say(outcome), []).append(outcome.source.id)
-    return tuple(f"{first_few(names)}: {said}" for said, names in ids.items())

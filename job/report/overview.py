@@ -93,7 +93,8 @@ def chart(values: Sequence[float]) -> str:
 
 
 def _month(run: Run) -> str:
-    runs = bill.this_month(run)
+    first = run.started_at.replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+    runs = [past for past in (*run.history.runs, bill.past_run(run)) if past.started_at >= first]
     minutes, spent = sum(past.billed_minutes for past in runs), bill.dollars(sum(past.cost_usd for past in runs))
     return (
         f"This month so far: at least {spent}, for {count(minutes, 'minute')} in {count(len(runs), 'run')} "
@@ -102,10 +103,10 @@ def _month(run: Run) -> str:
 
 
 def _archive(run: Run) -> str:
+    stored, days = run.history.archive_bytes_now + run.archive_bytes, bill.days_until_archive_is_large(run)
     if bill.spares_the_branch(run):
-        earlier = bill.archive_bytes(run)
-        return "New articles go to release assets" + (f"; about {size(earlier)} are on the branch." if earlier else ".")
-    holds, days = f"The archive holds about {size(bill.archive_bytes(run))}", bill.days_until_archive_is_large(run)
+        return "New articles go to release assets" + (f"; about {size(stored)} are on the branch." if stored else ".")
+    holds = f"The archive holds about {size(stored)}"
     if not days or days > _LONGEST_FORECAST_DAYS:
         return f"{holds}; GitHub advises under 1 GB."
     span = count(round(days / 30), "month") if days > 60 else count(round(days) or 1, "day")

@@ -7,10 +7,9 @@ from job import urls
 from job.config.access import keys_in
 from job.cost.advice import advise
 from job.outcomes import Outcome, Run
-from job.report import events, overview
+from job.report import events, overview, symptoms
 from job.report.findings import Finding, findings
 from job.report.markdown import escape, folded, link, table
-from job.report.symptoms import SYMPTOMS
 from job.text import count, duration
 
 MOST_DETAILS = 5
@@ -28,20 +27,14 @@ def as_text(run: Run) -> list[str]:
     found = findings(run)
     lines = []
     if run.outcomes or not run.errors:
-        figures = "  ".join(
-            f"{name}: {figure}." for name, figure in overview.figures(run).items() if name != "New articles"
-        )
-        lines = [f"{overview.verdict(run, found)}.", figures, *overview.remarks(run)]
+        figures = (f"{name}: {figure}." for name, figure in overview.figures(run).items() if name != "New articles")
+        lines = [f"{overview.verdict(run, found)}.", "  ".join(figures), *overview.remarks(run)]
         lines += filter(None, [overview.time_saved(run)])
     for finding in (finding for finding in found if not finding.reminder):
         lines += ["", f"{finding.level.capitalize()}: {finding.title}."]
         lines += [f"  {line}" for line in (*details(finding), finding.hint) if line]
     if reminders := [f"  {finding.reminder}" for finding in found if finding.reminder]:
-        lines += [
-            "",
-            "Reported before (`newspool status` says what to do about a source):",
-            *reminders,
-        ]
+        lines += ["", "Reported before (`newspool status` says what to do about a source):", *reminders]
     for advice in advise(run):
         lines += ["", f"To save {advice.saves}: {advice.change} {advice.why} {advice.saving}"]
     lines += events.as_text(run.news)
@@ -121,5 +114,5 @@ def _every_source(run: Run) -> str:
 
 def _remark(outcome: Outcome) -> str:
     """Repeats the findings for one source, since a finding names only the first few."""
-    symptoms = (symptom.describe(outcome) for symptom in SYMPTOMS if symptom.shown_by(outcome))
-    return "; ".join((str(outcome.message), *symptoms) if outcome.unhealthy else symptoms)
+    shown = [one.detail for one in (*symptoms.concerns(outcome), *symptoms.losses(outcome), *symptoms.notices(outcome))]
+    return "; ".join([str(outcome.message), *shown] if outcome.unhealthy else shown)

@@ -2,7 +2,7 @@ import pytest
 
 from job.config.settings import Settings
 from job.cost import bill
-from job.report.overview import chart
+from job.report.overview import chart, trends
 from tests.report.made_up import past, run
 
 
@@ -37,7 +37,7 @@ def test_a_public_repository_pays_nothing():
 
 
 def test_this_month_begins_on_the_first():
-    assert [each.run_id for each in bill.this_month(run(earlier=[past(240), past(200)]))] == ["200-1/1", "now"]
+    assert "at least $0.048, for 8 minutes in 2 runs" in list(trends(run(earlier=[past(240), past(200)])))[-1]
 
 
 def test_the_archives_growth_is_carried_forward():

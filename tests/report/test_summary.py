@@ -83,6 +83,14 @@ def test_sources_are_grouped_by_cause_and_the_worst_comes_first():
     ]
 
 
+def test_the_most_widespread_loss_comes_first():
+    rolled = (outcome(n, listing=ListingReport(read=True, rolled_over=True)) for n in range(2))
+    assert titles(run(outcome("a", tally=Tally(fetched=3, error_pages=3)), *rolled)) == [
+        "2 sources rolled over, so stories were probably missed",
+        "1 source gave the same text for several stories",
+    ]
+
+
 @pytest.mark.parametrize(
     ("facts", "title"),
     [
