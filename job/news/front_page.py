@@ -1,6 +1,6 @@
 """Lays out a digest: under which heading each event stands, and which of its articles it shows."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -36,8 +36,12 @@ class Entry(NamedTuple):
 class Section(NamedTuple):
     topic: str | None
     entries: Sequence[Entry]
-    left_out: int
-    """Events that `top` leaves no room for."""
+    events: int
+    """With those that there is no room for."""
+
+    @property
+    def left_out(self) -> int:
+        return self.events - len(self.entries)
 
 
 def sections(news: News, top: int | None, most_others: int = MOST_OTHERS) -> Iterator[Section]:
@@ -45,16 +49,15 @@ def sections(news: News, top: int | None, most_others: int = MOST_OTHERS) -> Ite
 
     One that only mentions a topic takes any room that is left there, and otherwise competes with the rest.
     """
-    ranked = news.most_covered()
-    homes = [next((topic for topic in news.topics if _share(event, topic) >= LEAST_SHARE), None) for event in ranked]
-    rest = [event for event, home in zip(ranked, homes, strict=True) if home is None]
-    for topic in news.topics:
-        events = [event for event, home in zip(ranked, homes, strict=True) if home == topic]
-        mentions = [event for event in rest if _share(event, topic)][: top and max(top - len(events), 0)]
-        taken = set(mentions)
+    rest, topics = news.most_covered(), news.topics
+    homes = {event: next((topic for topic in topics if _share(event, topic) >= LEAST_SHARE), None) for event in rest}
+    for topic in (*topics, None):
+        events = [event for event in rest if homes[event] == topic]
+        room = top and max(top - len(events), 0)
+        events += [event for event in rest if homes[event] is None and _share(event, topic)][:room]
+        taken = set(events)
         rest = [event for event in rest if event not in taken]
-        yield _section(topic, events + mentions, top, most_others)
-    yield _section(None, rest, top, most_others)
+        yield Section(topic, [_entry(one, topic, most_others if top else None) for one in events[:top]], len(events))
 
 
 def within(news: News, top: int | None, words: float) -> list[Section]:
@@ -70,25 +73,15 @@ def within(news: News, top: int | None, words: float) -> list[Section]:
     entries = [entry for _, entry in sorted(queue, key=lambda item: (item[0], -item[1].event.outlets))]
     fitting = sum(total <= words for total in accumulate(entry.words for entry in entries))
     kept = {entry.event for entry in entries[: max(fitting, 1)]}
-    return [_only(section, kept) for section in found]
+    return [one._replace(entries=[entry for entry in one.entries if entry.event in kept]) for one in found]
 
 
 def _words(found: Sequence[Section]) -> int:
     return sum(entry.words for section in found for entry in section.entries)
 
 
-def _only(section: Section, kept: Container[Event]) -> Section:
-    entries = [entry for entry in section.entries if entry.event in kept]
-    return Section(section.topic, entries, section.left_out + len(section.entries) - len(entries))
-
-
-def _share(event: Event, topic: str) -> float:
+def _share(event: Event, topic: str | None) -> float:
     return sum(topic in headline.topics for headline in event.headlines) / len(event.headlines)
-
-
-def _section(topic: str | None, events: Sequence[Event], top: int | None, most_others: int) -> Section:
-    entries = [_entry(event, topic, most_others if top else None) for event in events[:top]]
-    return Section(topic, entries, len(events) - len(entries))
 
 
 def _entry(event: Event, topic: str | None, most_others: int | None) -> Entry:

@@ -7,12 +7,11 @@ joined next. Last, each article moves to the group whose centre is nearest, as i
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
+from functools import partial
 from heapq import heapify, heappop, heappush
 from itertools import chain, combinations
 from math import sqrt
-from operator import attrgetter
 from statistics import median
-from typing import NamedTuple
 
 from job.news.likeness import Features, Vector, Vocabulary, dot, plus
 
@@ -29,6 +28,7 @@ BATCH, SAMPLE = 1_000, 20
 
 Link = tuple[int, int]
 """Two articles, each by its number in the order of time."""
+_Measure = Callable[["_Group", "_Group"], float]
 
 
 def group(features: Sequence[Features]) -> Iterator[dict[int, float]]:
@@ -46,16 +46,6 @@ def group(features: Sequence[Features]) -> Iterator[dict[int, float]]:
             yield {in_order[number]: fit for number, fit in event.items()}
 
 
-class _Likeness(NamedTuple):
-    mean: float
-    """Over all pairs of two groups' articles."""
-    centres: float
-    """The cosine between the sums of their vectors."""
-
-
-_Measure = Callable[[_Likeness], float]
-
-
 class _Group:
     """Some articles' sums, from which their likeness to any others follows."""
 
@@ -69,28 +59,29 @@ class _Group:
     def __len__(self) -> int:
         return len(self.members)
 
-    def likeness(self, other: "_Group") -> _Likeness:
+    def mean_likeness(self, other: "_Group") -> float:
+        """Over all pairs of the two groups' articles."""
         pairs = len(self) * len(other)
         if not pairs or max(self.last, other.last) - min(self.first, other.first) > LONGEST_EVENT:
-            return _Likeness(0, 0)
+            return 0
         same_publisher = dot(self.publishers, other.publishers) / pairs
-        product = dot(self.total, other.total) * (1 - SAME_PUBLISHER_DISCOUNT * same_publisher)
-        return _Likeness(product / pairs, product / sqrt(self.square * other.square))
+        return dot(self.total, other.total) * (1 - SAME_PUBLISHER_DISCOUNT * same_publisher) / pairs
+
+    def centre_likeness(self, other: "_Group", least_mean: float) -> float:
+        """The cosine between the sums of their vectors."""
+        mean = self.mean_likeness(other)
+        return mean * len(self) * len(other) / sqrt(self.square * other.square) if mean >= least_mean else 0
 
     def add(self, other: "_Group") -> None:
         self.square += other.square + 2 * dot(self.total, other.total)
-        self._add_sums(other, 1)
+        self.total, self.publishers = plus(self.total, other.total), plus(self.publishers, other.publishers)
         self.members |= other.members
         self.first, self.last = min(self.first, other.first), max(self.last, other.last)
 
     def remove(self, other: "_Group") -> None:
         self.members -= other.members
-        self._add_sums(other, -1)
+        self.total, self.publishers = plus(self.total, other.total, -1), plus(self.publishers, other.publishers, -1)
         self.square -= other.square + 2 * dot(self.total, other.total)
-
-    def _add_sums(self, other: "_Group", sign: int) -> None:
-        self.total = plus(self.total, other.total, sign)
-        self.publishers = plus(self.publishers, other.publishers, sign)
 
 
 class _OpenEvents:
@@ -107,14 +98,13 @@ class _OpenEvents:
             self._alone[number] = alone = _Group(number, article, vector)
             self._home[number] = _Group(number, article, vector)
             for other in self._candidates(number, article.title, vector):
-                if other in self._alone and (mean := alone.likeness(self._alone[other]).mean) >= LEAST_RELATED:
+                if other in self._alone and (mean := alone.mean_likeness(self._alone[other])) >= LEAST_RELATED:
                     links[number, other] = mean
-        related = LEAST_RELATED + _usual_likeness([alone.total for alone in self._alone.values()])
-
-        def by_centres(likeness: _Likeness) -> float:
-            return likeness.centres if likeness.mean >= related else 0
-
-        self._join([link for link, mean in links.items() if mean >= LEAST_MEAN], attrgetter("mean"), LEAST_MEAN)
+        # Two articles of general news are hardly alike at all, but not two that share a subject or a template.
+        sample = [alone.total for alone in self._alone.values()][:: len(self._alone) // SAMPLE + 1]
+        usual = median([dot(*pair) for pair in combinations(sample, 2)] or [0])
+        by_centres = partial(_Group.centre_likeness, least_mean=usual + LEAST_RELATED)
+        self._join([link for link, mean in links.items() if mean >= LEAST_MEAN], _Group.mean_likeness, LEAST_MEAN)
         self._join(links, by_centres, LEAST_BETWEEN_CENTRES)
         self._reassign(links, by_centres)
 
@@ -142,7 +132,7 @@ class _OpenEvents:
         home = self._home
 
         def measured(one: int, other: int) -> tuple[float, int, int, int]:
-            return -measure(home[one].likeness(home[other])), len(home[one]) + len(home[other]), one, other
+            return -measure(home[one], home[other]), len(home[one]) + len(home[other]), one, other
 
         between = {frozenset((home[one], home[other])): (one, other) for one, other in links}
         queue = [measured(*link) for groups, link in between.items() if len(groups) == 2]
@@ -166,15 +156,9 @@ class _OpenEvents:
         for number in sorted(linked):
             alone, home = self._alone[number], self._home[number]
             homes = dict.fromkeys(self._home[other] for other in linked[number])
-            offers = {event: measure(alone.likeness(event)) for event in homes if event is not home and len(event) > 1}
+            offers = {event: measure(alone, event) for event in homes if event is not home and len(event) > 1}
             if max(offers.values(), default=0) >= LEAST_TO_CENTRE:
                 home.remove(alone)  # Or it would vouch for itself.
-                offers[home] = measure(alone.likeness(home))
+                offers[home] = measure(alone, home)
                 self._home[number] = nearest = max(offers, key=offers.__getitem__)
                 nearest.add(alone)
-
-
-def _usual_likeness(vectors: Sequence[Vector]) -> float:
-    """Near 0 for general news, but not for articles that share a subject or a template."""
-    sample = vectors[:: len(vectors) // SAMPLE + 1]
-    return median([dot(*pair) for pair in combinations(sample, 2)] or [0])

@@ -35,25 +35,25 @@ class Headlines:
         self._topics = [topic for topic in topics if not topic.mute]
         self._mutes = [topic.query for topic in topics if topic.mute]
         self._kept: list[Headline] = []
-        self._by_topic, self._by_word = Counter({topic.name: 0 for topic in self._topics}), Counter[str]()
-        self._matched = self._watched = self._muted = self._retried = 0
+        self._counts = News(topics={topic.name: 0 for topic in self._topics})
+        self._by_word = Counter[str]()
         self.new_articles = 0
 
     def add(self, article: Article) -> None:
-        is_new = not isinstance(article, Revision)
+        is_new, counts = not isinstance(article, Revision), self._counts
         self.new_articles += is_new
         if any(query.matches(article) for query in self._mutes):
-            self._muted += 1
+            counts.muted += 1
             return
         found = {topic.name: topic.query for topic in self._topics if topic.query.matches(article)}
         watched = tuple(term.typed for term in self._watch if term.find(Text.of(article)))
-        self._matched += bool(found and is_new)
-        self._retried += not is_new
-        self._watched += bool(watched)
-        self._by_topic.update(found.keys())
+        counts.matched += bool(found and is_new)
+        counts.retried += not is_new
+        counts.watched += bool(watched)
+        counts.topics |= {name: counts.topics[name] + 1 for name in found}
         self._by_word.update(watched)
-        counts = [*(self._by_topic[name] for name in found), *(self._by_word[word] for word in watched)]
-        if len(self._kept) < self._most or any(count <= ALWAYS_KEPT for count in counts):
+        so_far = [*(counts.topics[name] for name in found), *(self._by_word[word] for word in watched)]
+        if len(self._kept) < self._most or any(number <= ALWAYS_KEPT for number in so_far):
             held = replace(article, text=None, summary=article.summary and opening(article.summary, HELD_CHARS))
             reasons = {name: self._reason(article, query) for name, query in found.items()}
             self._kept.append(Headline(held, Features.of(article), self._outlet(article), reasons, watched))
@@ -70,14 +70,8 @@ class Headlines:
     def news(self) -> News:
         groups, shown = list(group([headline.features for headline in self._kept])), self.tidied()
         behind = publishers.joined([(headline.article, headline.outlet) for headline in shown])
-        return News(
-            events=[Event([replace(shown[n], publisher=behind[n], fit=fits[n]) for n in fits]) for fits in groups],
-            topics=dict(self._by_topic),
-            matched=self._matched,
-            watched=self._watched,
-            muted=self._muted,
-            retried=self._retried,
-        )
+        events = [Event([replace(shown[n], publisher=behind[n], fit=fits[n]) for n in fits]) for fits in groups]
+        return replace(self._counts, events=events)
 
     def _outlet(self, article: Article) -> str:
         """The one that it names, its source's name, or else its site. An id made from an address reads badly."""

@@ -67,7 +67,9 @@ class Vocabulary:
     """How rare each term is. It is counted by language, or a rare language's commonest words would pass for rare."""
 
     def __init__(self, features: Sequence[Features]) -> None:
-        self._stock, self._same_titles = _stock_sentences(features), _repeated_titles(features)
+        titles = Counter(article.title for article in features if len(article.title.split()) >= SAME_TITLE_WORDS)
+        self._same_titles = {title for title, count in titles.items() if count > 1}
+        self._stock = _stock_sentences(features)
         articles, having = Counter[str | None](), defaultdict[str | None, Counter[str]](Counter)
         counted, seen, self._shared = set[tuple[str | None, str]](), set[str](), set(self._same_titles)
         for article in features:
@@ -101,7 +103,7 @@ def dot(one: Vector, other: Vector) -> float:
     return sum([one[term] * other[term] for term in one.keys() & other.keys()])
 
 
-def plus(one: Vector, other: Vector, times: float) -> Vector:
+def plus(one: Vector, other: Vector, times: float = 1) -> Vector:
     return one | {term: one.get(term, 0) + times * weight for term, weight in other.items()}
 
 
@@ -112,11 +114,6 @@ def _stock_sentences(features: Sequence[Features]) -> set[int]:
     return {sentence for sentence, count in uses.items() if count >= STOCK_HEADLINES}
 
 
-def _repeated_titles(features: Sequence[Features]) -> set[str]:
-    titles = Counter(article.title for article in features if len(article.title.split()) >= SAME_TITLE_WORDS)
-    return {title for title, count in titles.items() if count > 1}
-
-
 def stems(text: str) -> list[str]:
     """The first letters of each word, or each pair of characters in a script without spaces."""
     text = text.lower()
@@ -125,17 +122,14 @@ def stems(text: str) -> list[str]:
     return _STEM.findall(_PAIRED_RUN.sub(" ", _ARABIC_ARTICLE.sub("", text))) + _PAIR.findall(text)
 
 
-def _usual_share(term: str) -> float:
-    length = len(term) + bool(_VOWELLESS.match(term))
-    return _LEAST_SHARE if _CONTENT_PAIR.match(term) else _SHARE_BY_LENGTH.get(length, _LEAST_SHARE)
-
-
 def _rarities(having: Counter[str], articles: int) -> dict[str, float]:
     """Each term's inverse document frequency, as a share of the highest that there can be."""
 
-    def inverse_frequency(count: int, usual_share: float) -> float:
+    def inverse_frequency(term: str, count: int) -> float:
+        length = len(term) + bool(_VOWELLESS.match(term))
+        usual_share = _LEAST_SHARE if _CONTENT_PAIR.match(term) else _SHARE_BY_LENGTH.get(length, _LEAST_SHARE)
         return log((articles + IMAGINARY_ARTICLES) / (count + IMAGINARY_ARTICLES * usual_share))
 
-    highest = inverse_frequency(1, _LEAST_SHARE)
+    highest = log((articles + IMAGINARY_ARTICLES) / (1 + IMAGINARY_ARTICLES * _LEAST_SHARE))
     power = (RARITY_POWER * articles + IMAGINARY_ARTICLES) / (articles + IMAGINARY_ARTICLES)
-    return {term: (inverse_frequency(n, _usual_share(term)) / highest) ** power for term, n in having.items()}
+    return {term: (inverse_frequency(term, count) / highest) ** power for term, count in having.items()}

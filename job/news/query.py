@@ -43,20 +43,18 @@ class Query:
         except sqlite3.OperationalError as error:
             raise QueryError(_cause(self._expression, error)) from None
 
-    def find(self, text: Text) -> list[Term]:
+    def find(self, text: Text, *, every_term: bool = True) -> list[Term]:
         """The terms that make the text match, or none if it does not."""
-        found = tuple(number for number, term in enumerate(self.terms) if term.find(text))
+        found: tuple[int, ...] = ()
+        for number, term in enumerate(self.terms):
+            if term.find(text):
+                found += (number,)
+                if not every_term and "NOT" not in self._expression and _satisfying(self._expression, found):
+                    break  # No later term can undo the match, and a list of alternatives may be long.
         return [self.terms[number] for number in _satisfying(self._expression, found)]
 
     def matches(self, article: Article) -> bool:
-        """Quicker than `find` for a long list of alternatives, since it may stop at the first."""
-        text, found = Text.of(article), []
-        for number, term in enumerate(self.terms):
-            if term.find(text):
-                found.append(number)
-                if "NOT" not in self._expression and _satisfying(self._expression, tuple(found)):
-                    break  # No later term can undo the match.
-        return bool(_satisfying(self._expression, tuple(found)))
+        return bool(self.find(Text.of(article), every_term=False))
 
     def _translated(self, tokens: list[str]) -> Iterator[str]:
         """For FTS5, with a number in place of each term. It needs an AND beside a bracket, and none before NOT."""

@@ -32,12 +32,7 @@ _MARKS = (
 )
 _PLAIN = {
     **dict(zip("øØłŁđĐðÐħĦıς", "oOlLdDdDhHiσ", strict=True)),
-    "ß": "ss",
-    "ẞ": "SS",
-    "æ": "ae",
-    "Æ": "AE",
-    "œ": "oe",
-    "Œ": "OE",
+    **dict(zip("ßẞæÆœŒ", ("ss", "SS", "ae", "AE", "oe", "OE"), strict=True)),
     **dict.fromkeys("\u2010\u200c", "-"),  # Persian writes the second where English has a hyphen.
     # Arabic and Persian write kaf, yeh, heh, alef and the digits in several ways. A hamza goes with the marks.
     **dict.fromkeys("\u06a9\u06aa", "\u0643"),
@@ -100,9 +95,8 @@ class Term:
         is_open_at_start, is_open_at_end = words.startswith("*"), words.endswith("*")
         words = words.strip("* ")
         pieces = list(_PIECE.finditer(words))
-        self.is_empty = not pieces
         capitals = [not ignore_capitals and _in_capitals(piece) for piece in pieces]
-        self.needs_capitals = any(capitals)
+        self.is_empty, self.needs_capitals = not pieces, any(capitals)
         parts, stems = list[str](), [""]
         for place, piece in enumerate(pieces):
             prefixes, stem = ("", piece[0]) if is_open_at_start and not place else _prefixes_and_stem(piece)
