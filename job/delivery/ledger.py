@@ -1,12 +1,12 @@
 """What each address of a digest has been sent, and so what it is owed. It is stored in `state/digests/`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 
 from job.archive.cursor import Cursor
 from job.models import NEVER
-from job.news.likeness import Features
+from job.news.continuing import Stories
 
 FIRST_COVERS = timedelta(hours=24)
 LONGEST_CLAIM = timedelta(seconds=60)
@@ -22,7 +22,7 @@ class Progress:
     """Where its first digest begins. That is fixed at the first try, so that a failure loses nothing."""
     day_served: date
     """The last day for which `JOB_DIGEST_AT` has been dealt with."""
-    last_stories: tuple[tuple[Features, ...], ...] = ()
+    last_stories: Stories = ()
 
     def begun(self, now: datetime) -> "Progress":
         is_first_try = self.served_at == NEVER and not self.first_since
@@ -41,23 +41,16 @@ class Ledger:
     def is_claimed(self, now: datetime) -> bool:
         return abs(now - self.claimed_at) < LONGEST_CLAIM
 
-    def for_addresses(self, keys: Sequence[str], today: date) -> "Ledger":
+    def for_addresses(self, keys: Collection[str], today: date) -> "Ledger":
         """A new address may be a corrected one, so it begins where one that has gone stopped, or else with the rest."""
         gone = {key: progress for key, progress in self.addresses.items() if key not in keys}
         none = Progress(day_served=today - timedelta(days=1))
-        ahead = max(self.addresses.values(), key=_served_at, default=none)
-        start, known = min(gone.values(), key=_served_at, default=ahead), self.former | self.addresses
+        ahead = max(self.addresses.values(), key=lambda one: one.served_at, default=none)
+        start, known = min(gone.values(), key=lambda one: one.served_at, default=ahead), self.former | self.addresses
         former = [(key, progress) for key, progress in self.former.items() if key not in keys][-MOST_FORMER:]
         return Ledger({key: known.get(key, start) for key in keys}, dict(former) | gone)
-
-    def with_progress(self, changed: Mapping[str, Progress]) -> "Ledger":
-        return replace(self, addresses=self.addresses | dict(changed))
 
 
 def day_due(at: time, local_now: datetime) -> date:
     """The last day on which this time has come. A digest for 23:00 is still owed at 01:00."""
     return local_now.date() - timedelta(days=local_now.time() < at)
-
-
-def _served_at(progress: Progress) -> datetime:
-    return progress.served_at

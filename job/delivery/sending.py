@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import Future, wait
 from dataclasses import replace
 from datetime import date
@@ -12,8 +12,8 @@ from job import clock
 from job.archive.opening import GiveUp, open_place, open_store, read_failures, refuse_copy, with_assets
 from job.config.settings import Settings
 from job.delivery.addresses import Address
-from job.delivery.draft import Draft, Edition, Message, draft
-from job.delivery.ledger import LONGEST_CLAIM, Ledger, Progress
+from job.delivery.draft import Draft, Edition, Message
+from job.delivery.ledger import LONGEST_CLAIM, Ledger
 from job.errors import DeliveryError, FatalError, Warn
 from job.models import NEVER
 from job.storage import checksummed, layout
@@ -34,7 +34,7 @@ def preview(settings: Settings, edition: Edition, warn: Warn) -> Draft:
     with open_place(settings, warn) as place:
         file = SharedFile(place.store, layout.digest_file(edition.name))
         ledger = _read(file).for_addresses([""], clock.now().date())
-        return draft(place, ledger.addresses[""].begun(clock.now()), edition, warn)
+        return Draft(place, ledger.addresses[""].begun(clock.now()), edition, warn)
 
 
 class Sender:
@@ -51,17 +51,40 @@ class Sender:
         with open_store(self._settings, self._warn, self._give_up) as store:
             refuse_copy(store)
             file = SharedFile(store, layout.digest_file(self._edition.name))
-            while True:
-                ledger = self._unclaimed(file).for_addresses(list(addresses), clock.now().astimezone().date())
-                due = {key: one for key, one in ledger.addresses.items() if not day or one.day_served < day}
-                drafts = self._drafts(store, due)
-                owed = {key: made for key, made in drafts.items() if made.articles}
-                begun = {key: made.progress if key in owed else made.served(day) for key, made in drafts.items()}
-                ledger = ledger.with_progress(begun)
-                # Before any delivery, so that a run which cannot write the ledger sends nothing.
-                if file.write(_encoded(ledger, is_claimed=bool(owed))):
-                    self._deliver_all(file, ledger, addresses, owed, day)
-                    return bool(owed)
+            ledger, owed = self._claim(store, file, addresses, day)
+            failures = []
+            for number, (key, draft) in enumerate(owed.items(), 1):
+                address = addresses[key]
+                try:
+                    message = self._deliver(address, draft, file, ledger)
+                except DeliveryError as error:
+                    failures.append(f"To {address.name}: {error}")
+                else:
+                    ledger.addresses[key] = replace(draft.served(day), last_stories=message.stories)
+                    self._tell(f"A digest of {count(draft.articles, 'new article')} was sent to {address.name}.")
+                _record(file, ledger, is_claimed=number < len(owed))
+        if failures:
+            hint = "Nothing is lost: the next digest for each of these begins where its last one ended."
+            raise FatalError("The digest could not be sent", *failures, hint=hint)
+        return bool(owed)
+
+    def _claim(
+        self, store: Folder | Git, file: SharedFile, keys: Collection[str], day: date | None
+    ) -> tuple[Ledger, dict[str, Draft]]:
+        """Gives the drafts that are owed. A run that cannot write the ledger ends here, and so sends nothing."""
+        while True:
+            ledger = self._unclaimed(file).for_addresses(keys, clock.now().astimezone().date())
+            drafts, now = dict[str, Draft](), clock.now()
+            due = {key: one.begun(now) for key, one in ledger.addresses.items() if not day or one.day_served < day}
+            with with_assets(store, self._settings, self._give_up) as place:
+                for key, progress in due.items():
+                    # Addresses that are level share a draft.
+                    level = (draft for draft in drafts.values() if draft.progress == progress)
+                    drafts[key] = draft = next(level, None) or Draft(place, progress, self._edition, self._warn)
+                    ledger.addresses[key] = progress if draft.articles else draft.served(day)
+            owed = {key: draft for key, draft in drafts.items() if draft.articles}
+            if file.write(_encoded(ledger, is_claimed=bool(owed))):
+                return ledger, owed
 
     def _unclaimed(self, file: SharedFile) -> Ledger:
         if (ledger := _read(file)).is_claimed(clock.now()):
@@ -73,46 +96,13 @@ class Sender:
             ledger = _read(file, afresh=True)
         return ledger
 
-    def _drafts(self, store: Folder | Git, due: Mapping[str, Progress]) -> dict[str, Draft]:
-        """Addresses that are level share one."""
-        drafts, now = dict[str, Draft](), clock.now()
-        with with_assets(store, self._settings, self._give_up) as place:
-            for key, progress in due.items():
-                begun = progress.begun(now)
-                level = (made for made in drafts.values() if made.progress == begun)
-                drafts[key] = next(level, None) or draft(place, begun, self._edition, self._warn)
-        return drafts
-
-    def _deliver_all(
-        self,
-        file: SharedFile,
-        ledger: Ledger,
-        addresses: Mapping[str, Address],
-        owed: Mapping[str, Draft],
-        day: date | None,
-    ) -> None:
-        failures = []
-        for number, (key, made) in enumerate(owed.items(), 1):
-            address = addresses[key]
-            try:
-                message = self._deliver(address, made, file, ledger)
-            except DeliveryError as error:
-                failures.append(f"To {address.name}: {error}")
-            else:
-                ledger = ledger.with_progress({key: replace(made.served(day), last_stories=message.stories)})
-                self._tell(f"A digest of {count(made.articles, 'new article')} was sent to {address.name}.")
-            _record(file, ledger, is_claimed=number < len(owed))
-        if failures:
-            hint = "Nothing is lost: the next digest for each of these begins where its last one ended."
-            raise FatalError("The digest could not be sent", *failures, hint=hint)
-
-    def _deliver(self, address: Address, made: Draft, file: SharedFile, ledger: Ledger) -> Message:
+    def _deliver(self, address: Address, draft: Draft, file: SharedFile, ledger: Ledger) -> Message:
         """In a thread, since a delivery cannot be interrupted, and the claim must be renewed while it lasts."""
         future, began = Future[Message](), time.monotonic()
 
         def work() -> None:
             try:
-                message = made.message(address.form, address.most_chars)
+                message = draft.message(address.form, address.most_chars)
                 address.deliver(message.title, message.body)
                 future.set_result(message)
             except Exception as error:

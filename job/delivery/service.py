@@ -42,11 +42,9 @@ class Service:
         with Apprise(self._service).notify(body, title, body_format=given_as, log_level=logging.DEBUG) as result:
             # Not the result's own verdict, which counts the failure of an `optional` service as a success.
             if not any(attempt for service in result for attempt in service):
-                causes = (
-                    one for one in result.logs() if one.level in ("WARNING", "ERROR") or _CAUSE.match(one.message)
-                )
-                said = _without_secrets((cause.message for cause in causes), self._url)
-                raise DeliveryError(said or "Apprise gave no reason.")
+                logs = result.logs()
+                causes = (one.message for one in logs if one.level in ("WARNING", "ERROR") or _CAUSE.match(one.message))
+                raise DeliveryError(_without_secrets(causes, self._url) or "Apprise gave no reason.")
 
 
 def _instantiate(url: str, number: int) -> NotifyBase:
