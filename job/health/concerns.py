@@ -33,17 +33,21 @@ Figures = tuple[float, float]
 """What a source gives now, and what is usual for it."""
 
 
-@dataclass(frozen=True, kw_only=True)
+def _arcsine(share: float, size: int) -> float:
+    """Anscombe's transform, which does not take three out of three for a certainty."""
+    return 2 * math.asin(math.sqrt((share * size + 3 / 8) / (size + 3 / 4)))
+
+
+@dataclass(frozen=True)
 class Measure:
-    """An amount for each day, or for each story."""
+    """An amount for each day, or for each story. Unless it is stabilised in another way, it is a share."""
 
     amount: Callable[[Reading], int]
     per: Callable[[Reading], int]
-    stabilised: Callable[[float, int], float]
+    stabilised: Callable[[float, int], float] = _arcsine
     """Puts the mean of so many days or stories on a scale where chance moves each by about 1."""
     poor_below: float = 1 / 2
     """As a share of what is usual."""
-    is_share: bool = False
     excuses: Callable[[Days, Days, float], bool] = lambda _past, _spell, _usual: False
 
     def of(self, days: Days) -> float:
@@ -51,11 +55,6 @@ class Measure:
 
     def size(self, days: Days) -> int:
         return sum(map(self.per, days))
-
-
-def _arcsine(share: float, size: int) -> float:
-    """Anscombe's transform, which does not take three out of three for a certainty."""
-    return 2 * math.asin(math.sqrt((share * size + 3 / 8) / (size + 3 / 4)))
 
 
 def _may_be_days_off(past: Days, spell: Days, usual: float) -> bool:
@@ -69,26 +68,10 @@ def _may_be_days_off(past: Days, spell: Days, usual: float) -> bool:
 
 
 MEASURES = {
-    Sign.NO_TEXT: Measure(
-        amount=lambda day: min(day.texts, day.wanted),
-        per=lambda day: day.wanted,
-        stabilised=_arcsine,
-        poor_below=2 / 3,
-        is_share=True,
-    ),
-    Sign.SHORT_TEXT: Measure(
-        amount=lambda day: day.chars * day.texts, per=lambda day: day.texts, stabilised=lambda x, _: math.log1p(x)
-    ),
-    Sign.MISDATED: Measure(
-        amount=lambda day: day.stories - day.too_old,
-        per=lambda day: day.stories,
-        stabilised=_arcsine,
-        poor_below=3 / 4,
-        is_share=True,
-    ),
-    Sign.FEWER: Measure(
-        amount=lambda day: day.stories, per=lambda _: 1, stabilised=lambda x, _: 2 * x**0.5, excuses=_may_be_days_off
-    ),
+    Sign.NO_TEXT: Measure(lambda day: min(day.texts, day.wanted), lambda day: day.wanted, poor_below=2 / 3),
+    Sign.SHORT_TEXT: Measure(lambda day: day.chars * day.texts, lambda day: day.texts, lambda x, _: math.log1p(x)),
+    Sign.MISDATED: Measure(lambda day: day.stories - day.too_old, lambda day: day.stories, poor_below=3 / 4),
+    Sign.FEWER: Measure(lambda day: day.stories, lambda _: 1, lambda x, _: 2 * x**0.5, excuses=_may_be_days_off),
 }
 
 
@@ -127,7 +110,7 @@ def _days(readings: Sequence[Reading]) -> Days:
 
 
 def _fall(days: Days, measure: Measure) -> Figures | None:
-    if measure.is_share and measure.of(days) < NEXT_TO_NONE:  # That is a fault, however usual.
+    if measure.stabilised is _arcsine and measure.of(days) < NEXT_TO_NONE:  # Such a share is a fault, however usual.
         return (measure.of(days), 1) if measure.size(days) >= FEWEST_WITHOUT_ANY else None
     for length in range(SHORTEST_SPELL, len(days) - SHORTEST_PAST + 1):
         past, spell = days[:-length], days[-length:]

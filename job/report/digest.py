@@ -1,11 +1,13 @@
 """A digest in each of its forms, and an Atom feed. The templates escape every value, and are given no full text."""
 
+import re
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import datetime, time
 from functools import cached_property, partial
 from typing import Literal
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -14,19 +16,17 @@ from job import __version__
 from job.models import Article, Revision
 from job.news.events import Event, Headline, News, independent
 from job.news.front_page import Section
-from job.report import markdown, mentions
+from job.report import markdown
 from job.text import count, direction, first_few, one_line, timestamp
 
 Form = Literal["html", "markdown", "chat", "text"]
 
 CONTENTS_FROM = 50  # A page with fewer events needs no table of contents.
 MOST_TOPICS_NAMED = 10
-_TEMPLATES = {
-    "html": "digest.html",
-    "markdown": "digest.md",
-    "chat": "chat.html",
-    "text": "digest.txt",
-}
+_TEMPLATES = {"html": "digest.html", "markdown": "digest.md", "chat": "chat.html", "text": "digest.txt"}
+# Within @name, #12, GH-12, <!here>, [words](link) and &commat;. No service lets a backslash stop all of these.
+_LIVE = re.compile(r"(?i)(?<=[@＠])|(?<=#)(?=\w)|(?<=\bGH-)(?=\d)|(?<=<)(?=[!@#])|(?<=\])(?=\()|(?<=&)(?=commat;)")
+_LOOK_ALIKES = str.maketrans("*_~`", "∗ˍ∼ʼ")  # Some chats have no way to escape their markup.
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,8 @@ class Digest:
 
     def as_message(self, form: Form) -> str:
         """No text in it can mention or notify anyone, wherever it is sent."""
-        return "".join(self._render(form, mentions.inert_in_chat if form == "chat" else mentions.inert))
+        signs = _LOOK_ALIKES if form == "chat" else {}
+        return "".join(self._render(form, lambda text: _LIVE.sub("\N{ZERO WIDTH SPACE}", text.translate(signs))))
 
     def _render(self, form: Form, finish: Callable[[str], str]) -> Iterator[str]:
         news, last, sections = self.news, self._span[1], [section for section in self.sections if section.entries]
@@ -60,9 +61,9 @@ class Digest:
             days=self._days,
             zone=last.tzname(),
             when=lambda headline: _local_time(headline.article.time, last.year),
-            articles=len(self._headlines),
+            articles=len(news.headlines),
             events=len(news.events),
-            outlets=len(independent(self._headlines)),
+            outlets=len(independent(news.headlines)),
             sections=sections,
             has_contents=len(sections) > 1 and sum(len(section.entries) for section in sections) >= CONTENTS_FROM,
             rest="Other news" if news.topics else "Top stories",
@@ -72,17 +73,17 @@ class Digest:
         )
 
     @cached_property
-    def _headlines(self) -> list[Headline]:
-        return [headline for event in self.news.events for headline in event.headlines]
-
-    @cached_property
     def _span(self) -> tuple[datetime, datetime]:
-        times = [one.article.time if self.by_published else one.article.fetched_at for one in self._headlines]
+        times = [one.article.time if self.by_published else one.article.fetched_at for one in self.news.headlines]
         return min(times, default=self.now).astimezone(), max(times, default=self.now).astimezone()
 
     @property
     def _days(self) -> str:
-        return _days(*(moment.date() for moment in self._span))
+        first, last = (moment.date() for moment in self._span)
+        if first == last:
+            return f"{last:%A} {last.day} {last:%B %Y}"
+        unshared = " %B %Y" if first.year != last.year else " %B" if first.month != last.month else ""
+        return f"{first.day}{first.strftime(unshared)} to {last.day} {last:%B %Y}"
 
     def _notes(self) -> Iterator[str]:
         """What a reader might miss, and why."""
@@ -106,15 +107,7 @@ def feed(
     identity = f"{archive} {title}"
     newest = sorted(headlines, key=lambda headline: headline.article.time, reverse=True)[:top]
     updated = max((_updated(headline.article) for headline in newest), default=now)
-    values = {"title": title, "identity": identity, "url": url, "updated": updated, "version": __version__}
-    return _render("feed.xml", str, headlines=newest, **values)
-
-
-def _days(first: date, last: date) -> str:
-    if first == last:
-        return f"{last:%A} {last.day} {last:%B %Y}"
-    unshared = " %B %Y" if first.year != last.year else " %B" if first.month != last.month else ""
-    return f"{first.day}{first.strftime(unshared)} to {last.day} {last:%B %Y}"
+    return _render("feed.xml", str, headlines=newest, title=title, identity=identity, url=url, updated=updated)
 
 
 def _updated(article: Article) -> datetime:
@@ -131,6 +124,7 @@ def _local_time(moment: datetime, usual_year: int) -> str:
 def _render(name: str, finish: Callable[[str], str], **values: object) -> Iterator[str]:
     """`finish` is given each text after it has been cleaned. XML cannot hold a control character, even escaped."""
     clean = markdown.escape if name.endswith(".md") else one_line
+    as_markup = Markup.escape if name.endswith(".html") else Markup
     environment = Environment(
         loader=PackageLoader("job.report"),
         autoescape=name.endswith((".html", ".xml")),
@@ -140,6 +134,7 @@ def _render(name: str, finish: Callable[[str], str], **values: object) -> Iterat
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.globals["version"] = __version__
     environment.tests["web"] = markdown.is_web_address
     environment.filters |= {
         "count": count,
@@ -149,6 +144,7 @@ def _render(name: str, finish: Callable[[str], str], **values: object) -> Iterat
         "urn": lambda name: uuid.uuid5(uuid.NAMESPACE_URL, f"newspool:{name}").urn,
         "link": lambda headline, text: Markup(markdown.link(text, headline.article.url, 300, finish)),
         "href": lambda url: Markup.escape(one_line(url)),
-        "address": lambda url: (Markup.escape if name.endswith(".html") else Markup)(mentions.inert_address(url)),
+        # Even within an address, some chats take an @ for a mention and a bracket for its end.
+        "address": lambda url: as_markup(quote(url, safe="%/:?=&#+,;", errors="replace")),
     }
     return environment.get_template(name).generate(values)

@@ -59,15 +59,11 @@ def as_text(sources: Sources, history: History, now: datetime) -> Iterator[str]:
 def _worst_first(sources: Sources) -> list[tuple[str, SourceHistory]]:
     def rank(item: tuple[str, SourceHistory]) -> tuple[object, ...]:
         name, source = item
-        signs = [list(Sign).index(concern.sign) for concern in source.concerns] or [len(Sign)]
-        is_out = source.error or _is_missed(source)
-        return (
-            not source.error,
-            not is_out,
-            _hints(source)[0] if is_out else signs[0],
-            _hints(source) and _since(source),
-            name,
-        )
+        if source.error or _is_missed(source):
+            return 0, not source.error, _hints(source)[0], _since(source), name
+        if source.concerns:
+            return 1, list(Sign).index(source.concerns[0].sign), _since(source), name
+        return 2, name
 
     return sorted(sources.items(), key=rank)
 
