@@ -35,7 +35,8 @@ class Deadline:
         self.signal: int | None = None
         self.push_s: float | None = None
         """This run's slowest push so far."""
-        self._earlier_push_s: float | None = None
+        self.earlier_push_s: float | None = None
+        """The slowest of recent runs."""
         self._began = 0.0
         self._budget_s = self._save_by = self._killed_at = math.inf
 
@@ -54,10 +55,6 @@ class Deadline:
         self._save_by = min(self._save_by, self._began + budget_s + CAP_GRACE_S)
         self.allow_saving()
 
-    def expect_push(self, seconds: float | None) -> None:
-        """Take note of how long earlier runs' pushes took."""
-        self._earlier_push_s = seconds
-
     def note_push(self, seconds: float) -> None:
         self.push_s = max(self.push_s or 0, seconds)
 
@@ -67,7 +64,7 @@ class Deadline:
 
     @property
     def crawl_left_s(self) -> float:
-        slowest = max((s for s in (self.push_s, self._earlier_push_s) if s is not None), default=None)
+        slowest = max((s for s in (self.push_s, self.earlier_push_s) if s is not None), default=None)
         return self._began + self._budget_s - reserve_s(self._budget_s, slowest) - time.monotonic()
 
     @property

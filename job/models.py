@@ -12,6 +12,8 @@ from job.errors import SourceError
 from job.text import distinct_tags, opening
 
 NEVER = datetime(1970, 1, 1, tzinfo=UTC)
+# The fields that mean the same in an entry and in an article.
+_TOLD = ("url", "published", "authors", "summary", "language", "image", "outlet")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,7 +148,7 @@ class Entry:
 
     def led_to(self, url: str) -> bool:
         """Whether this address, at which its page was found, is another than its own."""
-        return urls.identity(urls.clean(url) or url) != self.page_id
+        return url != self.url and urls.identity(urls.clean(url) or url) != self.page_id
 
 
 class ListingKind(Enum):
@@ -213,36 +215,18 @@ class Article:
     def of(
         cls, entry: Entry, source: str, now: datetime, note: str | None = None, paywalled: bool = False
     ) -> "Article":
-        return cls(
-            id=entry.id,
-            source=source,
-            url=entry.url,
-            title=entry.name,
-            published=entry.published,
-            authors=entry.authors,
-            summary=entry.summary,
-            text=entry.text,
-            language=entry.language,
-            image=entry.image,
-            paywalled=paywalled,
-            fetched_at=now.replace(microsecond=0),
-            note=note,
-            outlet=entry.outlet,
-        )
+        told = {name: getattr(entry, name) for name in _TOLD}
+        told |= {"title": entry.name, "text": entry.text}
+        fetched_at = now.replace(microsecond=0)
+        return cls(id=entry.id, source=source, paywalled=paywalled, fetched_at=fetched_at, note=note, **told)
 
     def as_entry(self) -> Entry:
         """For fetching its page again. It has no text, since the stored one is what is in doubt."""
         return Entry(
-            url=self.url,
             own_id=self.id if self.id != urls.identity(self.url) else None,
             title=None if self.title == opening(self.summary or "") else self.title,
-            published=self.published,
-            authors=self.authors,
-            summary=self.summary,
-            language=self.language,
-            image=self.image,
-            outlet=self.outlet,
             no_page=NoPage.SHARED if "#" in self.url else next((why for why in NoPage if why == self.note), None),
+            **{name: getattr(self, name) for name in _TOLD},
         )
 
     @property
@@ -255,7 +239,8 @@ class Article:
         return replace(self.with_tags(source.tags), language=source.language or self.language)
 
     def with_tags(self, tags: Iterable[str]) -> "Article":
-        return replace(self, tags=distinct_tags((*self.tags, *tags)))
+        tags = distinct_tags((*self.tags, *tags))
+        return self if tags == self.tags else replace(self, tags=tags)
 
 
 class Reason(StrEnum):

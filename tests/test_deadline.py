@@ -18,10 +18,9 @@ def test_a_cap_ends_the_crawl_but_lets_the_push_finish():
     assert (deadline.crawl_over, deadline.saving_over) == (True, False)
 
 
-def test_a_timed_checkpoint_sizes_the_next_runs_reserve(web, new_runner, remote, monkeypatch):
+def test_a_timed_checkpoint_sizes_the_next_runs_reserve(web, new_runner, remote):
     site = web.add(2)
     first = new_runner().follow(site, results_remote=remote.url).run(checkpoint_s=0.001)
-    expected, deadline = [], Deadline()
-    monkeypatch.setattr(deadline, "expect_push", expected.append)
+    deadline = Deadline()
     new_runner().follow(site, results_remote=remote.url).run(deadline)
-    assert expected == [round(first.push_s, 1)]
+    assert deadline.earlier_push_s == round(first.push_s, 1)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
-from functools import cached_property
 from typing import Protocol
 
 from job import urls
@@ -20,9 +19,14 @@ class Lister(Protocol):
 
 class Claims:
     def __init__(self, stored: Container[str]) -> None:
-        self.listers: Sequence[Lister] = ()
         self._stored, self._taken = stored, set[str]()
         self._tags: defaultdict[str, list[str]] = defaultdict(list)
+        self.set_listers(())
+
+    def set_listers(self, listers: Sequence[Lister]) -> None:
+        self._listers, self._any_has_tags = listers, any(lister.source.tags for lister in listers)
+        self._wanting_text = [lister for lister in listers if lister.source.full_text]
+        self._by_site: dict[str, list[Lister]] = {}
 
     def note_listed(self, source: Source, ids: Iterable[str]) -> None:
         for story_id in ids if source.tags else ():
@@ -36,7 +40,7 @@ class Claims:
         """Have every listing read that may change who stores these stories, their tags, or whether they are fetched."""
         rivals = {rival: None for entry in entries for rival in self._at_home(source, entry.url)}
         if entries and self._any_has_tags:  # A site's sections share stories, and their listings share a host's turns.
-            sections = self._by_site.get(urls.site(source.url), ())
+            sections = self._on_site_of(source.url)
             rivals |= {one: None for one in sections if set(one.source.tags).difference(source.tags)}
         if entries and not source.full_text:
             rivals |= dict.fromkeys(self._wanting_text)
@@ -61,19 +65,10 @@ class Claims:
 
     def _at_home(self, source: Source, url: str) -> Iterable[Lister]:
         """The sources on the site of this address, unless `source` is on it too."""
-        return () if urls.same_site(source.url, url) else self._by_site.get(urls.site(url), ())
+        return () if urls.same_site(source.url, url) else self._on_site_of(url)
 
-    @cached_property
-    def _by_site(self) -> dict[str, list[Lister]]:
-        by_site = defaultdict(list)
-        for lister in self.listers:
-            by_site[urls.site(lister.source.url)].append(lister)
-        return by_site
-
-    @cached_property
-    def _any_has_tags(self) -> bool:
-        return any(lister.source.tags for lister in self.listers)
-
-    @cached_property
-    def _wanting_text(self) -> list[Lister]:
-        return [lister for lister in self.listers if lister.source.full_text]
+    def _on_site_of(self, url: str) -> Sequence[Lister]:
+        if not self._by_site:  # The list of public suffixes is slow to load, and most passes never need it.
+            for lister in self._listers:
+                self._by_site.setdefault(urls.site(lister.source.url), []).append(lister)
+        return self._by_site.get(urls.site(url), ())

@@ -172,9 +172,5 @@ def _revised(story: OpenStory, record: Article, facts: Facts, wording: str = "")
     assert before
     assert reason
     revision = Revision.to(replace(record, id=story.id, fetched_at=before.fetched_at), facts.now, reason)
-    return Decision(
-        Fate.REVISED,
-        replace(story, receipt=Receipt.of(revision, before.day, wording, facts.source)),
-        revision,
-        record.note,
-    )
+    receipt = Receipt.of(revision, before.day, wording, facts.source)
+    return Decision(Fate.REVISED, replace(story, receipt=receipt), revision, record.note)

@@ -42,14 +42,14 @@ class PageFetcher:
             for story in stories:
                 if (not story.receipt and not self._claims.take(source, story.entry)) or self.take_as_listed(story):
                     continue
-                if no_page := self._no_page(story):
-                    self._recorder.add(story, Failure(Outlook.FINAL, no_page.value, requested=False))
+                if story.entry.no_page or self._recorder.has_lost_its_address(story):
+                    why = story.entry.no_page or NoPage.TAKEN
+                    self._recorder.add(story, Failure(Outlook.FINAL, why.value, requested=False))
                 elif await self._all_fail():
                     self._pass_over(story)
-                elif document := await self._get(story):
-                    self._parses.append(group.create_task(self._read(story, document)))
-                elif self._session.is_out_of_time:
+                elif not await self._get(story, group) and self._session.is_out_of_time:
                     break
+        self._parses.clear()
 
     def take_as_listed(self, story: OpenStory) -> bool:
         """Record what the listing said, if no source wants the story's page."""
@@ -57,10 +57,6 @@ class PageFetcher:
             return False
         self._recorder.add(story, Page(Article.of(story.entry, self._source.id, clock.now()), is_fetched=False))
         return True
-
-    def _no_page(self, story: OpenStory) -> NoPage | None:
-        holder = self._recorder.holders.get(urls.identity(story.entry.url), story.id)
-        return story.entry.no_page or (NoPage.TAKEN if holder != story.id else None)
 
     async def _all_fail(self) -> bool:
         """Two different texts show that the site works. With fewer, the pages that are being parsed must decide."""
@@ -75,13 +71,16 @@ class PageFetcher:
             note = f"not requested yet, since the source's other pages failed: {reason}"
             self._recorder.add(story, Failure(Outlook.MENDABLE, note, requested=False))
 
-    async def _get(self, story: OpenStory) -> Document | None:
+    async def _get(self, story: OpenStory, group: asyncio.TaskGroup) -> bool:
+        """Only the task that parses the page keeps it, so that it is freed while the next is on its way."""
         sent = self._session.sent
         try:
-            return await self._session.get(story.entry.url, PAGE, retry=not story.tries)
+            document = await self._session.get(story.entry.url, PAGE, retry=not story.tries)
         except SourceError as error:
             self._failed(story, error, requested=self._session.sent > sent)
-            return None
+            return False
+        self._parses.append(group.create_task(self._read(story, document)))
+        return True
 
     async def _read(self, story: OpenStory, document: Document) -> None:
         try:

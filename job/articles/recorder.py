@@ -19,17 +19,13 @@ from job.storage.writer import Writer
 
 MOST_GIVEN_UP_AFTER_DEADLINE = 500
 log = logging.getLogger(__name__)
+OnArticle = Callable[[Article], object]
 Result = tuple[OpenStory, Page | Failure]
 
 
 class Recorder:
     def __init__(
-        self,
-        source: Source,
-        state: SourceState,
-        writer: Writer,
-        claims: Claims,
-        on_article: Callable[[Article], object],
+        self, source: Source, state: SourceState, writer: Writer, claims: Claims, on_article: OnArticle
     ) -> None:
         self.source, self._writer, self._claims, self._on_article = source, writer, claims, on_article
         self._saved, self._began = state, clock.now()
@@ -55,7 +51,10 @@ class Recorder:
     @state.setter
     def state(self, state: SourceState) -> None:
         self._state, self.open = state, {story.id: story for story in state.open}
-        self.shown, self.holders = frozenset(state.shown), holders(state.sightings)
+
+    def has_lost_its_address(self, story: OpenStory) -> bool:
+        address = urls.identity(story.entry.url) if story.entry.own_id else story.id
+        return holders(self._state.sightings).get(address, story.id) != story.id
 
     def add(self, story: OpenStory, result: Page | Failure) -> None:
         """Write at once a page that tells its story. All else is held until the source's other pages are in."""
@@ -132,9 +131,9 @@ class Recorder:
             tags=self._claims.tags_of(story.id),
         )
         if isinstance(result, Page) and result.is_fetched and not story.receipt:
-            seen, url = self._writer.seen, result.article.url
-            beside = self.listed if story.since >= self._began else dict.fromkeys(self.shown)
-            is_known = story.entry.led_to(url) and any(urls.identity(url) in ids for ids in (seen, self.shown))
+            seen, shown, url = self._writer.seen, self._state.shown, result.article.url
+            beside = self.listed if story.since >= self._began else dict.fromkeys(shown)
+            is_known = story.entry.led_to(url) and any(urls.identity(url) in ids for ids in (seen, shown))
             facts = replace(facts, twin=twin(story.entry, result, seen, beside), landed_on_known=is_known)
         return decide(story, result, facts)
 
@@ -148,22 +147,20 @@ class Recorder:
                 self.untagged[record.id] = None
 
     def _count(self, decision: Decision) -> None:
-        tally, record = self.tally, decision.record
-        is_retried = isinstance(record, Revision) and record.reason is Reason.RETRY
-        if record and (not isinstance(record, Revision) or (is_retried and record.text)):
+        tally, record, fate = self.tally, decision.record, decision.fate
+        if record and (not isinstance(record, Revision) or (record.reason is Reason.RETRY and record.text)):
             self._on_article(record)
-        if record and decision.fate is Fate.STORED:
+            if record.text and not record.paywalled and fate is not Fate.GIVEN_UP:
+                tally.text_lengths.append(len(record.text))
+        if record and fate is Fate.STORED:
             tally.fetched += 1
             tally.without_text += record.text is None
             tally.with_note += record.note is not None
-        is_first_text = is_retried if isinstance(record, Revision) else decision.fate is Fate.STORED
-        if record and record.text and is_first_text and not record.paywalled:
-            tally.text_lengths.append(len(record.text))
-        tally.given_up += decision.fate is Fate.GIVEN_UP
-        tally.revised += decision.fate is Fate.REVISED
-        tally.unmended += decision.fate is Fate.UNMENDED
+        tally.given_up += fate is Fate.GIVEN_UP
+        tally.revised += fate is Fate.REVISED
+        tally.unmended += fate is Fate.UNMENDED
         tally.error_pages += decision.note == siblings.NOTE
-        if decision.fate in (Fate.STORED, Fate.UNMENDED):
+        if fate in (Fate.STORED, Fate.UNMENDED):
             tally.last_note = decision.note or tally.last_note
 
     def _as_successor(self, story: OpenStory, result: Page | Failure) -> Result:

@@ -13,13 +13,8 @@ LEAST_BEHIND_A_PAYWALL = 2  # The offer's own words may make up for what is lost
 def is_change(story: OpenStory, after: Receipt) -> bool:
     before = story.receipt
     assert before
-    if story.reason is not Reason.EDIT:
-        return before.version != after.version
-    return (
-        bool(story.stamp)
-        and before.version != after.version
-        and (before.title, before.text) != (after.title, after.text)
-    )
+    is_edited = bool(story.stamp) and (before.title, before.text) != (after.title, after.text)
+    return before.version != after.version and (is_edited or story.reason is not Reason.EDIT)
 
 
 def is_worse(story: OpenStory, page: Page, source: Source) -> bool:

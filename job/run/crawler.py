@@ -20,10 +20,10 @@ EARLIEST_TRIAL_PUSH_S = 10
 log = logging.getLogger(__name__)
 
 
-async def crawl(tasks: Sequence[SourceTask], context: Context, progress: Callable[[int], object]) -> int:
-    """Start the tasks in this order, and return how many finished. `progress` is given that count along the way."""
+async def crawl(tasks: Sequence[SourceTask], context: Context, progress: Callable[[int, int], object]) -> int:
+    """Start the tasks in this order, and return how many finished. `progress` is told that, and out of how many."""
     task_of = {task.source.id: task for task in tasks}
-    context.claims.listers = tasks
+    context.claims.set_listers(tasks)
     picker = Picker(task.source for task in tasks)
     workers = max(1, min(context.settings.workers, len(tasks)))
     over, finished = asyncio.Event(), 0
@@ -37,7 +37,7 @@ async def crawl(tasks: Sequence[SourceTask], context: Context, progress: Callabl
 
     async def watch_the_deadline() -> None:
         while not context.deadline.crawl_over:  # A signal handler can end it too, so it is polled.
-            progress(finished)
+            progress(finished, len(tasks))
             await asyncio.sleep(POLL_S)
         over.set()
 

@@ -25,7 +25,7 @@ from job.run.task import SourceTask
 from job.run.unlisted import follow_renames, give_up_orphans
 from job.state import OpenStory, SourceState
 from job.storage import notices
-from job.storage.results import Results, open_results
+from job.storage.results import open_results
 
 MOST_HEADLINES = 5_000  # Grouping this many takes about two seconds.
 ShowProgress = Callable[[int, int, int], object]
@@ -50,41 +50,19 @@ def run_pass(
     with open_results(
         settings.data_dir, settings.remote, run.id, run.started_at, deadline, dry_run=settings.dry_run, sources=sources
     ) as results:
-        this_pass = _Pass(run, sources, results, parsers, deadline, refetch, headlines)
-        # A stage that fails does not stop the next, so that whatever was stored is still pushed.
-        with run.collecting_errors():
-            this_pass.crawl(progress)
-        deadline.allow_saving()
-        with run.collecting_errors():
-            this_pass.finish_sources()
-        with run.collecting_errors():
-            this_pass.record_run()
-        with run.collecting_errors():
-            this_pass.gather_articles()
-        with run.collecting_errors():
-            this_pass.push()
+        context = Context(settings, results, parsers, deadline, headlines.add)
+        _Pass(run, sources, context, refetch).make(lambda done, due: progress(done, due, headlines.new_articles))
     return headlines
 
 
 class _Pass:
-    def __init__(
-        self,
-        run: Run,
-        listed: list[Source],
-        results: Results,
-        parsers: ParserPool,
-        deadline: Deadline,
-        refetch: Refetch | None,
-        headlines: Headlines,
-    ) -> None:
-        self.run, self.results, self.deadline = run, results, deadline
-        restored, settings, now = results.restored, run.settings, run.started_at
+    def __init__(self, run: Run, listed: list[Source], context: Context, refetch: Refetch | None) -> None:
+        self.run, self._context, self.results, self.deadline = run, context, context.results, context.deadline
+        restored, settings, now = self.results.restored, run.settings, run.started_at
         sources = [s for s in order.in_shard(listed, settings.shard) if refetch is None or s.id in refetch]
         self._listed = {source.id: source for source in listed}
-        self._states = follow_renames(restored.sources, sources, self._listed, results.writer)
+        self._states = follow_renames(restored.sources, sources, self._listed, context.writer)
         before = {source.id: self._states.get(source.id, SourceState()) for source in sources}
-        self._headlines = headlines
-        self._context = context = Context(settings, results, parsers, deadline, self._headlines.add)
         self._tasks = {s.id: SourceTask(s, before[s.id], context) for s in sources}
         for source_id, wanted in (refetch or {}).items():
             if source_id in self._tasks:
@@ -94,18 +72,25 @@ class _Pass:
         due = [source for source in sources if not self._health[source.id].backing_off]
         self._due = [self._tasks[s.id] for s in order.by_urgency(due, before, context.client.usual_response_s, now)]
         run.history = restored.history
-        deadline.expect_push(history.slowest_push_s(run.history))
+        self.deadline.earlier_push_s = history.slowest_push_s(run.history)
         if capped_s := cap.budget_s(run):
-            deadline.cap(capped_s)
+            self.deadline.cap(capped_s)
         run.catching_up = history.is_catching_up(run, list(before.values()))
-        run.warnings += notices.of_restore(results)
+        run.warnings += notices.of_restore(self.results)
 
-    def crawl(self, progress: ShowProgress) -> None:
-        def show(finished: int) -> None:
-            progress(finished, len(self._due), self._headlines.new_articles)
+    def make(self, progress: Callable[[int, int], object]) -> None:
+        """A stage that fails does not stop the next, so that whatever was stored is still pushed."""
+        with self.run.collecting_errors():
+            self.crawl(progress)
+        self.deadline.allow_saving()
+        for stage in (self.finish_sources, self.record_run, self.gather_articles, self.push):
+            with self.run.collecting_errors():
+                stage()
+        self._context.claims.set_listers(())  # This breaks a cycle, so the tasks are freed before the grouping.
 
+    def crawl(self, progress: Callable[[int, int], object]) -> None:
         began = time.monotonic()
-        finished = asyncio.run(crawl(self._due, self._context, show))
+        finished = asyncio.run(crawl(self._due, self._context, progress))
         self.run.crawl_s, self.run.push_s = time.monotonic() - began, self.deadline.push_s
         if finished < len(self._due):
             self.run.stopped_by = "signal" if self.deadline.signal else "budget"

@@ -93,7 +93,8 @@ class SourceTask:
             log.debug("%s: %s %s", self.source.id, entry.url, verdict.value)
         self.recorder.state = taken.state
         self._context.claims.note_listed(self.source, (story.id for story in taken.state.waiting))
-        self.recorder.listed = {entry.id: entry.title for entry in taken.kept if entry.id in self.recorder.shown}
+        shown = set(taken.state.shown)
+        self.recorder.listed = {entry.id: entry.title for entry in taken.kept if entry.id in shown}
         self._partial_error = result.partial_error
         self._listing = ListingReport(
             read=True,

@@ -5,7 +5,7 @@ import logging
 import time
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import timedelta
 from tempfile import SpooledTemporaryFile
 from typing import IO
@@ -14,43 +14,47 @@ from aiohttp import CookieJar
 from yarl import URL
 
 from job import clock, urls
+from job.config.settings import Settings
 from job.errors import Cause, SourceError
 from job.models import Document, Source
 from job.outcomes import Load
 from job.state import HostState, RobotsFile
 from job.text import duration, when
-from job.web import cookies, robots
+from job.web import robots
 from job.web.credentials import Credentials
 from job.web.response import Response
-from job.web.slots import Claim, Host, Slots
+from job.web.slots import Host, Slots
 from job.web.transport import ROBOTS, BodyLimits, Transport, with_body
 
 MAX_REDIRECTS = 10
 LONGEST_SLEEP_S = 60  # A longer Retry-After is left for a later pass, since waiting is billed.
 FAILURES_BEFORE_NO_RETRIES = 9
 REST_AFTER_429S_S = 15 * 60
-SPOOL_BYTES = 500_000  # A larger reply waits on disk until the parsers have room for it.
+SPOOL_BYTES = 4_000_000  # For all requests in flight. A reply that outgrows its share waits on disk for the parsers.
 _ABOUT_THE_FILE = (Cause.BROKEN, Cause.SLOW, Cause.WALL)  # Any other fault of a robots.txt is its host's.
 log = logging.getLogger(__name__)
 
 
-@dataclass(kw_only=True)
 class Client:
-    """What the sources of one pass share."""
+    """What the sources of one pass share. `room` waits until there is memory for another reply."""
 
-    transport: Transport
-    slots: Slots
-    request_timeout_s: float
-    retries: int
-    known: dict[str, HostState]
-    on_learned: Callable[[HostState], object]
-    usual_response_s: Callable[[str], float]
-    room: Callable[[], Awaitable[None]]
-    """Waits until there is memory for another reply."""
-    unpacking: asyncio.Lock = field(default_factory=asyncio.Lock)
-    hosts: dict[str, Host] = field(default_factory=dict)
-    rules: dict[str, robots.Rules | SourceError] = field(default_factory=dict)
-    rules_locks: defaultdict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
+    def __init__(
+        self,
+        settings: Settings,
+        known: Mapping[str, HostState],
+        on_learned: Callable[[HostState], object],
+        usual_response_s: Callable[[str], float],
+        room: Callable[[], Awaitable[None]],
+    ) -> None:
+        proxy = settings.proxy.get_secret_value() if settings.proxy else None
+        self.transport = Transport(settings.user_agent, allow_private=settings.allow_private_hosts, proxy=proxy)
+        self.slots, self.spool_bytes = Slots(settings.max_in_flight), SPOOL_BYTES // max(settings.max_in_flight, 8)
+        self.request_timeout_s, self.retries = settings.request_timeout_s, settings.retries
+        self.known, self.on_learned, self.usual_response_s = dict(known), on_learned, usual_response_s
+        self.room, self.unpacking = room, asyncio.Lock()
+        self.hosts: dict[str, Host] = {}
+        self.rules: dict[str, robots.Rules | SourceError] = {}
+        self.rules_locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def host(self, name: str) -> Host:
         if name not in self.hosts:
@@ -107,23 +111,20 @@ class SourceSession:
     ) -> Document:
         """Raises `SourceError`. Every hop and every retry waits its host's turn."""
         self.credentials.require()
-        jar = CookieJar(unsafe=True)  # Some sites redirect until their cookie comes back.
-        permanent: list[bool] = []
-        for _ in range(MAX_REDIRECTS + 1):
-            if skips_robots:
-                await self._learn_crawl_delay(url)
-            elif limits is not ROBOTS and not (await self.rules(url)).allows(self.credentials.address(url)):
-                raise SourceError(Cause.ROBOTS, "robots.txt forbids it")
-            response = await self._send_with_retries(url, (headers or {}) | cookies.header(jar, url), limits, retry)
+        jar, cookies, permanent = CookieJar(unsafe=True), dict[str, str](), True
+        for hops in range(MAX_REDIRECTS + 1):
+            if limits is not ROBOTS:
+                await self._obey_robots(url, delay_only=skips_robots)
+            response = await self._send_with_retries(url, (headers or {}) | cookies, limits, retry)
             if response.status == 304 and not headers:
                 raise SourceError(Cause.BROKEN, "HTTP 304 Not Modified, though no copy is held")
             if response.location is None:
-                return response.document(url, moved=bool(permanent) and all(permanent))
-            jar.update_cookies(response.cookies, URL(url, encoded=True))
-            permanent.append(response.status in (301, 308))
+                return response.document(url, moved=hops > 0 and permanent)
             if (target := urls.absolute(response.location, url)) is None:
                 raise SourceError(Cause.UNREADABLE, "redirects to something that is not an http or https address")
-            url = target
+            jar.update_cookies(response.cookies, URL(url, encoded=True))  # Some sites redirect until theirs comes back.
+            url, cookies = target, _cookie_header(jar, target)
+            permanent &= response.status in (301, 308)
         raise SourceError(Cause.UNREADABLE, f"more than {MAX_REDIRECTS} redirects")
 
     async def rules(self, url: str) -> robots.Rules:
@@ -137,12 +138,15 @@ class SourceSession:
             raise SourceError(rules.cause, rules.message)
         return rules
 
-    async def _learn_crawl_delay(self, url: str) -> None:
+    async def _obey_robots(self, url: str, *, delay_only: bool) -> None:
         try:
-            await self.rules(url)
+            rules = await self.rules(url)
         except SourceError as error:
-            if error.cause not in _ABOUT_THE_FILE:
+            if not delay_only or error.cause not in _ABOUT_THE_FILE:
                 raise
+        else:
+            if not delay_only and not rules.allows(self.credentials.address(url)):
+                raise SourceError(Cause.ROBOTS, "robots.txt forbids it")
 
     async def _load_rules(self, origin: str) -> robots.Rules | SourceError:
         client, name, now = self._client, urls.host(origin), clock.now()
@@ -187,7 +191,7 @@ class SourceSession:
 
     async def _request(self, url: str, headers: dict[str, str], limits: BodyLimits) -> Response:
         client, name = self._client, urls.host(url)
-        with SpooledTemporaryFile(SPOOL_BYTES) as spool:
+        with SpooledTemporaryFile(client.spool_bytes) as spool:
             response = await self._download(url, headers, limits, spool)
             if spool.tell():
                 async with client.unpacking:
@@ -209,13 +213,14 @@ class SourceSession:
         client, name = self._client, urls.host(url)
         host = client.host(name)
         sent = (url, headers) if limits is ROBOTS else self.credentials.add_to(url, headers)
-        async with client.slots.take(Claim(host, self.goes_first)):
+        async with client.slots.take(host, goes_first=self.goes_first):
             began, own_time_ends_first = time.monotonic(), self._left_s < client.request_timeout_s
             answer = "no reply"
             try:
                 async with asyncio.timeout(min(self._left_s, client.request_timeout_s)):
                     response = await client.transport.send(*sent, limits, spool)
                 answer = f"HTTP {response.status}"
+                return response
             except SourceError as error:
                 raise self.credentials.explain(error, url) from None
             except TimeoutError:
@@ -226,7 +231,6 @@ class SourceSession:
                 took_s = time.monotonic() - began
                 self._count(name, took_s, for_robots=limits is ROBOTS)
                 log.debug("%s: GET %s: %s in %.2f s", self._source.id, url, answer, took_s)
-        return response
 
     def _count(self, name: str, took_s: float, *, for_robots: bool) -> None:
         host = self._client.host(name)
@@ -242,9 +246,8 @@ class SourceSession:
         host, held_until = self._client.host(name), self._client.state(name).held_until
         held_s = (held_until - clock.now()).total_seconds()
         if held_s > 0 and held_s >= min(LONGEST_SLEEP_S, self._left_s):
-            raise SourceError(
-                Cause.RATE_LIMITED, f"the host asked for a rest (429 or Retry-After) until {when(held_until)}"
-            )
+            message = f"the host asked for a rest (429 or Retry-After) until {when(held_until)}"
+            raise SourceError(Cause.RATE_LIMITED, message)
         host.hold(held_s)
         if (wait_s := host.wait_s) >= self._left_s:
             raise self._out_of_time(f", at {duration(host.delay_s)} between requests" if wait_s else "")
@@ -259,3 +262,10 @@ class SourceSession:
     def _out_of_time(self, detail: str = "") -> SourceError:
         self.is_out_of_time = True
         return SourceError(Cause.OUT_OF_TIME, f"the source's {duration(self._source.timeout_s)} ran out{detail}")
+
+
+def _cookie_header(jar: CookieJar, url: str) -> dict[str, str]:
+    """Each cookie goes back as it was set. The jar would add quotes, and the server might not know it again."""
+    as_set = {cookie.value: cookie.coded_value for cookie in jar}
+    pairs = [f"{name}={as_set[cookie.value]}" for name, cookie in jar.filter_cookies(URL(url, encoded=True)).items()]
+    return {"Cookie": "; ".join(pairs)} if pairs else {}

@@ -3,7 +3,8 @@
 So the rest of the program knows only placeholders: it cannot store a secret, and a new key changes no id.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import quote
 
@@ -13,8 +14,6 @@ from job import urls
 from job.config import secrets
 from job.errors import Cause, SourceError
 from job.models import Source
-from job.web import cookies
-from job.web.echoes import Echoes
 from job.web.response import Response
 
 
@@ -43,7 +42,7 @@ class Credentials:
             return url, ours
         headers = CIMultiDict((name, _fill(text, self._values)) for name, text in self._headers)
         for name, text in ours.items():
-            headers[name] = cookies.join(headers.get(name, ""), text) if name == "Cookie" else _fill(text, self._values)
+            headers[name] = _cookies(headers.get(name, ""), text) if name == "Cookie" else _fill(text, self._values)
         return self.address(url), headers
 
     def hide(self, response: Response) -> Response:
@@ -61,6 +60,40 @@ class Credentials:
 
     def _are_withheld_from(self, url: str) -> bool:
         return bool(self._headers or self._values) and urls.origin(url) not in self._origins
+
+
+class Echoes:
+    """Finds a secret that a server sends back, however it is escaped, and puts its placeholder there."""
+
+    def __init__(self, values: Mapping[str, str], templates: Sequence[str]) -> None:
+        """`values` are by name, and `templates` are the texts in which their placeholders stand."""
+        swaps: dict[str, str] = {}
+        for template in templates:
+            for found in secrets.PLACEHOLDER.finditer(template):
+                value, placeholder = values[found[1]], f"${{{found[1]}}}"
+                if len(value) >= secrets.SHORTEST_UNIQUE and not any(value in text for text in templates):
+                    swaps[secrets.spellings(value)] = placeholder
+                # It may be an ordinary word too, so it counts only after what it was sent after, such as `key=`.
+                elif lead := re.search(r"[\w-]+[=/: ]$", template[: found.start()], re.ASCII):
+                    swaps[rf"\b{re.escape(lead[0] + value)}(?![\w%-])"] = lead[0] + placeholder
+        patterns = sorted(swaps, key=len, reverse=True)  # One value may begin with another.
+        self._placeholders = [swaps[pattern].encode() for pattern in patterns]
+        # An empty group at the end says which one matched, and leaves the search for a literal start fast.
+        self._pattern = re.compile("|".join(f"{pattern}()" for pattern in patterns).encode())
+
+    def hide_bytes(self, data: bytes) -> bytes:
+        if not self._placeholders:
+            return data
+        return self._pattern.sub(lambda found: self._placeholders[(found.lastindex or 0) - 1], data)
+
+    def hide(self, text: str) -> str:
+        return self.hide_bytes(text.encode(errors="surrogateescape")).decode(errors="surrogateescape")
+
+
+def _cookies(*headers: str) -> str:
+    """Of two cookies with one name, the later is kept."""
+    pairs = (pair.strip() for header in headers for pair in header.split(";"))
+    return "; ".join({pair.partition("=")[0]: pair for pair in pairs if pair}.values())
 
 
 def _fill(text: str, values: dict[str, str]) -> str:

@@ -17,7 +17,8 @@ from job.parse.walls import is_bot_check
 from job.state import LONGEST_HOLD_S
 from job.web.body import ENCODINGS
 
-_CAUSES = {402: Cause.PAYWALL, 410: Cause.WITHDRAWN, **dict.fromkeys((401, 403, 451), Cause.REFUSED)}
+_CAUSES = {402: Cause.PAYWALL, 410: Cause.WITHDRAWN, 429: Cause.RATE_LIMITED}
+_CAUSES |= dict.fromkeys((401, 403, 451), Cause.REFUSED) | dict.fromkeys((407, 408, 421, 425), Cause.BROKEN)
 _FIREWALL_HEADERS = ("cf-mitigated", "x-amzn-waf-action")  # Cloudflare, and AWS WAF, whose status is 202 or 405.
 # aiohttp's `links` misses rel="next last", and would bypass the hiding of secrets in headers.
 _NEXT_LINK = re.compile(r"""<([^<>]*)>[^<]*?;\s*rel\s*=\s*["']?(?:\w+ )*next\b""", re.IGNORECASE)
@@ -63,11 +64,7 @@ class Response:
         message = f"HTTP {self.status}"
         with suppress(ValueError):
             message += f" {HTTPStatus(self.status).phrase}"
-        if self.status == 429:
-            return SourceError(Cause.RATE_LIMITED, message)
-        if self.status >= 500 or self.status in (407, 408, 421, 425):
-            return SourceError(Cause.BROKEN, message)
-        return SourceError(_CAUSES.get(self.status, Cause.GONE), message)
+        return SourceError(_CAUSES.get(self.status, Cause.BROKEN if self.status >= 500 else Cause.GONE), message)
 
     def document(self, url: str, *, moved: bool) -> Document:
         next_link = _NEXT_LINK.search(", ".join(self.headers.getall("Link", ())))
@@ -88,9 +85,8 @@ class Response:
 
     def _is_whole(self) -> bool:
         """A body that ends when the connection does can be cut without an error, so look at how it ends."""
-        if "Content-Length" in self.headers or "Transfer-Encoding" in self.headers:
-            return True
-        if self.body and self.encoding in ENCODINGS:
+        has_length = "Content-Length" in self.headers or "Transfer-Encoding" in self.headers
+        if has_length or (self.body and self.encoding in ENCODINGS):
             return True
         start, end = self.body[:64].lstrip(), self.body[-4096:].rstrip()
         return end.endswith(b"}") if start.startswith(b"{") else bool(_LAST_TAG.search(end))

@@ -27,13 +27,10 @@ class Rules:
             return f"User-agent: {line[1] if line[1].lower() in (self._token, '*') else '-'}"
 
         self._parsed = Protego.parse(_AGENT_LINE.sub(exact, "\n".join(text.splitlines())))
+        self.delay_s = self._parsed.crawl_delay(self._token) or 0
 
     def allows(self, url: str) -> bool:
         return self._parsed.can_fetch(url, self._token)
-
-    @property
-    def delay_s(self) -> float:
-        return self._parsed.crawl_delay(self._token) or 0
 
     def sitemaps(self, base: str) -> list[str]:
         return list(filter(None, (urls.absolute(href, base) for href in self._parsed.sitemaps)))

@@ -50,63 +50,44 @@ class Host:
         self.response_s += (after_s - self.response_s) / (self._replies + 1)
 
 
-@dataclass(frozen=True)
-class Claim:
-    host: Host
-    goes_first: bool = False
-
-
 class Slots:
     """A semaphore that gives each free slot to the waiting host with the most work left."""
 
     def __init__(self, count: int) -> None:
         self._free = count
-        self._waiting: dict[asyncio.Future[None], Claim] = {}
+        self._waiting: dict[asyncio.Future[None], tuple[Host, bool]] = {}
         self._pausing: set[Host] = set()
 
     @asynccontextmanager
-    async def take(self, claim: Claim) -> AsyncIterator[None]:
-        if self._free:
-            self._free -= 1
-        else:
-            await self._wait(claim)
+    async def take(self, host: Host, *, goes_first: bool = False) -> AsyncIterator[None]:
+        granted = asyncio.get_running_loop().create_future()
+        self._waiting[granted] = host, goes_first
         try:
+            self._grant()
+            await granted
             yield
         finally:
-            self._pausing = {host for host in (*self._pausing, claim.host) if host.wait_s}
-            self._release()
+            if not self._waiting.pop(granted, None):  # It was given a slot, even if it was cancelled before using it.
+                self._free += 1
+                self._pausing = {one for one in (*self._pausing, host) if one.wait_s}
+                self._grant()
 
-    async def _wait(self, claim: Claim) -> None:
-        granted = asyncio.get_running_loop().create_future()
-        self._waiting[granted] = claim
-        try:
-            await granted
-        except asyncio.CancelledError:
-            self._waiting.pop(granted, None)
-            if not granted.cancelled():
-                self._release()
-            raise
-
-    def _release(self) -> None:
-        while self._waiting:
+    def _grant(self) -> None:
+        while self._free and self._waiting:
             chosen = self._choose()
             del self._waiting[chosen]
+            self._free -= 1
             if not chosen.cancelled():
                 chosen.set_result(None)
-                return
-        self._free += 1
 
     def _choose(self) -> asyncio.Future[None]:
         """Sources that the last pass missed go first. Among the rest, the host with the most work left wins."""
-        everyone = {waiter: claim.host for waiter, claim in self._waiting.items()}
-        hosts = {waiter: claim.host for waiter, claim in self._waiting.items() if claim.goes_first} or everyone
+        missed = {waiter: host for waiter, (host, goes_first) in self._waiting.items() if goes_first}
+        hosts = missed or {waiter: host for waiter, (host, _) in self._waiting.items()}
         busiest = max(hosts, key=lambda waiter: hosts[waiter].work_left_s)
-        if straggler := self._straggler(hosts[busiest]):
-            # Pick the request that should finish as the straggler's pause ends, so that the slot is free for it then.
-            return min(hosts, key=lambda waiter: abs(hosts[waiter].response_s - straggler.wait_s))
+        far_behind_s, response_s = STRAGGLER_RATIO * hosts[busiest].work_left_s, hosts[busiest].response_s
+        for straggler in self._pausing:
+            # This host decides when the pass ends, so lend the slot to a request that should end as its pause does.
+            if straggler.work_left_s > far_behind_s and (wait_s := straggler.wait_s) < response_s:
+                return min(hosts, key=lambda waiter: abs(hosts[waiter].response_s - wait_s))
         return busiest
-
-    def _straggler(self, busiest: Host) -> Host | None:
-        """A pausing host with so much work left that it decides when the pass ends, and that needs a slot soon."""
-        behind = (host for host in self._pausing if host.work_left_s > STRAGGLER_RATIO * busiest.work_left_s)
-        return next((host for host in behind if host.wait_s < busiest.response_s), None)

@@ -65,6 +65,7 @@ class Transport:
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             auto_decompress=False,
+            read_bufsize=16_384,  # Or each request in flight could hold half a megabyte that is not in its spool.
             middlewares=[_no_hidden_retry],
             max_line_size=65_536,
             max_field_size=65_536,
@@ -129,7 +130,11 @@ async def _download(reply: aiohttp.ClientResponse, limits: BodyLimits, spool: IO
         raise SourceError(Cause.UNREADABLE, f"not HTML but {reply.content_type[:60]}")
     limits.check(reply.content_length or 0)
     while spool.tell() <= limits.max_bytes and (chunk := await reply.content.readany()):
-        spool.write(chunk)
+        try:
+            spool.write(chunk)
+        except OSError as error:
+            raise SourceError(Cause.BROKEN, f"the reply could not be kept in TMPDIR: {error.strerror}") from None
+        del chunk  # A slow sender would keep it in memory.
         await asyncio.sleep(0)  # A fast sender must not starve the other requests.
     limits.check(spool.tell())
 

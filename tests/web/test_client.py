@@ -10,7 +10,7 @@ from job.errors import Cause
 from job.simulated.web import hang, reply
 from job.state import HostState
 from job.web.client import FAILURES_BEFORE_NO_RETRIES
-from job.web.slots import Claim, Host
+from job.web.slots import Host
 from job.web.transport import PAGE
 from tests.web.support import OK, error_of, gaps, get, in_turn, paths, redirect, session, slow
 
@@ -57,7 +57,7 @@ async def test_a_free_slot_goes_to_a_missed_source_and_then_to_the_host_with_mos
         await sessions[name].rules(site.url())
     sessions["busy"].expect({urls.host(sites["busy"].url()): 20})
     sessions["missed"].goes_first = True
-    async with asyncio.TaskGroup() as group, client.slots.take(Claim(Host(1))):
+    async with asyncio.TaskGroup() as group, client.slots.take(Host(1)):
         for name, site in sites.items():
             group.create_task(sessions[name].get(site.url(f"/{name}"), PAGE))
         await asyncio.sleep(0)
@@ -78,7 +78,7 @@ async def test_queueing_counts_against_no_timeout(site, new_client, mocked, queu
     client = await new_client(max_in_flight=1, request_timeout_s=0.2, retries=0)
     mocked.get(site.url("/robots.txt"), status=404)
     mocked.get(site.url(), body="news")
-    taken = client.slots.take(Claim(Host(1))) if queue == "slot" else client.host(urls.host(site.url())).turn
+    taken = client.slots.take(Host(1)) if queue == "slot" else client.host(urls.host(site.url())).turn
     async with taken:
         queued = asyncio.create_task(get(client, site.url(), timeout_s=0.2))
         await asyncio.sleep(0.25)

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from job.errors import Cause
 from job.simulated.web import reply
-from job.web.credentials import Credentials
-from job.web.echoes import Echoes
+from job.web.credentials import Credentials, Echoes
 from job.web.transport import LISTING
 from tests.support import source
 from tests.web.support import OK, error_of, in_turn, redirect, session

@@ -2,11 +2,11 @@ import asyncio
 
 import pytest
 
-from job.web.slots import Claim, Host, Slots
+from job.web.slots import Host, Slots
 
 
-def claim(expected=0, response_s=1, goes_first=False):
-    return Claim(Host(response_s, expected=expected), goes_first)
+def claim(expected=0, response_s=1):
+    return Host(response_s, expected=expected)
 
 
 async def settle():
@@ -42,7 +42,7 @@ async def served(claims, holder, meanwhile):
     slots, order = Slots(1), []
 
     async def take(name):
-        async with slots.take(claims[name]):
+        async with slots.take(claims[name], goes_first=name == "missed"):
             order.append(name)
 
     async with asyncio.TaskGroup() as group, slots.take(holder):
@@ -54,9 +54,9 @@ async def served(claims, holder, meanwhile):
 
 
 async def test_slots_go_by_the_work_left_at_the_moment_and_then_by_arrival():
-    claims = {"idle": claim(1), "also idle": claim(1), "busy": claim(9), "missed": claim(goes_first=True)}
+    claims = {"idle": claim(1), "also idle": claim(1), "busy": claim(9), "missed": claim()}
     claims["grown"] = claim()
-    order = await served(claims, claim(), meanwhile=lambda: setattr(claims["grown"].host, "expected", 5))
+    order = await served(claims, claim(), meanwhile=lambda: setattr(claims["grown"], "expected", 5))
     assert order == ["missed", "busy", "grown", "idle", "also idle"]
 
 
@@ -67,7 +67,7 @@ async def test_slots_go_by_the_work_left_at_the_moment_and_then_by_arrival():
 async def test_a_slot_is_lent_so_that_a_host_far_behind_finds_it_free_after_its_pause(expected, pause_s, first):
     claims = {"quick": claim(1, 1), "as long as the pause": claim(1, 100), "busy": claim(2, 500)}
     holder = claim(expected, 500)
-    assert (await served(claims, holder, meanwhile=lambda: holder.host.hold(pause_s)))[0] == first
+    assert (await served(claims, holder, meanwhile=lambda: holder.hold(pause_s)))[0] == first
 
 
 @pytest.mark.parametrize("when", ["long before", "just before", "just after"])
