@@ -12,15 +12,14 @@ from job import clock
 from job.archive import read
 from job.archive.cursor import Cursor, Mark, line_key, needs_mark
 from job.archive.filter import Filter
-from job.archive.read import Record, StoredArticle
+from job.archive.read import StoredArticle
 from job.models import Article, Revision
 from job.storage import layout
+from job.storage.layout import OnDamage, Record
 from job.storage.lookup import ids_in
 from job.storage.places import Place
 
 FILES_IN_MEMORY = 16
-
-OnDamage = Callable[[str, int], object]
 
 
 @dataclass(frozen=True)
@@ -51,10 +50,10 @@ class Arrivals:
     def __init__(self, place: Place, since: Cursor) -> None:
         self._place, self._since, self._is_read = place, since, False
         # These come first. In a folder, a run may finish while it is being read.
-        self._finished = {layout.stem(path) for path in place.under(layout.RUNS)}
-        self._paths = list(filter(layout.is_record_file, place.paths()))
+        self._finished = {layout.stem(path) for path in place.store.paths(layout.RUNS)}
+        self._paths = place.record_files()
         self._latest = min(max(map(layout.written_on, self._paths), default=date.min), clock.now().date())
-        stamps = {path: place.stamp(path) for path in self._paths if not since.is_past(path)}
+        stamps = {path: place.store.stamp(path) for path in self._paths if not since.is_past(path)}
         self._marks = {path: Mark(stamp) for path, stamp in stamps.items() if stamp != self._mark_of(path).stamp}
 
     def read(
@@ -68,8 +67,9 @@ class Arrivals:
         """Each article for which a full export with this filter would now give one of the new lines."""
         matches = matches or wanted.matches
         to_read = [path for path in self._marks if read.may_hold(path, wanted) or self._needs_mark(path)]
-        passed = _Passed(self._place, self._since, self._paths, self._marks.keys(), to_read)
-        for stored in read.each_once(self._unread(read.records(self._place, Filter(), on_damage, to_read)), matches):
+        old = [path for path in self._paths if path not in self._marks or self._since.mark_of(path)]
+        passed = _Passed(self._place, self._since, old if to_read else [], to_read)
+        for stored in read.each_once(self._unread(read.records_in(self._place, to_read, on_damage)), matches):
             is_revised = isinstance(stored.records[0].article, Revision)
             earlier = passed.lines_of(stored.latest.id, only_revisions=is_revised and not with_originals)
             # Of racing copies, an export gives the first that matches.
@@ -111,24 +111,20 @@ class Arrivals:
 class _Passed:
     """Finds an article's lines that the cursor has passed. The seen index says which files have them."""
 
-    def __init__(
-        self, place: Place, since: Cursor, paths: Sequence[str], changed: Iterable[str], to_read: Sequence[str]
-    ) -> None:
+    def __init__(self, place: Place, since: Cursor, old: Sequence[str], new: Sequence[str]) -> None:
         self._place, self._since = place, since
         self._files = defaultdict[str, list[str]](list)
         self._lines = lru_cache(FILES_IN_MEMORY)(self._passed_lines)
-        new = {path for path in changed if not since.mark_of(path)}
-        passed = [path for path in paths if path not in new] if to_read else []
-        indexes, by_index = set(place.under(layout.SEEN)), defaultdict[str, list[str]](list)
+        indexes, by_index = set(place.store.paths(layout.SEEN)), defaultdict[str, list[str]](list)
         first_day = min(map(layout.day_of, indexes), default=date.max)
-        for path in passed:
+        for path in old:
             if layout.written_on(path) >= first_day and (index := layout.index_file(path)) in indexes:
                 by_index[index].append(path)
         for index, content in place.read(list(by_index)):
             for story_id in ids_in(content):
                 self._files[story_id] += by_index[index]
         indexed = {path for paths in by_index.values() for path in paths}
-        for line in self._read([path for path in _near(to_read, passed) if path not in indexed]):
+        for line in read.records_in(place, (path for path in _near(new, old) if path not in indexed)):
             self._files[line.article.id].append(line.path)
 
     def lines_of(self, story_id: str, *, only_revisions: bool) -> list[Record]:
@@ -138,13 +134,10 @@ class _Passed:
 
     def _passed_lines(self, path: str) -> dict[str, list[Record]]:
         mark, lines = self._since.mark_of(path), defaultdict[str, list[Record]](list)
-        for line in self._read([path]):
+        for line in read.records_in(self._place, [path]):
             if not mark or mark.covers(line.number, line.raw):
                 lines[line.article.id].append(line)
         return lines
-
-    def _read(self, paths: Sequence[str]) -> Iterator[Record]:
-        return read.records(self._place, Filter(), lambda *_: None, paths)
 
 
 def _near(new: Sequence[str], old: Iterable[str]) -> Iterator[str]:

@@ -11,10 +11,11 @@ from datetime import datetime
 from itertools import islice
 from typing import BinaryIO, TextIO
 
-from job.archive.read import Record, StoredArticle
+from job.archive.read import StoredArticle
 from job.models import Article, Revision
 from job.news import grouping
 from job.news.likeness import Features
+from job.storage.layout import Record
 from job.text import timestamp
 
 ROWS_AT_A_TIME = 2_000
@@ -32,14 +33,14 @@ def write(found: Iterable[StoredArticle], form: str, out: TextIO, *, all_version
         out.writelines(_json_line(record.raw, event) for record, event in records)
         return
     names = columns(versions=all_versions, event=group)
-    rows = (_row(record.article, event, names) for record, event in records)
+    rows = (vars(record.article) | {"story": event} for record, event in records)
     if form == "parquet":
         _write_parquet(rows, names, out.buffer)
     else:
         out.write("\ufeff")  # Excel takes a file for UTF-8 only if it begins with a byte-order mark.
         table = csv.writer(out)
         table.writerow(names)
-        table.writerows(map(_cell, row.values()) for row in rows)
+        table.writerows([_cell(row.get(name)) for name in names] for row in rows)
 
 
 def columns(*, versions: bool = False, event: bool = False) -> list[str]:
@@ -72,10 +73,6 @@ def _json_line(stored: bytes, event: str | None) -> str:
     added = "".join(f',"{key}":{none}' for key, none in _LATER_FIELDS.items() if not re.search(rf'"{key}"\s*:', line))
     added += f',"story":{json.dumps(event)}' if event else ""
     return line.rstrip().removesuffix("}") + added + "}\n" if added else line
-
-
-def _row(article: Article, event: str | None, names: Iterable[str]) -> dict[str, object]:
-    return {name: event if name == "story" else getattr(article, name, None) for name in names}
 
 
 def _cell(value: object) -> str:

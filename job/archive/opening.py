@@ -1,24 +1,24 @@
 """Opens the archive for reading, wherever the settings say that it is."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 
 from job.config.settings import Settings
 from job.errors import ConfigError, FatalError, Notice, Warn
-from job.models import Remote
 from job.state import History
 from job.storage import layout
-from job.storage.assets import open_releases
+from job.storage.assets import AssetMissing, Releases, ReleasesError
 from job.storage.branch import PUSHED_FILE, read_errors
-from job.storage.folder import Folder
-from job.storage.git import Git, open_git, with_retries
-from job.storage.places import Place, content_of
-from job.storage.releases import AssetMissing, ReleasesError
+from job.storage.folder import Folder, os_errors
+from job.storage.git import open_git, with_retries
+from job.storage.places import Place, Store
 from job.storage.times import with_zones
 from job.text import count
 
 LONGEST_GIT_COMMAND_S = 1800  # Long enough to move a gigabyte over a home line.
 GiveUp = Callable[[], bool]
+read_failures = partial(os_errors, "The results could not be read", "Check JOB_DATA_DIR, and that TMPDIR has room.")
 
 
 @contextmanager
@@ -28,52 +28,42 @@ def open_place(settings: Settings, warn: Warn, give_up: GiveUp = lambda: False) 
 
 
 @contextmanager
-def open_store(settings: Settings, warn: Warn, give_up: GiveUp = lambda: False) -> Iterator[Folder | Git]:
+def open_store(settings: Settings, warn: Warn, give_up: GiveUp = lambda: False) -> Iterator[Store]:
     """The branch if there is a remote, and otherwise the results folder."""
-    if settings.remote:
-        with open_branch(settings.remote, give_up) as git:
+    if remote := settings.remote:
+        with read_errors(), open_git(remote, LONGEST_GIT_COMMAND_S) as git, git.abandoned_if(give_up):
+            with_retries(git.fetch)
+            if git.tip is None:
+                raise FatalError(f"The remote has no branch {remote.branch!r}", hint="Check JOB_RESULTS_BRANCH.")
+            layout.refuse_newer(git.read(layout.FORMAT_FILE))
             yield git
         return
-    folder = _results_folder(settings)
+    folder = Folder(settings.data_dir)
+    if not folder.root.is_dir():
+        hint = "Set JOB_RESULTS_REMOTE to the repository's git URL, or JOB_DATA_DIR to a results folder."
+        raise FatalError(f"There are no results in {folder.root}", hint=hint)
+    layout.refuse_newer(folder.read(layout.FORMAT_FILE))
     if _is_part_of_a_branch(folder):
         detail = "It keeps only what its own passes stored. To read all the results, set JOB_RESULTS_REMOTE."
         warn(Notice(f"{folder.root} may hold only part of the archive", detail))
     yield folder
 
 
-@contextmanager
-def read_failures() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        hint = "Check JOB_DATA_DIR, and that TMPDIR has room."
-        raise FatalError("The results could not be read", f"{error}.", hint=hint) from None
-
-
 def read_history(settings: Settings) -> History:
     """Of the results, only this one file is downloaded."""
     with read_failures(), open_store(settings, lambda notice: None) as store:
-        stored = content_of(store, layout.HISTORY_FILE)
+        stored = store.read(layout.HISTORY_FILE)
     try:
         return with_zones(layout.decode(History, stored)) if stored else History()
     except ValueError:
         raise FatalError(f"{layout.HISTORY_FILE} is damaged", hint="The next pass starts it anew.") from None
 
 
-def refuse_copy(store: Folder | Git) -> None:
+def refuse_copy(store: Store) -> None:
     """For a command that changes the results. It would change only this copy of them."""
     if isinstance(store, Folder) and store.exists(PUSHED_FILE):
         hint = f"Set JOB_RESULTS_REMOTE. If you no longer use that branch, delete {store.root / PUSHED_FILE}."
         raise ConfigError(f"The articles in {store.root} are on a results branch too", hint=hint)
-
-
-def _results_folder(settings: Settings) -> Folder:
-    folder = Folder(settings.data_dir)
-    if not folder.root.is_dir():
-        hint = "Set JOB_RESULTS_REMOTE to the repository's git URL, or JOB_DATA_DIR to a results folder."
-        raise FatalError(f"There are no results in {folder.root}", hint=hint)
-    layout.refuse_newer(folder.read(layout.FORMAT_FILE))
-    return folder
 
 
 def _is_part_of_a_branch(folder: Folder) -> bool:
@@ -88,17 +78,7 @@ def _is_part_of_a_branch(folder: Folder) -> bool:
 
 
 @contextmanager
-def open_branch(remote: Remote, give_up: GiveUp = lambda: False) -> Iterator[Git]:
-    with read_errors(), open_git(remote, LONGEST_GIT_COMMAND_S) as git, git.abandoned_if(give_up):
-        with_retries(git.fetch)
-        if git.tip is None:
-            raise FatalError(f"The remote has no branch {remote.branch!r}", hint="Check JOB_RESULTS_BRANCH.")
-        layout.refuse_newer(git.content(layout.FORMAT_FILE))
-        yield git
-
-
-@contextmanager
-def with_assets(store: Folder | Git, settings: Settings, give_up: GiveUp = lambda: False) -> Iterator[Place]:
+def with_assets(store: Store, settings: Settings, give_up: GiveUp = lambda: False) -> Iterator[Place]:
     """Missing assets are raised when the block ends, so that one lost file does not hide the rest of the archive."""
     missing: list[str] = []
 
@@ -108,7 +88,7 @@ def with_assets(store: Folder | Git, settings: Settings, give_up: GiveUp = lambd
             raise FatalError("The release assets could not be read", f"{pointer}: {error}.", hint=hint) from None
         missing.append(f"{pointer}: {error}.")
 
-    with open_releases(settings.releases) as releases:
+    with closing(Releases(settings.releases)) as releases:
         yield Place(store, releases, give_up, on_error)
     if missing:
         hint = "Restore each under its name if you have a copy. Otherwise, delete its pointer from the results branch."

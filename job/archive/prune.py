@@ -1,11 +1,13 @@
-"""Chooses the lines that a prune takes out, and saves them to a file."""
+"""Saves the matching lines to a file, and takes them out. Their ids go into `state/`, so they do not come back."""
 
 import hashlib
 import os
 import zlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -15,10 +17,12 @@ from job.archive.opening import refuse_copy, with_assets
 from job.config.settings import Settings
 from job.errors import ConfigError, FatalError
 from job.models import Revision
+from job.state import History, Index
 from job.storage import layout
 from job.storage.folder import Folder
-from job.storage.git import Content, Git
-from job.storage.places import Place, content_of
+from job.storage.git import Content, Git, GitError
+from job.storage.places import Place, Store
+from job.text import count
 
 MOST_IDS = 100_000  # The latest, since a pass must hold them. An older one is still known to its own source.
 
@@ -34,7 +38,7 @@ class Pruning:
     changes: dict[str, Content] = field(default_factory=dict)
 
 
-def save(store: Folder | Git, settings: Settings, wanted: Filter, target: Path) -> Pruning:
+def save(store: Store, settings: Settings, wanted: Filter, target: Path) -> Pruning:
     """Copy the matching lines to `target`, and read them back from the disk. Raises `OSError` or `FatalError`."""
     _refuse_wrong(store, settings, target)
     pruning, written = Pruning(), hashlib.sha256()
@@ -58,9 +62,9 @@ def save(store: Folder | Git, settings: Settings, wanted: Filter, target: Path) 
     return pruning
 
 
-def _refuse_wrong(store: Folder | Git, settings: Settings, target: Path) -> None:
+def _refuse_wrong(store: Store, settings: Settings, target: Path) -> None:
     refuse_copy(store)
-    if isinstance(store, Git) and any(path.startswith(".github/") for path in store.files):
+    if isinstance(store, Git) and store.paths(".github"):
         hint = "Check JOB_RESULTS_BRANCH."
         raise ConfigError(f"The branch {store.branch!r} holds code, whose history a prune would erase", hint=hint)
     managed = (layout.ARTICLES, layout.REVISIONS, layout.STATE, layout.THIS_RUN)
@@ -78,12 +82,13 @@ def _sync(directory: Path) -> None:
 
 def _leaving(place: Place, wanted: Filter, pruning: Pruning) -> Iterator[bytes]:
     """Yields each matching article's line with those of its revisions, and fills in `pruning`."""
-    lengths: Counter[str] = Counter()
-    leaving: defaultdict[str, set[int]] = defaultdict(set)
-    packer = zlib.compressobj()
+    # The assets of days that have nothing on the branch cannot share a story with it.
+    near = read.days_near(path for path in place.record_files() if not layout.is_pointer(path))
+    paths = [path for path in place.record_files() if layout.day_of(path) in near and read.may_hold(path, wanted)]
+    lengths, leaving, packer = Counter[str](), defaultdict[str, set[int]](set), zlib.compressobj()
 
-    def counted() -> Iterator[read.Record]:
-        for record in read.records(place, wanted, lambda path, _: lengths.update([path]), _near_the_branch(place)):
+    def counted() -> Iterator[layout.Record]:
+        for record in read.records_in(place, paths, lambda path, _: lengths.update([path])):
             lengths[record.path] += 1
             yield record
 
@@ -104,14 +109,41 @@ def _leaving(place: Place, wanted: Filter, pruning: Pruning) -> Iterator[bytes]:
         pruning.changes[path] = partial(_what_stays, place.store, path, numbers) if some_stay else None
 
 
-def _near_the_branch(place: Place) -> list[str]:
-    """Without the assets of days that have nothing on the branch, since they cannot share a story with it."""
-    paths = list(filter(layout.is_record_file, place.paths()))
-    near = read.days_near(path for path in paths if not layout.is_pointer(path))
-    return [path for path in paths if layout.day_of(path) in near]
-
-
-def _what_stays(store: Folder | Git, path: str, leaving: Container[int]) -> bytes:
+def _what_stays(store: Store, path: str, leaving: Container[int]) -> bytes:
     """The lines to keep. They are read again at commit time, since a year's files do not fit in memory."""
-    lines = enumerate(layout.lines_of(path, content_of(store, path)), 1)
-    return b"".join(line.raw for number, line in lines if number not in leaving)
+    return b"".join(line for number, line in layout.numbered_lines(store.read(path)) if number not in leaving)
+
+
+def replace_branch(git: Git, pruning: Pruning, now: datetime) -> None:
+    """The only force-push. Its lease fails if a run has pushed since the articles were read."""
+    changes = _state_after(git, pruning, now) | pruning.changes
+    leased, commit = git.tip, git.commit(changes, f"Prune {count(pruning.articles, 'article')}", parentless=True)
+    try:
+        git.push(commit, replace_tip=True)
+    except GitError as error:
+        if git.has_landed(commit):
+            return
+        hint = "Allow force-pushes to the results branch." if git.tip == leased else "A run has pushed: prune again."
+        # The push may have landed before another run moved the branch. The saved file is then the only copy.
+        hint += " Keep the saved file."
+        raise FatalError("The branch was not replaced", f"Git said: {error}", hint=hint) from None
+
+
+def rewrite_folder(folder: Folder, pruning: Pruning, now: datetime) -> None:
+    """Articles go before their revisions, so that after a kill no older version passes for the latest."""
+    copies: dict[str, Content] = dict.fromkeys(folder.paths(layout.THIS_RUN))
+    records = dict(sorted(pruning.changes.items(), key=lambda change: layout.is_revision_file(change[0])))
+    for path, content in (_state_after(folder, pruning, now) | copies | records).items():
+        if content is None:
+            folder.delete(path)
+        else:
+            folder.write(path, content() if callable(content) else content)
+
+
+def _state_after(store: Store, pruning: Pruning, now: datetime) -> dict[str, Content]:
+    changes: dict[str, Content] = {layout.pruned_file(now): layout.encode(Index(0, {}, pruned=tuple(pruning.ids)))}
+    with suppress(ValueError):
+        history = layout.decode(History, store.read(layout.HISTORY_FILE))
+        left = max(0, history.archive_bytes_now - pruning.packed_bytes)
+        changes[layout.HISTORY_FILE] = layout.encode(replace(history, archive_bytes=left, counted_to=now))
+    return changes

@@ -6,25 +6,16 @@ from datetime import date, datetime, timedelta
 from itertools import groupby
 from operator import attrgetter
 from posixpath import basename
-from typing import NamedTuple
 
 from job.archive.filter import Filter
 from job.models import NEVER, Article, Revision
 from job.storage import layout
+from job.storage.layout import OnDamage, Record
 from job.storage.places import Place
 
 # Runs that race across midnight may each store a story, so its revisions may be filed under the next day.
 _LOOK_AHEAD = timedelta(days=1)
 content = attrgetter(*(field.name for field in fields(Article) if field.name != "fetched_at"))
-
-
-class Record(NamedTuple):
-    """One line of an article or revision file."""
-
-    path: str
-    number: int
-    raw: bytes
-    article: Article
 
 
 @dataclass(frozen=True)
@@ -43,17 +34,15 @@ class StoredArticle:
         return [next(same) for _, same in groupby(self.records, key=lambda record: content(record.article))]
 
 
-def records(
-    place: Place, wanted: Filter, on_damage: Callable[[str, int], object], among: Iterable[str] | None = None
-) -> Iterator[Record]:
-    """The lines of the days asked for, each day's revisions well ahead of its articles."""
-    paths = filter(layout.is_record_file, place.paths() if among is None else among)
-    for path, data in place.read(sorted((path for path in paths if may_hold(path, wanted)), key=_file_order)):
-        for number, line in enumerate(layout.lines_of(path, data), 1):
-            if line.article:
-                yield Record(path, number, line.raw, line.article)
-            else:
-                on_damage(path, number)
+def records(place: Place, wanted: Filter, on_damage: OnDamage) -> Iterator[Record]:
+    """The lines of the days asked for."""
+    return records_in(place, (path for path in place.record_files() if may_hold(path, wanted)), on_damage)
+
+
+def records_in(place: Place, paths: Iterable[str], on_damage: OnDamage = lambda *_: None) -> Iterator[Record]:
+    """Each day's revisions come well ahead of its articles."""
+    for path, data in place.read(sorted(paths, key=_file_order)):
+        yield from layout.records_of(path, data, on_damage)
 
 
 def may_hold(path: str, wanted: Filter) -> bool:

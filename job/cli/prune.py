@@ -5,15 +5,13 @@ from pathlib import Path
 
 from job import clock
 from job.archive import prune as pruning
-from job.archive import removal
 from job.archive.filter import Filter
 from job.archive.opening import open_store
 from job.cli import console
 from job.cli.configure import configure
 from job.config.settings import Settings
-from job.errors import FatalError
 from job.storage import layout
-from job.storage.folder import Folder
+from job.storage.folder import Folder, os_errors
 from job.storage.git import Git
 from job.text import count
 
@@ -26,15 +24,13 @@ _ASSETS_STAY = (
 def prune(wanted: Filter, target: Path | None, *, confirmed: bool) -> int:
     settings = configure()
     target = target or Path(f"pruned-{clock.now():%Y%m%dT%H%M%SZ}.jsonl")
-    try:
-        with (
-            open_store(settings, console.notify) as store,
-            store.locked(give_up=lambda: True) if isinstance(store, Folder) else nullcontext(),
-        ):
-            _prune(store, settings, wanted, target, confirmed=confirmed)
-    except OSError as error:
-        hint = f"No article is lost. Check that {target} and JOB_DATA_DIR can be written, and that TMPDIR has room."
-        raise FatalError("The prune was not finished", f"{error.strerror or error}.", hint=hint) from None
+    hint = f"No article is lost. Check that {target} and JOB_DATA_DIR can be written, and that TMPDIR has room."
+    with (
+        os_errors("The prune was not finished", hint),
+        open_store(settings, console.notify) as store,
+        store.locked(give_up=lambda: True) if isinstance(store, Folder) else nullcontext(),
+    ):
+        _prune(store, settings, wanted, target, confirmed=confirmed)
     return 0
 
 
@@ -54,8 +50,8 @@ def _prune(store: Folder | Git, settings: Settings, wanted: Filter, target: Path
         erasing = ", and erase its history" if isinstance(store, Git) else ""
         console.say(f"The {kind} is as it was. To remove them from it{erasing}, run this {how}.")
     elif isinstance(store, Git):
-        removal.replace_branch(store, leaving, clock.now())
+        pruning.replace_branch(store, leaving, clock.now())
         console.say(f"The branch {store.branch} is now one commit without them. Keep {target}: it is their only copy.")
     else:
-        removal.rewrite_folder(store, leaving, clock.now())
+        pruning.rewrite_folder(store, leaving, clock.now())
         console.say(f"They are no longer in {store.root}. Keep {target}: it is their only copy.")

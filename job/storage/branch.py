@@ -1,9 +1,5 @@
 """Keeps a results folder and the results branch in step: restore before a pass, push during and after it."""
 
-import random
-import re
-import textwrap
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -12,30 +8,16 @@ from importlib.resources import files
 
 from job.errors import FatalError
 from job.storage import layout
-from job.storage.assets import Part, Uploader
+from job.storage.assets import Part, Releases, Uploader
 from job.storage.bundle import StateAtTip
 from job.storage.folder import Folder
-from job.storage.git import Content, Git, GitError, GitStalled, blob_id, with_retries
+from job.storage.git import Content, Git, GitError, blob_id, with_retries
 from job.storage.merge import merge
 from job.storage.redaction import Redactor
-from job.storage.refusals import refused_lines
-from job.storage.releases import Releases
+from job.storage.refusals import land, push_errors
 from job.text import hashed
 
-MOST_RACES_LOST = 30
 PUSHED_FILE = ".pushed"
-_HINTS = {
-    r"push protection|contain secrets": (
-        "GitHub found a key that newspool could not leave out. Allow it at GitHub's link, or `exclude` its story."
-    ),
-    r"protected|\brules?\b|declined": (
-        "Exempt the results branch from branch protection and rulesets, or set JOB_RESULTS_BRANCH to a free one."
-    ),
-    r"\b40[13]\b|denied|authentication|username": (
-        "Give the job `permissions: contents: write`, and pass its token in JOB_GIT_TOKEN."
-    ),
-    r"no space left|TMPDIR": "Make room in TMPDIR.",
-}
 
 
 @dataclass(frozen=True)
@@ -57,7 +39,7 @@ class _Pushed:
 
 
 class Branch:
-    def __init__(self, git: Git, folder: Folder, releases: Releases | None, uploader: Uploader | None) -> None:
+    def __init__(self, git: Git, folder: Folder, releases: Releases, uploader: Uploader | None) -> None:
         self.git, self._folder, self.uploader = git, folder, uploader
         self.state = StateAtTip(git, releases, uploader)
         self._pushed = _Pushed(hashed(f"{git.url} {git.branch}"))
@@ -103,17 +85,15 @@ class Branch:
         """Send new records to release assets, if that is their place. A file that began on the branch ends there."""
         if self.uploader:
             records = (part for part in self._unsent(snapshot) if layout.is_record_file(part.path))
-            new = [part for part in records if part.path not in self.git.files]
-            self.uploader.upload_records(new, self.git.abandoned)
+            self.uploader.upload_records(part for part in records if part.path not in self.git.files)
 
     def push(self, snapshot: Snapshot, message: str) -> None:
         if not snapshot.state and not snapshot.sizes:
             return
         self.upload(snapshot)
-        try:
-            with_retries(lambda: self._land(snapshot, message))
-        except GitError as error:
-            raise _unpushed(error) from None
+        outlook = "The next run fetches again what is still listed; all of this run's results are in JOB_DATA_DIR."
+        with push_errors("The results", outlook):
+            land(self.git, lambda: self._changes(snapshot), message, self.redactor.learn)
         self._pushed.sizes |= snapshot.sizes
         for path, data in snapshot.state.items():
             if data is None:
@@ -124,33 +104,10 @@ class Branch:
         self._remember()
         self.state.tidy()
 
-    def _land(self, snapshot: Snapshot, message: str) -> None:
-        races = 0
-        while races < MOST_RACES_LOST:
-            changes = self._changes(snapshot)
-            # Each try is a new commit on the tip, so none that is refused becomes part of the history.
-            parent, commit = self.git.tip, self.git.commit(changes, message)
-            try:
-                return self.git.push(commit)
-            except GitStalled:
-                raise
-            except GitError as refusal:
-                if self.redactor.learn(refused_lines(self.git, commit, changes, str(refusal))):
-                    continue
-                time.sleep(random.uniform(0, min(0.1 * races, 1)))
-                races += 1
-                with suppress(GitError):
-                    self.git.fetch()
-                if self.git.tip == commit:  # The push landed, though git reported an error.
-                    return None
-                if self.git.tip == parent:
-                    raise refusal
-        raise GitError("other runs kept moving the branch")
-
     def _changes(self, snapshot: Snapshot) -> dict[str, Content]:
         state, tip, known = dict(snapshot.state), self.state.look(), self._pushed.blobs | self._sent
         touched = {layout.FORMAT_FILE, *state}
-        for path, theirs in self.state.read(p for p in touched if p in tip and tip[p] != known.get(p)):
+        for path, theirs in self.state.read([p for p in touched if p in tip and tip[p] != known.get(p)]):
             if path == layout.FORMAT_FILE:
                 layout.refuse_newer(theirs)
             state[path] = merge(path, state.get(path) or theirs, theirs)
@@ -184,7 +141,7 @@ class Branch:
         ours = ours[:pushed] + self.redactor.records(path, layout.whole_lines(ours[pushed:]))
         if self.git.files.get(path) in (blob_id(ours[:pushed]), blob_id(ours)):
             return ours
-        theirs = self.git.content(path)
+        theirs = self.git.read(path)
         known = set(theirs.splitlines(keepends=True))
         return theirs + b"".join(line for line in ours[pushed:].splitlines(keepends=True) if line not in known)
 
@@ -200,15 +157,3 @@ def read_errors() -> Iterator[None]:
     except GitError as error:
         hint = "Check JOB_RESULTS_REMOTE and JOB_GIT_TOKEN, and that TMPDIR has room. Nothing was fetched or changed."
         raise FatalError("The results branch could not be read", f"Git said: {error}", hint=hint) from None
-
-
-def hint_for(refusal: GitError) -> str:
-    hints = (hint for pattern, hint in _HINTS.items() if re.search(pattern, str(refusal), re.IGNORECASE))
-    return next(hints, "Check JOB_RESULTS_REMOTE, and that the remote is up.")
-
-
-def _unpushed(error: GitError) -> FatalError:
-    outlook = "The next run fetches again what is still listed; all of this run's results are in JOB_DATA_DIR."
-    # The summary cuts a long line short, and GitHub's links come last.
-    said = textwrap.wrap(f"Git said: {error}", 500, break_on_hyphens=False)
-    return FatalError("The results could not be pushed", *said, hint=f"{hint_for(error)} {outlook}")

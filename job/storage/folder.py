@@ -3,8 +3,9 @@
 import fcntl
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from job.errors import FatalError
@@ -26,6 +27,12 @@ class Folder:
 
     def size(self, path: str) -> int:
         return (self.root / path).stat().st_size
+
+    def stamp(self, path: str) -> str:
+        return str(self.size(path))
+
+    def read_all(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        return ((path, self.read(path)) for path in paths)
 
     def read(self, path: str) -> bytes:
         try:
@@ -73,9 +80,8 @@ class Folder:
                     fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     break
                 if give_up():
-                    raise FatalError(
-                        f"Another run is using {self.root}", hint="Wait for it, or give each run its own JOB_DATA_DIR."
-                    )
+                    hint = "Wait for it, or give each run its own JOB_DATA_DIR."
+                    raise FatalError(f"Another run is using {self.root}", hint=hint)
                 time.sleep(0.05)
             yield
         finally:
@@ -89,11 +95,14 @@ def _raise_unless_absent(error: OSError) -> None:
 
 
 @contextmanager
-def disk_errors() -> Iterator[None]:
-    """Turn an `OSError` into the error that ends a pass."""
+def os_errors(title: str, hint: str) -> Iterator[None]:
+    """Turn an `OSError` into the error that ends a command."""
     try:
         yield
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        hint = "What was saved is whole. Make room in JOB_DATA_DIR and TMPDIR, or check them; the next run carries on."
-        raise FatalError("Results could not be saved", f"{where}{error.strerror or error}.", hint=hint) from None
+        raise FatalError(title, f"{where}{error.strerror or error}.", hint=hint) from None
+
+
+_WHOLE = "What was saved is whole. Make room in JOB_DATA_DIR and TMPDIR, or check them; the next run carries on."
+disk_errors = partial(os_errors, "Results could not be saved", _WHOLE)

@@ -10,7 +10,7 @@ import tempfile
 import time
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -24,7 +24,7 @@ PAUSE_S = 0.2
 LONGEST_SILENCE_S = 20
 LONGEST_PUSH_SILENCE_S = 120  # The remote says next to nothing while it unpacks and scans a push.
 SLOWEST_BYTES_PER_S = 50_000
-NAME, EMAIL = "github-actions[bot]", "41898282+github-actions[bot]@users.noreply.github.com"
+COMMITTER = "github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>"
 # These would point git at the user's checkout, or make it print the token.
 _WITHHELD = re.compile(
     r"JOB_|SSH_ASKPASS|GIT_(TRACE|CURL_VERBOSE|DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|.*OBJECT_DIR|NAMESPACE|DEFAULT_HASH)",
@@ -66,7 +66,10 @@ class Git:
         self._timeout_s, self._environment = timeout_s, _environment(directory, remote.url, remote.token)
         self._draft_bytes = 0
         self._stop_conditions: list[Callable[[], bool]] = []
-        _refuse_older(self._run("--version").decode(errors="replace"))
+        version = re.search(r"(\d+)\.(\d+)", self._text("--version"))
+        if version and (int(version[1]), int(version[2])) < LEAST_VERSION:
+            detail = f"This is git {version[0]}, and newspool needs {LEAST_VERSION[0]}.{LEAST_VERSION[1]} or later."
+            raise FatalError("Git is too old", detail, hint="Upgrade git.")
         self._run("init", "--bare", "--template=", "--object-format=sha1")
 
     @contextmanager
@@ -77,6 +80,10 @@ class Git:
             yield
         finally:
             self._stop_conditions.pop()
+
+    def within(self, seconds: float) -> AbstractContextManager[None]:
+        until = time.monotonic() + seconds
+        return self.abandoned_if(lambda: time.monotonic() > until)
 
     def abandoned(self) -> bool:
         return any(condition() for condition in self._stop_conditions)
@@ -90,9 +97,22 @@ class Git:
                 raise
             self.tip, self.files = None, {}
         else:
-            self._look_at(self._run("rev-parse", "refs/tip").decode().strip())
+            self._look_at(self._text("rev-parse", "refs/tip"))
 
-    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    def has_landed(self, commit: str) -> bool:
+        """After a push has failed: git may report an error though the remote took it. It also learns of a new tip."""
+        with suppress(GitError):
+            self.fetch()
+        return self.tip == commit
+
+    def paths(self, *under: str) -> list[str]:
+        folders = tuple(folder.removesuffix("/") + "/" for folder in under)
+        return [path for path in self.files if path.startswith(folders)]
+
+    def stamp(self, path: str) -> str:
+        return self.files[path][:12]
+
+    def read_all(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """The files at the tip, downloaded in one request and then read one at a time."""
         ids = {path: self.files[path] for path in paths}
         if not ids:
@@ -111,9 +131,9 @@ class Git:
     def exists(self, path: str) -> bool:
         return path in self.files
 
-    def content(self, path: str) -> bytes:
+    def read(self, path: str) -> bytes:
         """One file at the tip, or nothing if it is not there."""
-        return b"".join(data for _, data in self.read({path} & self.files.keys()))
+        return b"".join(data for _, data in self.read_all({path} & self.files.keys()))
 
     def lines(self, commit: str, path: str) -> list[bytes]:
         """The lines of a file that this commit of ours has changed."""
@@ -128,16 +148,19 @@ class Git:
     def on_any_branch(self, path: str) -> set[str]:
         """The blob ids that this path has now at the tips of the remote's branches."""
         self._run("fetch", "--depth=1", "--filter=blob:none", "--prune", "origin", "+refs/heads/*:refs/all/*")
-        tips = set(self._run("rev-parse", "--glob=refs/all").decode().split())
+        tips = set(self._text("rev-parse", "--glob=refs/all").split())
         return {blob for tip in tips for blob in self.files_of(tip, path).values()}
 
     def commit(self, changes: Mapping[str, Content], message: str, *, parentless: bool = False) -> str:
         """Commit changes to the tip. None deletes a file; a function supplies content late, to save memory."""
 
         def script() -> Iterator[bytes]:
-            yield f"reset refs/draft\ncommit refs/draft\ncommitter {NAME} <{EMAIL}> {int(time.time())} +0000\n".encode()
+            yield f"reset refs/draft\ncommit refs/draft\ncommitter {COMMITTER} {int(time.time())} +0000\n".encode()
             yield _data(message.encode())
-            if self.tip:
+            if parentless:
+                tree = self._text("rev-parse", f"{self.tip}:")
+                yield f'M 040000 {tree} ""\n'.encode()
+            elif self.tip:
                 yield f"from {self.tip}\n".encode()
             for path, content in changes.items():
                 if content is None:
@@ -150,9 +173,7 @@ class Git:
         self._draft_bytes = 0
         # Its deltas would be against whichever file came before, and the remote would keep them when it repacks.
         self._run("fast-import", "--depth=0", "--quiet", "--force", feed=script())
-        if parentless:
-            return self._run("commit-tree", "--no-gpg-sign", "-m", message, "refs/draft^{tree}").decode().strip()
-        return self._run("rev-parse", "refs/draft").decode().strip()
+        return self._text("rev-parse", "refs/draft")
 
     def push(self, commit: str, *, replace_tip: bool = False) -> None:
         # A thin pack has each state file as a delta against its last version, and the remote keeps it so.
@@ -172,6 +193,9 @@ class Git:
 
     def _look_at(self, commit: str) -> None:
         self.tip, self.files = commit, self.files_of(commit)
+
+    def _text(self, *arguments: str) -> str:
+        return self._run(*arguments).decode(errors="replace").strip()
 
     def _run(self, *arguments: str, feed: Iterable[bytes] = (), extra_s: float = 0) -> bytes:
         with self._output(*arguments, feed=feed, extra_s=extra_s) as output:
@@ -195,7 +219,8 @@ class Git:
                 )
             except FileNotFoundError:
                 raise GitError("git is not installed") from None
-            self._wait(process, self._timeout_s + extra_s)
+            with self.within(self._timeout_s + extra_s):
+                self._wait(process)
             if process.returncode:
                 errors.seek(0)
                 reason = _reason(errors.read().decode(errors="replace"))
@@ -203,11 +228,10 @@ class Git:
             output.seek(0)
             yield output
 
-    def _wait(self, process: subprocess.Popen[bytes], timeout_s: float) -> None:
-        began = time.monotonic()
+    def _wait(self, process: subprocess.Popen[bytes]) -> None:
         try:
             while process.poll() is None:
-                if time.monotonic() - began > timeout_s or self.abandoned():
+                if self.abandoned():
                     raise GitStalled("no answer from the remote in time")
                 time.sleep(0.002)
         finally:
@@ -224,14 +248,6 @@ class Git:
 def open_git(remote: Remote, timeout_s: float) -> Iterator[Git]:
     with tempfile.TemporaryDirectory(prefix="newspool-git-", ignore_cleanup_errors=True) as directory:
         yield Git(Path(directory), remote, timeout_s)
-
-
-def _refuse_older(version: str) -> None:
-    if (found := re.search(r"(\d+)\.(\d+)", version)) and (int(found[1]), int(found[2])) < LEAST_VERSION:
-        least = ".".join(map(str, LEAST_VERSION))
-        raise FatalError(
-            "Git is too old", f"This is git {found[0]}, and newspool needs {least} or later.", hint="Upgrade git."
-        )
 
 
 def _environment(directory: Path, url: str, token: str | None) -> dict[str, str]:
@@ -255,8 +271,6 @@ def _environment(directory: Path, url: str, token: str | None) -> dict[str, str]
     first = int(environment.get("GIT_CONFIG_COUNT") or 0)
     for number, (key, value) in enumerate(settings.items(), first):
         environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    for role in ("AUTHOR", "COMMITTER"):
-        environment |= {f"GIT_{role}_NAME": NAME, f"GIT_{role}_EMAIL": EMAIL}
     return environment | {
         "GIT_CONFIG_COUNT": str(first + len(settings)),
         "GIT_DIR": str(directory),

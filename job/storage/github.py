@@ -121,14 +121,6 @@ class Api:
         if self._session:
             await self._session.close()
 
-    async def request_if_found(self, method: str, path: str, *, file_size: int | None = None) -> Reply | None:
-        try:
-            return await self.request(method, f"{self.api}/{path}", file_size=file_size)
-        except GitHubError as error:
-            if error.status != 404:
-                raise
-        return None
-
     async def get_all(self, path: str) -> list[Json]:
         items: list[Json] = []
         url = f"{self.api}/{path}?per_page=100"

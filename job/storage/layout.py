@@ -16,8 +16,10 @@ from job.errors import FatalError
 from job.models import Article, Revision
 
 T = TypeVar("T")
+OnDamage = Callable[[str, int], object]
 
 FORMAT = 3
+FORMAT_MARKER = b'{"format": %d}\n' % FORMAT
 FORMAT_FILE = "state/format.json"
 HISTORY_FILE = "state/history.json"
 BUNDLE_POINTER = "assets/state.json"
@@ -25,7 +27,7 @@ THIS_RUN = "this-run"
 ARTICLES, REVISIONS, ASSETS, RUNS, STATE = "articles", "revisions", "assets", "runs", "state"
 SOURCES, HOSTS, SEEN = "state/sources/", "state/hosts/", "state/seen/"
 DIGESTS, PRUNED = "state/digests/", "state/pruned/"
-_REVISES = ".revises-"
+REVISES = ".revises-"
 _DAY = re.compile(r"(?:(?:assets/)?(?:articles|revisions)|state/seen|state/pruned)/(\d{4})[/-](\d\d)[/-](\d\d)/")
 _RECORDS = re.compile(r"(?:articles|revisions)/.*\.jsonl|assets/.*\.json")
 _POINTER = re.compile(r"assets/(?P<file>.+)\.(?P<start>\d+)-(?P<end>\d+)\.json")
@@ -34,10 +36,13 @@ _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 _BLANK = dict.fromkeys(field.name for field in fields(Article)) | {"source": "", "url": "", "authors": (), "tags": ()}
 
 
-class Line(NamedTuple):
+class Record(NamedTuple):
+    """One line of an article or revision file."""
+
+    path: str
+    number: int
     raw: bytes
-    article: Article | None
-    """None if the line is damaged."""
+    article: Article
 
 
 def day_folder(top: str, day: date) -> str:
@@ -88,7 +93,7 @@ def run_file(run_id: str, started_at: datetime) -> str:
 
 def index_file(record_path: str) -> str:
     """Indexes are filed under the day on which they were written, which is what they expire by."""
-    suffix = f"{_REVISES}{day_of(record_path)}" if is_revision_file(record_path) else ""
+    suffix = f"{REVISES}{day_of(record_path)}" if is_revision_file(record_path) else ""
     return f"{SEEN}{written_on(record_path)}/{stem(record_path)}{suffix}.json"
 
 
@@ -126,10 +131,6 @@ def is_revision_file(path: str) -> bool:
     return path.removeprefix(f"{ASSETS}/").startswith(f"{REVISIONS}/")
 
 
-def indexes_revisions(index_path: str) -> bool:
-    return _REVISES in index_path
-
-
 @cache  # A cursor asks this of each of a year's files, several times.
 def written_on(path: str) -> date:
     """The day on which the run began that wrote this file. For revisions, only the run's id tells."""
@@ -139,15 +140,11 @@ def written_on(path: str) -> date:
         return day_of(path)
 
 
+@cache
 def day_of(path: str) -> date:
     """The day in the name of this file's folder."""
-    return _day_in(path[: path.rfind("/") + 1])
-
-
-@cache
-def _day_in(folder: str) -> date:
     try:
-        return date(*map(int, found.groups())) if (found := _DAY.match(folder)) else date.min
+        return date(*map(int, found.groups())) if (found := _DAY.match(path)) else date.min
     except ValueError:
         return date.min
 
@@ -171,18 +168,18 @@ def whole_lines(content: bytes) -> bytes:
     return content[: content.rfind(b"\n") + 1]
 
 
-def lines_of(path: str, content: bytes) -> Iterator[Line]:
+def numbered_lines(content: bytes) -> Iterator[tuple[int, bytes]]:
+    return enumerate((line + b"\n" for line in content.splitlines() if line.strip()), 1)
+
+
+def records_of(path: str, content: bytes, on_damage: OnDamage = lambda path, number: None) -> Iterator[Record]:
     kind = Revision if is_revision_file(path) else Article
     blank = _BLANK | {"paywalled": False, "fetched_at": f"{day_of(path)}T00:00:00Z"}
-    for raw in filter(bytes.strip, content.splitlines()):
+    for number, raw in numbered_lines(content):
         try:
-            yield Line(raw + b"\n", _adapter(kind).validate_python(blank | json.loads(raw)))
+            yield Record(path, number, raw, _adapter(kind).validate_python(blank | json.loads(raw)))
         except (ValueError, TypeError, RecursionError):
-            yield Line(raw + b"\n", None)
-
-
-def format_marker() -> bytes:
-    return json.dumps({"format": FORMAT}).encode() + b"\n"
+            on_damage(path, number)
 
 
 def refuse_newer(marker: bytes) -> None:

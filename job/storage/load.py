@@ -1,16 +1,14 @@
 """Loads what earlier runs left in a results folder, and mends what a kill or damage has broken."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
 
-from job.models import Article, Source
+from job.models import Source
 from job.state import History, HostState, Index, SourceState
 from job.storage import layout, migrate
-from job.storage.folder import Folder
 from job.storage.lookup import Lookup
-from job.storage.places import Place
 from job.storage.seen import SeenIndex, build_index, is_recent
 from job.storage.times import believable, with_zones
 
@@ -29,65 +27,42 @@ class Restored:
     """There are results of earlier runs, but their state has been deleted."""
 
 
-def load(
-    folder: Folder, now: datetime, archive: Place | None, listed: Iterable[Source] = ()
-) -> tuple[Restored, SeenIndex]:
+def load(lookup: Lookup, now: datetime, listed: Iterable[Source]) -> tuple[Restored, SeenIndex]:
     """From the archive, only those record files are downloaded that an upgrade or a lost index needs."""
+    folder, record_files = lookup.folder, lookup.record_files()
     marker = folder.read(layout.FORMAT_FILE)
     layout.refuse_newer(marker)
-    if marker != layout.format_marker():
-        folder.write(layout.FORMAT_FILE, layout.format_marker())
+    if marker != layout.FORMAT_MARKER:
+        folder.write(layout.FORMAT_FILE, layout.FORMAT_MARKER)
     damaged: set[str] = set()
 
     def read_all(kind: type[T], paths: Iterable[str]) -> dict[str, T]:
         states = {}
-        for path in paths:
+        for path, data in folder.read_all(paths):
             try:
-                states[path] = layout.decode(kind, migrate.upgraded(kind, folder.read(path)))
+                stored = migrate.decode(kind, data)
             except ValueError:
                 damaged.add(path)
                 folder.delete(path)
-        return states
-
-    def read_timed(kind: type[T], paths: Iterable[str]) -> dict[str, T]:
-        states = read_all(kind, paths)
-        for path, stored in states.items():
-            states[path] = believable(with_zones(stored), now)
+                continue
+            states[path] = stored if kind is Index else believable(with_zones(stored), now)
             if states[path] != stored:  # Unless it is saved, a wait that begins now would begin anew in every pass.
                 folder.write(path, layout.encode(states[path]))
         return states
 
-    def articles_in(is_wanted: Callable[[str], bool]) -> Iterator[Article]:
-        found = Lookup(folder, archive).records_in(lambda path: not layout.is_revision_file(path) and is_wanted(path))
-        return (filed.record for filed in found)
-
-    on_disk = set(folder.paths(layout.ARTICLES, layout.REVISIONS))
-    record_files = sorted(filter(layout.is_record_file, on_disk.union(archive.paths() if archive else ())))
     source_files = folder.paths(layout.SOURCES)
-    stored = {layout.source_id(path): state for path, state in read_timed(SourceState, source_files).items()}
-    sources = migrate.completed(stored, listed, articles_in, now)
+    stored = {layout.source_id(path): state for path, state in read_all(SourceState, source_files).items()}
+    sources = migrate.completed(stored, listed, lookup.records_in, now)
     for name, state in sources.items():
-        if state != stored[name] or marker != layout.format_marker():
+        if state != stored[name] or marker != layout.FORMAT_MARKER:
             folder.write(layout.source_file(name), layout.encode(state))
-    hosts = read_timed(HostState, folder.paths(layout.HOSTS))
-    histories = read_timed(History, filter(folder.exists, [layout.HISTORY_FILE]))
+    hosts = read_all(HostState, folder.paths(layout.HOSTS))
+    histories = read_all(History, filter(folder.exists, [layout.HISTORY_FILE]))
     indexes = read_all(Index, folder.paths(layout.SEEN, layout.PRUNED))
-    recent = [path for path in record_files if is_recent(path, now)]
-    for path in filter(on_disk.__contains__, recent):
-        index = indexes.get(layout.index_file(path))
-        if index is None or index.size < folder.size(path):  # The run was killed before it wrote the index.
-            _index_again(folder, indexes, path, _cut_torn_line(folder, path))
-    unindexed = [path for path in recent if layout.index_file(path) not in indexes]
-    unread = set(unindexed)
-    for path, content in archive.read(unindexed) if archive else ():
-        unread.remove(path)
-        damaged.add(layout.index_file(path))
-        _index_again(folder, indexes, path, content)
-    for path in unread:  # An index that lacks one of its file's assets must not pass for whole in the next run.
-        folder.delete(layout.index_file(path))
+    damaged |= _mend_indexes(indexes, [path for path in record_files if is_recent(path, now)], lookup)
     seen = SeenIndex()
     for path in sorted(indexes):  # Each index is freed once it is copied, to save memory.
-        seen.add(indexes.pop(path), revises=layout.indexes_revisions(path))
+        seen.add(indexes.pop(path), revises=layout.REVISES in path)
     for state in sources.values():
         seen.add_ids(set(state.shown).difference(story.id for story in state.waiting))
     restored = Restored(
@@ -100,17 +75,29 @@ def load(
     return restored, seen
 
 
-def _cut_torn_line(folder: Folder, path: str) -> bytes:
-    content = folder.read(path)
-    whole = layout.whole_lines(content)
-    if whole != content:
-        folder.write(path, whole)
-    return whole
+def _mend_indexes(indexes: dict[str, Index], record_files: list[str], lookup: Lookup) -> set[str]:
+    """Gives the indexes that had to be rebuilt from the archive."""
+    folder = lookup.folder
 
+    def index_again(record_path: str, content: bytes) -> None:
+        path, index = layout.index_file(record_path), build_index(record_path, content)
+        if path in indexes:  # The old index knows more addresses than the records tell.
+            index.update(indexes[path])
+        folder.write(path, layout.encode(index))
+        indexes[path] = index
 
-def _index_again(folder: Folder, indexes: dict[str, Index], record_path: str, content: bytes) -> None:
-    path, index = layout.index_file(record_path), build_index(record_path, content)
-    if path in indexes:  # The old index knows more addresses than the records tell.
-        index.update(indexes[path])
-    folder.write(path, layout.encode(index))
-    indexes[path] = index
+    for path in filter(lookup.is_on_disk, record_files):
+        index = indexes.get(layout.index_file(path))
+        if index is None or index.size < folder.size(path):  # The run was killed before it wrote the index.
+            whole = layout.whole_lines(folder.read(path))
+            if len(whole) < folder.size(path):
+                folder.write(path, whole)
+            index_again(path, whole)
+    unindexed = [path for path in record_files if layout.index_file(path) not in indexes]
+    unread = set(unindexed)
+    for path, content in lookup.archive.read(unindexed) if lookup.archive else ():
+        unread.remove(path)
+        index_again(path, content)
+    for path in unread:  # An index that lacks one of its file's assets must not pass for whole in the next run.
+        folder.delete(layout.index_file(path))
+    return {layout.index_file(path) for path in unindexed if path not in unread}

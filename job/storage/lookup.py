@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import NamedTuple
 
 from job.models import Article
@@ -42,21 +42,24 @@ class Lookup:
         else:
             yield self
 
+    def record_files(self) -> list[str]:
+        on_disk = filter(layout.is_record_file, self.folder.paths(layout.ARTICLES, layout.REVISIONS))
+        return sorted({*on_disk, *(self.archive.record_files() if self.archive else ())})
+
+    def is_on_disk(self, path: str) -> bool:
+        return not layout.is_pointer(path) and self.folder.exists(path)
+
     def records_in(self, is_wanted: Callable[[str], bool]) -> Iterator[Filed]:
         """The records in the files with such names. It ends early if a download fails, which must not stop a pass."""
-        on_disk = set(self.folder.paths(layout.ARTICLES, layout.REVISIONS))
-        everywhere = on_disk.union(self.archive.paths() if self.archive else ())
-        paths = sorted(path for path in everywhere if layout.is_record_file(path) and is_wanted(path))
-        here = ((path, self.folder.read(path)) for path in paths if path in on_disk)
-        there = self.archive.read([path for path in paths if path not in on_disk]) if self.archive else ()
+        paths = list(filter(is_wanted, self.record_files()))
+        here = self.folder.read_all(filter(self.is_on_disk, paths))
+        there = self.archive.read(list(filterfalse(self.is_on_disk, paths))) if self.archive else ()
         with suppress(GitError):
             for path, content in chain(here, there):
-                lines = layout.lines_of(path, content)
-                yield from (Filed(line.article, layout.day_of(path)) for line in lines if line.article)
+                yield from (Filed(line.article, layout.day_of(path)) for line in layout.records_of(path, content))
 
     def versions(self, ids: Set[str]) -> Iterator[Filed]:
         """The articles and revisions with these ids, as far as the seen index still names their files."""
-        indexes = {
-            path for path in self.folder.paths(layout.SEEN) if not ids.isdisjoint(ids_in(self.folder.read(path)))
-        }
-        return (one for one in self.records_in(lambda path: layout.index_file(path) in indexes) if one.record.id in ids)
+        indexes = self.folder.read_all(self.folder.paths(layout.SEEN))
+        naming = {path for path, index in indexes if not ids.isdisjoint(ids_in(index))}
+        return (one for one in self.records_in(lambda path: layout.index_file(path) in naming) if one.record.id in ids)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from job.health import readings
-from job.state import History, HostState, Index, ListingCache, Reported, SourceState
+from job.state import History, HostState, Index, ListingCache, SourceState
 from job.storage import layout, migrate
 from job.storage.times import with_zones
 
@@ -24,18 +24,18 @@ def merge(path: str, ours: bytes, theirs: bytes) -> bytes:
     if path == layout.HISTORY_FILE:
         return _merge(History, _histories, ours, theirs)
     if path == layout.FORMAT_FILE:
-        return layout.format_marker()  # A newer one has been refused by now.
+        return layout.FORMAT_MARKER  # A newer one has been refused by now.
     return theirs
 
 
 def _merge(kind: type[T], rule: Callable[[T, T], T], ours: bytes, theirs: bytes) -> bytes:
     """If one side is damaged, the other is kept."""
     try:
-        mine = with_zones(layout.decode(kind, migrate.upgraded(kind, ours)))
+        mine = with_zones(migrate.decode(kind, ours))
     except ValueError:
         return theirs
     try:
-        return layout.encode(rule(mine, with_zones(layout.decode(kind, migrate.upgraded(kind, theirs)))))
+        return layout.encode(rule(mine, with_zones(migrate.decode(kind, theirs))))
     except ValueError:
         return ours
 
@@ -80,12 +80,8 @@ def _histories(one: History, other: History) -> History:
         runs=tuple(sorted(runs.values(), key=lambda run: run.started_at)),
         paces=dict(paces),
         sources=_joined(one.sources, other.sources, readings.merged),
-        reported=_joined(one.reported, other.reported, _latest),
+        reported=_joined(one.reported, other.reported, lambda *both: max(both, key=lambda one: one.last)),
     )
-
-
-def _latest(one: Reported, other: Reported) -> Reported:
-    return max(one, other, key=lambda reported: reported.last)
 
 
 def _joined(one: dict[str, T], other: dict[str, T], rule: Callable[[T, T], T]) -> dict[str, T]:

@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from job import urls
 from job.identity.sightings import headline_hash
@@ -15,11 +15,13 @@ from job.models import Article, Entry, Reason, Source
 from job.receipts import Receipt
 from job.state import Index, Sighting, SourceState
 from job.storage import layout, seen
+from job.storage.lookup import Filed
 from job.text import hashed
 
+T = TypeVar("T")
 Json = dict[str, Any]
-Records = Callable[[Callable[[str], bool]], Iterable[Article]]
-"""Gives the articles in those files whose paths pass a test."""
+Records = Callable[[Callable[[str], bool]], Iterable[Filed]]
+"""Gives the records in those files whose paths pass a test."""
 
 _RENAMED = {"bookmark": "cache", "trouble": "streak", "rejected": "error_pages"}
 _OLD_KEYS = (*_RENAMED, "waiting", "revisits", "suspects", "tracked", "trust")
@@ -29,18 +31,18 @@ _FORMAT_1_FIELDS = (
 )
 
 
-def upgraded(kind: type, data: bytes) -> bytes:
-    """A state file in today's format. Raises `ValueError` if it is damaged."""
+def decode(kind: type[T], data: bytes) -> T:
+    """A state file of any format. Raises `ValueError` if it is damaged."""
     try:
         if kind is Index and b'"ids":' in data:
             old = json.loads(data)
             receipts = {story_id: str(_receipt(mark)) for story_id, mark in old["ids"].items()}
-            return json.dumps(old | {"receipts": receipts}).encode()
+            data = json.dumps(old | {"receipts": receipts}).encode()
         if kind is SourceState and any(f'"{key}":'.encode() in data for key in _OLD_KEYS):
-            return json.dumps(_source(json.loads(data))).encode()
+            data = json.dumps(_source(json.loads(data))).encode()
     except (AttributeError, LookupError, TypeError) as error:
         raise ValueError(error) from None
-    return data
+    return layout.decode(kind, data)
 
 
 def completed(
@@ -55,12 +57,13 @@ def completed(
     # Format 1, which has no `longest`, left session ids and click counters in addresses, and so in ids.
     uncleaned = {story_id for state in states.values() if not state.longest for story_id in state.shown}
     days = set(spared.values())
-    articles = records(lambda path: layout.day_of(path) in days or (bool(uncleaned) and seen.is_recent(path, now)))
-    found = {
-        one.id: one if one.id in spared else replace(one, text=None)
-        for one in articles
-        if one.id in spared or one.id in uncleaned
-    }
+
+    def is_wanted(path: str) -> bool:
+        may_have_one = layout.day_of(path) in days or (bool(uncleaned) and seen.is_recent(path, now))
+        return may_have_one and not layout.is_revision_file(path)
+
+    articles = (article for article, _ in records(is_wanted) if article.id in spared or article.id in uncleaned)
+    found = {one.id: one if one.id in spared else replace(one, text=None) for one in articles}
     listed = {source.id: source for source in sources}
     return {
         name: _with_fingerprint(_with_sightings(_with_addresses(state, found, now), found), listed.get(name))

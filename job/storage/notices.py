@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from job.errors import Notice
 from job.storage import layout
 from job.storage.branch import Branch
-from job.storage.redaction import Redactor
 from job.storage.results import Results
 from job.storage.seen import KEEP_FOR
 from job.text import count, first_few
@@ -46,10 +45,7 @@ def of_push(branch: Branch) -> Iterator[Notice]:
             "Nothing is lost. They stay there, and the next run tries the release with its own. "
             f"The cause: {branch.uploader.failure}.",
         )
-    yield from _of_redaction(branch.redactor)
-
-
-def _of_redaction(redactor: Redactor) -> Iterator[Notice]:
+    redactor = branch.redactor
     if redactor.paths:
         yield Notice(
             "GitHub's push protection took a value for a secret key, so it was left out",

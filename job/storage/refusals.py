@@ -1,20 +1,83 @@
-"""Finds the lines that GitHub's push protection has refused.
+"""Lands a commit in spite of races and of GitHub's push protection, or says why it could not.
 
-Of a large push it may name only a blob. That file is then offered again in pieces, until GitHub names a single line.
+Of a large push, GitHub may name only a blob. That file is then offered again in pieces, until it names a single line.
 """
 
 import math
+import random
 import re
-from collections.abc import Iterable, Iterator
+import textwrap
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
-from job.storage.git import Git, GitError, GitStalled, blob_id
+from job.errors import FatalError
+from job.storage.git import Content, Git, GitError, GitStalled, blob_id, with_retries
 from job.storage.redaction import Refused
 
+MOST_RACES_LOST = 30
 MOST_PIECES = 32
+_HINTS = {
+    r"push protection|contain secrets": (
+        "GitHub found a key that newspool could not leave out. Allow it at GitHub's link, or `exclude` its story."
+    ),
+    r"protected|\brules?\b|declined": (
+        "Exempt the results branch from branch protection and rulesets, or set JOB_RESULTS_BRANCH to a free one."
+    ),
+    r"\b40[13]\b|denied|authentication|username": (
+        "Give the job `permissions: contents: write`, and pass its token in JOB_GIT_TOKEN."
+    ),
+    r"no space left|TMPDIR": "Make room in TMPDIR.",
+}
 _LOCATION = re.compile(r"\bpath: +(\S+):(\d+)")
 
 
-def refused_lines(git: Git, commit: str, changed: Iterable[str], refusal: str) -> Iterator[Refused]:
+def land(
+    git: Git,
+    draft: Callable[[], Mapping[str, Content]],
+    message: str,
+    leave_out: Callable[[Iterable[Refused]], bool] = lambda refused: False,
+) -> None:
+    """Push the changes that `draft` makes to the tip, if any. `leave_out` says if the next draft will hold less."""
+
+    def race() -> None:
+        races = 0
+        while changes := draft():
+            # Each try is a new commit on the tip, so none that is refused becomes part of the history.
+            parent, commit = git.tip, git.commit(changes, message)
+            try:
+                git.push(commit)
+                return
+            except GitStalled:
+                raise
+            except GitError as refusal:
+                if leave_out(_refused_lines(git, commit, changes, str(refusal))):
+                    continue
+                time.sleep(random.uniform(0, min(0.1 * races, 1)))
+                if git.has_landed(commit):
+                    return
+                if git.tip == parent:
+                    raise
+            races += 1
+            if races == MOST_RACES_LOST:
+                raise GitError("other runs kept moving the branch")
+
+    with_retries(race)
+
+
+@contextmanager
+def push_errors(what: str, outlook: str = "") -> Iterator[None]:
+    try:
+        yield
+    except GitError as error:
+        hints = (hint for pattern, hint in _HINTS.items() if re.search(pattern, str(error), re.IGNORECASE))
+        hint = next(hints, "Check JOB_RESULTS_REMOTE, and that the remote is up.")
+        # The summary cuts a long line short, and GitHub's links come last.
+        said = textwrap.wrap(f"Git said: {error}", 500, break_on_hyphens=False)
+        raise FatalError(f"{what} could not be pushed", *said, hint=f"{hint} {outlook}".strip()) from None
+
+
+def _refused_lines(git: Git, commit: str, changed: Iterable[str], refusal: str) -> Iterator[Refused]:
     if "secret" not in refusal.lower():
         return
     locations, blobs = _LOCATION.findall(refusal), git.files_of(commit)

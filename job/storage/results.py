@@ -4,7 +4,7 @@ import asyncio
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -13,14 +13,13 @@ from job.deadline import Deadline, half_of
 from job.errors import FatalError
 from job.models import Remote, Source
 from job.storage import layout, seen
-from job.storage.assets import Uploader, open_releases
+from job.storage.assets import Releases, ReleasesError, Uploader
 from job.storage.branch import PUSHED_FILE, Branch, Snapshot, read_errors
 from job.storage.folder import Folder, disk_errors
 from job.storage.git import open_git
 from job.storage.load import Restored, load
 from job.storage.lookup import Lookup
 from job.storage.places import Place
-from job.storage.releases import ReleasesError
 from job.storage.writer import Writer
 
 LONGEST_GIT_COMMAND_S = 60
@@ -87,15 +86,17 @@ def open_results(
             if remote:
                 git = stack.enter_context(open_git(remote, LONGEST_GIT_COMMAND_S))
                 stack.enter_context(git.abandoned_if(lambda: deadline.saving_over))
-                releases = stack.enter_context(open_releases(remote.releases))
-                uploader = Uploader(releases, folder, lambda: deadline.saving_left_s) if releases else None
-                branch = Branch(git, folder, releases, uploader if remote.uploads else None)
+                releases = stack.enter_context(closing(Releases(remote.releases)))
+                uploader = (
+                    Uploader(releases, folder, deadline, git.abandoned) if releases.api and remote.uploads else None
+                )
+                branch = Branch(git, folder, releases, uploader)
                 branch.restore()
                 overdue = half_of(lambda: deadline.saving_left_s, LONGEST_DOWNLOADS_S)
                 archive = Place(git, releases, overdue, unread.setdefault)
-            restored, index = load(folder, now, archive, sources)
-        writer = Writer(folder, index, run_id, now)
-        yield Results(restored, writer, Lookup(folder, archive), None if dry_run else branch, unread)
+            lookup = Lookup(folder, archive)
+            restored, index = load(lookup, now, sources)
+        yield Results(restored, Writer(folder, index, run_id, now), lookup, None if dry_run else branch, unread)
 
 
 def _copy_what_a_pass_reads(folder: Folder, target: Path, now: datetime) -> Path:

@@ -63,7 +63,7 @@ def index_of(record: Article, receipt: Receipt, canonical: str | None = None) ->
 
 def build_index(path: str, content: bytes) -> Index:
     index = Index(len(content), {})
-    for _, record in layout.lines_of(path, content):
-        if record and urls.absolute(record.url):  # One without is damaged.
-            index.update(index_of(record, Receipt.of(record)))
+    for line in layout.records_of(path, content):
+        if urls.absolute(line.article.url):  # One without is damaged.
+            index.update(index_of(line.article, Receipt.of(line.article)))
     return index

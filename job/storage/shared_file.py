@@ -1,25 +1,21 @@
 """One file of the results that runs change in turns: a write succeeds only if no other has come since the read."""
 
-from contextlib import suppress
-
-from job.errors import FatalError
-from job.storage.branch import MOST_RACES_LOST, hint_for
 from job.storage.folder import Folder, disk_errors
-from job.storage.git import Git, GitError, blob_id, with_retries
-from job.storage.places import content_of
+from job.storage.git import Git, blob_id, with_retries
+from job.storage.places import Store
+from job.storage.refusals import land, push_errors
 
 
 class SharedFile:
-    def __init__(self, store: Folder | Git, path: str) -> None:
+    def __init__(self, store: Store, path: str) -> None:
         self._store, self.path, self._known = store, path, b""
 
     def read(self, *, afresh: bool = False) -> bytes | None:
         """None if it is not there."""
-        store = self._store
-        if afresh and isinstance(store, Git):
-            with_retries(store.fetch)
-        self._known = content_of(store, self.path)
-        return self._known if store.exists(self.path) else None
+        if afresh and isinstance(self._store, Git):
+            with_retries(self._store.fetch)
+        self._known = self._store.read(self.path)
+        return self._known if self._store.exists(self.path) else None
 
     def write(self, data: bytes) -> bool:
         """False if another run has changed it. Raises `FatalError` if it cannot be written."""
@@ -38,25 +34,9 @@ class SharedFile:
             return folder.read(self.path) == data
 
     def _push(self, git: Git, data: bytes) -> bool:
-        try:
-            with_retries(lambda: self._land(git, data))
-            return self._has(git, data)
-        except GitError as error:
-            raise FatalError(f"{self.path} could not be pushed", f"Git said: {error}", hint=hint_for(error)) from None
+        def has(content: bytes) -> bool:
+            return git.files.get(self.path, blob_id(b"")) == blob_id(content)
 
-    def _has(self, git: Git, data: bytes) -> bool:
-        return git.files.get(self.path, blob_id(b"")) == blob_id(data)
-
-    def _land(self, git: Git, data: bytes) -> None:
-        for _ in range(MOST_RACES_LOST):
-            if not self._has(git, self._known):
-                return None
-            parent = git.tip
-            try:
-                return git.push(git.commit({self.path: data}, f"Update {self.path}"))
-            except GitError:
-                with suppress(GitError):
-                    git.fetch()
-                if git.tip == parent:
-                    raise
-        raise GitError("other runs kept moving the branch")
+        with push_errors(self.path):
+            land(git, lambda: {self.path: data} if has(self._known) else {}, f"Update {self.path}")
+        return has(data)

@@ -39,10 +39,19 @@ class Writer:
         self._packer, self._packed_bytes = zlib.compressobj(), 0
         self._saved: set[str] = set()
 
+    @disk_errors()
     def add(self, record: Article, receipt: Receipt, canonical: str | None = None) -> None:
         """An article or a revision, which goes under the receipt's day."""
-        top = layout.REVISIONS if isinstance(record, Revision) else layout.ARTICLES
-        self._append(top, receipt.day, record, index_of(record, receipt, canonical))
+        top, day = layout.REVISIONS if isinstance(record, Revision) else layout.ARTICLES, receipt.day
+        line, file = layout.encode_line(record), self._file(top, day)
+        if file.size and file.size + len(line) > MOST_FILE_BYTES:
+            self._write_index(file)
+            path = layout.record_file(top, day, self.run_id, file.part + 1)
+            self._files[top, day] = file = _RecordFile(path, file.part + 1)
+        self._folder.append(file.path, line)
+        file.size += len(line)
+        self._packed_bytes += len(self._packer.compress(line))
+        self._index(file, index_of(record, receipt, canonical))
 
     def add_alias(self, story_id: str, twin: str) -> None:
         """Count another id of a stored story as stored. It reaches the disk with the next `write_index`."""
@@ -105,18 +114,6 @@ class Writer:
         if not any(file.size for file in self._files.values()):
             return 0
         return self._packed_bytes + len(self._packer.copy().flush())
-
-    @disk_errors()
-    def _append(self, top: str, day: date, record: Article, index: Index) -> None:
-        line, file = layout.encode_line(record), self._file(top, day)
-        if file.size and file.size + len(line) > MOST_FILE_BYTES:
-            self._write_index(file)
-            path = layout.record_file(top, day, self.run_id, file.part + 1)
-            self._files[top, day] = file = _RecordFile(path, file.part + 1)
-        self._folder.append(file.path, line)
-        file.size += len(line)
-        self._packed_bytes += len(self._packer.compress(line))
-        self._index(file, index)
 
     def _file(self, top: str, day: date) -> _RecordFile:
         return self._files.setdefault((top, day), _RecordFile(layout.record_file(top, day, self.run_id)))

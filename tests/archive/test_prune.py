@@ -5,13 +5,11 @@ from datetime import timedelta
 import pytest
 
 from job.archive import prune as pruning
-from job.archive import removal
 from job.archive.filter import Filter
-from job.archive.opening import open_branch
+from job.archive.opening import open_store
 from job.cli.prune import prune
 from job.config.settings import Settings
 from job.errors import ConfigError, FatalError
-from job.models import Remote
 from job.state import History
 from job.storage import layout
 from job.storage.folder import Folder
@@ -85,19 +83,19 @@ def test_a_damaged_line_stays_on_the_branch(remote, tmp_path, target):
 
 
 def test_a_branch_that_holds_code_is_refused(remote, used, target):
-    with open_branch(Remote(remote.url)) as git:
+    with open_store(Settings(), pytest.fail) as git:
         git.push(git.commit({".github/workflows/scrape.yml": b""}, "Code"))
     with pytest.raises(ConfigError, match="holds code"):
         prune(A_ONLY, target, confirmed=True)
 
 
 def test_the_lease_spares_a_run_that_pushed_meanwhile(remote, used, target):
-    with open_branch(Remote(remote.url)) as git:
+    with open_store(Settings(), pytest.fail) as git:
         leaving = pruning.save(git, Settings(), A_ONLY, target)
         with pushing(used, remote) as results:
             keep(results, "c")
         with pytest.raises(FatalError, match=r"not replaced.*prune again"):
-            removal.replace_branch(git, leaving, NOW)
+            pruning.replace_branch(git, leaving, NOW)
     assert names(remote.articles()) == ["a", "b", "c"]
 
 

@@ -71,7 +71,7 @@ def test_group_adds_the_earliest_articles_id_and_changes_nothing_else(store, fol
 
 @pytest.mark.parametrize("stored", [0, 3])
 def test_parquet_has_real_types(store, folder, stored):
-    folder.write(layout.FORMAT_FILE, layout.format_marker())
+    folder.write(layout.FORMAT_FILE, layout.FORMAT_MARKER)
     store(*(article(f"a{n}", title="=1+1", authors=("Ann", "Bo")) for n in range(stored)))
     piped = subprocess.check_output([sys.executable, "-m", "job", "export", "--format", "parquet", "--group"])
     table = pq.read_table(pa.BufferReader(piped))

@@ -8,9 +8,9 @@ import pytest
 from job.archive import read
 from job.archive.export import columns
 from job.archive.filter import Filter
-from job.archive.refetch import plan
 from job.cli.export import export
 from job.cli.prune import prune
+from job.cli.refetch import plan
 from job.errors import ConfigError
 from job.models import Reason, Revision
 from job.parse.evidence import wording
@@ -123,13 +123,12 @@ def test_prune_moves_every_copy_and_revision_of_an_article(folder, remote, on_br
 def test_a_refetch_starts_from_the_latest_version_and_the_day_of_the_file(folder):
     fetched_at = NOW + 15 * HOUR
     store(folder, "a", "old", fetched_at=fetched_at)
-    planned = plan(stories(folder, Filter()), Filter(), [source()], NOW)
-    assert planned.stories["paper"][0].receipt.day == NOW.date() != fetched_at.date()
+    planned = plan(stories(folder, Filter()), Filter(), [source()], NOW, pytest.fail)
+    assert planned["paper"][0].receipt.day == NOW.date() != fetched_at.date()
     revise(folder, "a", "newer")
     receipt = Receipt.of(article("a", text="newer"), NOW.date(), wording(entry("a"), "newer"))
-    planned = plan(stories(folder, Filter()), Filter(), [source()], NOW)
-    assert planned.stories == {"paper": [OpenStory(entry("a"), NOW, receipt=receipt, reason=Reason.REFETCH)]}
-    assert planned.notices == []
+    planned = plan(stories(folder, Filter()), Filter(), [source()], NOW, pytest.fail)
+    assert planned == {"paper": [OpenStory(entry("a"), NOW, receipt=receipt, reason=Reason.REFETCH)]}
 
 
 def test_without_text_passes_over_what_was_mended(folder):
@@ -143,9 +142,9 @@ def test_a_refetch_says_what_it_leaves_out(folder):
     store(folder, "a", None)
     store(folder, "b", None, source="gone")
     wanted = Filter(sources=frozenset({"paper", "gone", "typo"}))
-    planned = plan(stories(folder, wanted), wanted, [source(full_text=False)], NOW)
-    assert planned.stories == {}
-    assert [notice.title for notice in planned.notices] == [
+    notices = []
+    assert plan(stories(folder, wanted), wanted, [source(full_text=False)], NOW, notices.append) == {}
+    assert [notice.title for notice in notices] == [
         "1 article cannot be refetched, since the source is not listed",
         "1 article cannot be refetched, since full text is off",
         "No stored article of 'typo' matches",
@@ -153,10 +152,10 @@ def test_a_refetch_says_what_it_leaves_out(folder):
 
 
 def test_more_than_may_wait_is_refused(folder, monkeypatch):
-    monkeypatch.setattr("job.archive.refetch.MOST_WAITING", 2)
+    monkeypatch.setattr("job.cli.refetch.MOST_WAITING", 2)
     store(folder, "a", None)
     store(folder, "b", None)
-    assert len(plan(stories(folder, Filter()), Filter(), [source()], NOW).stories["paper"]) == 2
+    assert len(plan(stories(folder, Filter()), Filter(), [source()], NOW, pytest.fail)["paper"]) == 2
     store(folder, "c", None)
     with pytest.raises(ConfigError, match="More than 2 articles of paper"):
-        plan(stories(folder, Filter()), Filter(), [source()], NOW)
+        plan(stories(folder, Filter()), Filter(), [source()], NOW, pytest.fail)

@@ -1,12 +1,13 @@
 """Single calls of the client for release assets, each made as a new run would."""
 
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import date
 from unittest.mock import patch
 
+from job.models import ReleasesApi
+from job.storage import assets as client
 from job.storage import github as plumbing
-from job.storage import releases as client
-from job.storage.releases import Releases
+from job.storage.assets import Releases
 
 MONTH, TAG = date(2026, 1, 31), "articles-2026-01"
 
@@ -16,12 +17,12 @@ def never():
 
 
 def upload(github, name="a.zst", data=b"news", give_up=never):
-    with Releases(github.api, github.token) as releases:
+    with closing(Releases(ReleasesApi(github.api, github.token))) as releases:
         return releases.upload(MONTH, name, data, give_up)
 
 
 def download(github, asset, give_up=never):
-    with Releases(github.api, github.token) as releases:
+    with closing(Releases(ReleasesApi(github.api, github.token))) as releases:
         return releases.download(asset, give_up)
 
 

@@ -10,6 +10,7 @@ from job.deadline import Deadline
 from job.models import Article, Entry, Remote
 from job.receipts import Receipt
 from job.state import OpenStory, SourceState
+from job.storage.assets import Releases
 from job.storage.folder import Folder
 from job.storage.places import Place
 from job.storage.results import open_results
@@ -63,7 +64,7 @@ def exported(root):
 
 
 def in_folder(folder):
-    return Place(folder, None, lambda: False, _no_damage)
+    return Place(folder, Releases(None), lambda: False, _no_damage)
 
 
 def _no_damage(path, line):

@@ -73,6 +73,6 @@ def test_the_sweep_catches_an_index_that_runs_ahead_of_its_article(fail_each_wri
 
 
 def test_the_sweep_catches_a_load_that_does_not_mend_its_indexes(fail_each_write, monkeypatch):
-    monkeypatch.setattr(load, "_index_again", lambda *_: None)
+    monkeypatch.setattr(load, "_mend_indexes", lambda *_: set())
     with pytest.raises(AssertionError, match=r"^doubled"):
         fail_each_write(torn=1)

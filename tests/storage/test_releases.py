@@ -2,10 +2,12 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
-from job.storage.releases import AssetMissing, Releases, ReleasesError
+from job.models import ReleasesApi
+from job.storage.assets import AssetMissing, Releases, ReleasesError
 from tests.storage.github import DROP, GitHub, invalid
 from tests.storage.releasing import MONTH, TAG, answer_once, download, never, upload, without_pauses
 
@@ -27,7 +29,7 @@ def test_an_asset_comes_back(github, redirects, digests):
 
 
 def test_each_further_asset_costs_one_call_from_any_thread(github):
-    with Releases(github.api, github.token) as releases:
+    with closing(Releases(ReleasesApi(github.api, github.token))) as releases:
         assert not github.requests
         releases.upload(MONTH, "a", b"a", never)
         github.requests.clear()
@@ -102,7 +104,7 @@ def test_an_asset_is_found_in_a_release_that_its_tag_does_not_lead_to(github):
 
 
 def test_a_full_release_is_continued_in_another(github):
-    with Releases(github.api, github.token) as releases:
+    with closing(Releases(ReleasesApi(github.api, github.token))) as releases:
         releases.upload(MONTH, "first", b"news", never)
         for number in range(999):
             github.add(TAG, f"other-{number}", b"news")
@@ -130,7 +132,7 @@ def test_immutable_releases_are_named_and_do_not_multiply(github):
     ],
 )
 def test_a_lost_asset_is_named(github, lose):
-    with Releases(github.api, github.token) as releases:
+    with closing(Releases(ReleasesApi(github.api, github.token))) as releases:
         asset = releases.upload(MONTH, "a.zst", b"news", never)
         lose(github)
         with pytest.raises(AssetMissing, match=r"a\.zst"):
@@ -140,7 +142,10 @@ def test_a_lost_asset_is_named(github, lose):
 @pytest.mark.parametrize("token", [None, "weak"])
 def test_a_hidden_repository_is_not_a_missing_asset(github, token):
     asset = upload(github)
-    with Releases(github.api, token) as releases, pytest.raises(ReleasesError, match="JOB_GIT_TOKEN") as caught:
+    with (
+        closing(Releases(ReleasesApi(github.api, token))) as releases,
+        pytest.raises(ReleasesError, match="JOB_GIT_TOKEN") as caught,
+    ):
         releases.download(asset, never)
     assert not isinstance(caught.value, AssetMissing)
 
