@@ -13,7 +13,7 @@ from job.storage.branch import PUSHED_FILE, read_errors
 from job.storage.folder import Folder, os_errors
 from job.storage.git import open_git, with_retries
 from job.storage.places import Place, Store
-from job.storage.times import with_zones
+from job.storage.times import believable
 from job.text import count
 
 LONGEST_GIT_COMMAND_S = 1800  # Long enough to move a gigabyte over a home line.
@@ -54,7 +54,7 @@ def read_history(settings: Settings) -> History:
     with read_failures(), open_store(settings, lambda notice: None) as store:
         stored = store.read(layout.HISTORY_FILE)
     try:
-        return with_zones(layout.decode(History, stored)) if stored else History()
+        return believable(layout.decode(History, stored)) if stored else History()
     except ValueError:
         raise FatalError(f"{layout.HISTORY_FILE} is damaged", hint="The next pass starts it anew.") from None
 

@@ -10,7 +10,7 @@ from job.state import History, HostState, Index, SourceState
 from job.storage import layout, migrate
 from job.storage.lookup import Lookup
 from job.storage.seen import SeenIndex, build_index, is_recent
-from job.storage.times import believable, with_zones
+from job.storage.times import believable
 
 T = TypeVar("T")
 
@@ -45,7 +45,7 @@ def load(lookup: Lookup, now: datetime, listed: Iterable[Source]) -> tuple[Resto
                 damaged.add(path)
                 folder.delete(path)
                 continue
-            states[path] = stored if kind is Index else believable(with_zones(stored), now)
+            states[path] = stored if kind is Index else believable(stored, now)
             if states[path] != stored:  # Unless it is saved, a wait that begins now would begin anew in every pass.
                 folder.write(path, layout.encode(states[path]))
         return states

@@ -7,7 +7,7 @@ from typing import TypeVar
 from job.health import readings
 from job.state import History, HostState, Index, ListingCache, SourceState
 from job.storage import layout, migrate
-from job.storage.times import with_zones
+from job.storage.times import believable
 
 T = TypeVar("T")
 
@@ -31,11 +31,11 @@ def merge(path: str, ours: bytes, theirs: bytes) -> bytes:
 def _merge(kind: type[T], rule: Callable[[T, T], T], ours: bytes, theirs: bytes) -> bytes:
     """If one side is damaged, the other is kept."""
     try:
-        mine = with_zones(migrate.decode(kind, ours))
+        mine = believable(migrate.decode(kind, ours))
     except ValueError:
         return theirs
     try:
-        return layout.encode(rule(mine, with_zones(migrate.decode(kind, theirs))))
+        return layout.encode(rule(mine, believable(migrate.decode(kind, theirs))))
     except ValueError:
         return ours
 

@@ -1,6 +1,5 @@
 """Times in stored state. A hand edit can leave one without a zone, and a wrong clock one that has not come yet."""
 
-from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
@@ -18,36 +17,27 @@ _BEGINNINGS = {"since", "missed_since", "changed_at"}
 _STORY_FACTS = {"entry", "receipt", "pending"}
 
 
-def with_zones(state: T) -> T:
-    """Every time is written in UTC, so that is the zone of one that names none."""
-    zoned: T = _map_times(state, lambda time, _: time if time.tzinfo else time.replace(tzinfo=UTC))
-    return zoned
-
-
-def believable(state: T, now: datetime) -> T:
-    """Forget each time that lies further ahead than a pass could have put it."""
-
-    def judge(time: datetime, names: tuple[str, ...]) -> datetime:
-        if _STORY_FACTS.intersection(names) or time <= now + LEEWAY + _MOST_AHEAD.get(names[-1], timedelta()):
-            return time
-        return now if names[-1] in _BEGINNINGS else NEVER
-
-    judged: T = _map_times(state, judge)
-    if isinstance(judged, History):
+def believable(state: T, now: datetime | None = None) -> T:
+    """A time without a zone is in UTC. With `now`, forget each that lies further ahead than a pass could put it."""
+    judged: T = _judged(state, now, "")
+    if now and isinstance(judged, History):
         return replace(judged, runs=tuple(run for run in judged.runs if run.started_at != NEVER))
     return judged
 
 
-def _map_times(value: Any, change: Callable[[datetime, tuple[str, ...]], datetime], names: tuple[str, ...] = ()) -> Any:
-    """`change` is given each time, and the names of the fields that lead to it."""
+def _judged(value: Any, now: datetime | None, field: str) -> Any:
+    now = None if field in _STORY_FACTS else now
     if isinstance(value, datetime):
-        return change(value, names)
+        time = value if value.tzinfo else value.replace(tzinfo=UTC)
+        if now is None or time <= now + LEEWAY + _MOST_AHEAD.get(field, timedelta()):
+            return time
+        return now if field in _BEGINNINGS else NEVER
     if isinstance(value, dict):
-        return {key: _map_times(item, change, names) for key, item in value.items()}
+        return {key: _judged(item, now, field) for key, item in value.items()}
     if isinstance(value, tuple) and value and is_dataclass(value[0]):  # Lists of ids and counts are long.
-        return tuple(_map_times(item, change, names) for item in value)
+        return tuple(_judged(item, now, field) for item in value)
     if is_dataclass(value) and not isinstance(value, type):
-        old = {field.name: getattr(value, field.name) for field in fields(value)}
-        new = {name: item and _map_times(item, change, (*names, name)) for name, item in old.items()}
+        old = {one.name: getattr(value, one.name) for one in fields(value)}
+        new = {name: item and _judged(item, now, name) for name, item in old.items()}
         return value if new == old else replace(value, **new)
     return value

@@ -8,6 +8,7 @@ import pytest
 
 from job.simulated.web import reply
 from job.state import LONGEST_WAIT
+from job.state import Index
 from job.storage import load, writer
 from tests.storage.faults import Fault, sweep
 from tests.support import published_by, urls_of
@@ -73,6 +74,6 @@ def test_the_sweep_catches_an_index_that_runs_ahead_of_its_article(fail_each_wri
 
 
 def test_the_sweep_catches_a_load_that_does_not_mend_its_indexes(fail_each_write, monkeypatch):
-    monkeypatch.setattr(load, "_mend_indexes", lambda *_: set())
+    monkeypatch.setattr(load, "build_index", lambda *_: Index(0, {}))
     with pytest.raises(AssertionError, match=r"^doubled"):
         fail_each_write(torn=1)
