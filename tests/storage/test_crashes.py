@@ -7,8 +7,7 @@ from functools import partial
 import pytest
 
 from job.simulated.web import reply
-from job.state import LONGEST_WAIT
-from job.state import Index
+from job.state import LONGEST_WAIT, Index
 from job.storage import load, writer
 from tests.storage.faults import Fault, sweep
 from tests.support import published_by, urls_of
