@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
@@ -14,6 +14,8 @@ MAX_URL_CHARS = 4096
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _AS_SENT = "%/:?@!$&'()*+,;=[]~"  # Re-quoting these makes some servers redirect for ever.
 _HOST = re.compile(r"(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?|\[[0-9a-f:.]+\]", re.ASCII)
+# Most links have no query, no session id, no dots to resolve and nothing to quote. They are spared the slow parsing.
+_PLAIN = re.compile(r"(https?://[a-z0-9.:-]++)?((?:/(?![/.])[a-zA-Z0-9_%:@!$&'*+,=~.-]*+)++)")
 _TRACKING = re.compile(
     r"(?:utm|mtm|pk|itm|at|ns|mc|_hs|wt)[_.].*|__twitter_impression|_ga|_gl|_hsenc|_hsmi|(?:fb|g|d|ms|y|tw|tt)clid"
     r"|[gw]braid|igshid|mkt_tok|xtor|cmp|cmpid|icid|ito|ocid|ncid|smid|smtyp|mbid|taid|ftag|maca|ref_src|guccounter"
@@ -46,6 +48,23 @@ _TARGET = re.compile(
 
 def absolute(href: str, base: str = "") -> str | None:
     """The address to request for a link, or None if it is not plain http(s). Credentials and fragment are dropped."""
+    return _plain(href, base) or _parsed(href, base)
+
+
+def _plain(href: str, base: str) -> str | None:
+    parts = _PLAIN.fullmatch(href)
+    root = parts and _root(parts[1] or base)
+    return root + parts[2] if parts and root and len(root) + len(href) <= MAX_URL_CHARS else None
+
+
+@lru_cache
+def _root(base: str) -> str | None:
+    home = _parsed("/", base)
+    return home and origin(home)
+
+
+@lru_cache(8)  # An item's links are asked for several times in a row.
+def _parsed(href: str, base: str) -> str | None:
     try:
         parts = urlsplit(urljoin(base, href.strip()))
         if parts.scheme not in _DEFAULT_PORTS or not parts.hostname:
@@ -62,7 +81,9 @@ def absolute(href: str, base: str = "") -> str | None:
 
 def clean(href: str, base: str = "") -> str | None:
     """A link as it is stored: absolute, the publisher's own, and without tracking parameters or a session id."""
-    url = absolute(href, base)
+    if url := _plain(href, base):
+        return url
+    url = _parsed(href, base)
     return url and without_tracking(_without_session(_unwrapped(url)))
 
 
@@ -122,6 +143,9 @@ def slug(url: str) -> str:
 
 def identity(url: str) -> str:
     """The id of the story at a clean address. Scheme, `www.`, quoting, a last slash and query order do not matter."""
+    if not ("?" in url or "%" in url or "#" in url):  # The same id, several times sooner.
+        name, slash, path = url.partition("//")[2].rstrip("/").partition("/")
+        return hashed(f"{name.removeprefix('www.')}\n{slash}{path}\n")
     parts = urlsplit(url)
     path, *query = (unquote(part, "latin-1") for part in (parts.path.rstrip("/"), *parts.query.split("&")))
     return hashed("\n".join((host(url), path, *sorted(query))))

@@ -43,13 +43,15 @@ class Follower:
             self.read(entries)
 
     def read(self, entries, kind=ListingKind.RSS):
-        self.items = identify(Listing(kind=kind, entries=tuple(entries)), self.state, SOURCE, self.seen, NOW)
-        new = [one.entry.id for one in self.items if one.entry.id not in self.state.shown]
+        listed, self.items = identify(Listing(kind=kind, entries=tuple(entries)), self.state, SOURCE, self.seen, NOW)
+        self.ids = [entry.id for entry in listed]
+        new = [one for one in self.ids if one not in self.state.shown]
         self.seen.add(Index(0, dict.fromkeys(new, str(receipt(page("any", TEXT))))))
         self.state = replace(self.state, shown=(*self.state.shown, *new))
         self.state = replace(self.state, sightings=remembered(self.state, self.items))
-        assert len({one.entry.id for one in self.items}) == len(self.items)
-        return [NEW if one.entry.id in new else REDATED if one.is_redated else KNOWN for one in self.items]
+        assert len(set(self.ids)) == len(self.ids)
+        redated = {one.entry.id for one in self.items if one.is_redated}
+        return [NEW if one in new else REDATED if one in redated else KNOWN for one in self.ids]
 
 
 MOVES = [

@@ -92,3 +92,31 @@ def test_cleaning_twice_changes_nothing(start, pieces):
 
 def test_a_public_suffix_in_punycode_is_known():
     assert urls.site("https://news.paper.xn--55qx5d.cn/") == "paper.xn--55qx5d.cn"
+
+
+PIECES = [
+    "http://",
+    "https://",
+    "www.",
+    "a.example",
+    "A",
+    ":80",
+    ":8",
+    "/",
+    "/.",
+    ".",
+    "b-c",
+    "%2f",
+    ";",
+    "?",
+    "#",
+    "@",
+]
+
+
+@given(st.sampled_from(["", "http://a.example", "https://www.b.example:8"]), st.lists(st.sampled_from(PIECES)))
+def test_a_plain_address_is_cleaned_and_named_like_any_other(start, pieces):
+    href, base = start + "".join(pieces), "https://c.example/news/feed"
+    url = urls.clean(href, base)
+    assert url == urls.clean(f"\n{href}", base)  # With white space, it is not plain.
+    assert not url or urls.identity(url) == urls.identity(f"{url}#")

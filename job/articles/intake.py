@@ -33,6 +33,8 @@ class Verdict(Enum):
 class Intake:
     state: SourceState
     verdicts: Sequence[tuple[Entry, Verdict]] = ()
+    kept: Sequence[Entry] = ()
+    """The entries that pass the source's filters."""
     rolled_over: bool = False
     old: int = 0
     """How many undated entries this reading took for the site's archive."""
@@ -41,11 +43,6 @@ class Intake:
     """How many entries appeared with a date for which they are skipped."""
     dates: frozenset[date] = frozenset()
 
-    @property
-    def kept(self) -> list[Entry]:
-        """The entries that pass the source's filters."""
-        return [entry for entry, verdict in self.verdicts if verdict is not Verdict.FILTERED]
-
 
 def take_in(
     state: SourceState, listing: Listing | None, cache: ListingCache, source: Source, seen: Seen, now: datetime
@@ -53,70 +50,61 @@ def take_in(
     """Open the stories that are new or edited. Raises `SourceError` if the source's filters have never matched."""
     if listing is None:
         return Intake(replace(state, cache=cache))
-    unedited = cache.fingerprint == state.cache.fingerprint
-    items = identify(listing, state, source, seen, now)
-    listing = replace(listing, entries=tuple(item.entry for item in items))
-    verdicts = _judge(listing, state, source, now)
-    listed = {entry.id for entry, verdict in verdicts if verdict is not Verdict.FILTERED}
-    if not listed and not (unedited and state.shown):
-        entries = listing.entries
+    unedited, oldest = cache.fingerprint == state.cache.fingerprint, source.cutoff(now)
+    entries, items = identify(listing, state, source, seen, now)
+    kept = [entry for entry in entries if entry.url not in listing.left_out]
+    filtered = [entry for entry in entries if entry.url in listing.left_out]
+    if not kept and not (unedited and state.shown):
         raise SourceError(
             Cause.EMPTY, f"the filters leave none of its {len(entries):,} links, such as {entries[0].url}"
         )
-    undated = [entry.id for entry, verdict in verdicts if verdict is Verdict.NEW and not entry.published]
-    old = dict.fromkeys(undated[MOST_UNDATED_AT_FIRST:] if source.max_age_days and not unedited else ())
-    verdicts = [(entry, Verdict.OLD if entry.id in old else verdict) for entry, verdict in verdicts]
-    new = [entry for entry, verdict in verdicts if verdict is Verdict.NEW]
+    known = {*state.shown, *(story.id for story in state.open), *(one.id for one in state.sightings)}
+    unknown = [entry for entry in kept if entry.id not in known]
+    too_old = [entry for entry in unknown if entry.published and entry.published < oldest]
+    archive = set(state.old if source.max_age_days else ())
+    undated = [entry.id for entry in unknown if not entry.published and entry.id not in archive]
+    old = undated[MOST_UNDATED_AT_FIRST:] if source.max_age_days and not unedited else []
+    archive.update(old)
+    new = [entry for entry in unknown if (entry.published >= oldest if entry.published else entry.id not in archive)]
 
-    stories = upkeep.relisted(state.open, [item for item in items if item.entry.id in listed], source, seen, now)
+    wanted = [item for item in items if item.entry.url not in listing.left_out]
+    stories = upkeep.relisted(state.open, wanted, source, seen, now)
     after = replace(state, cache=cache, open=(*stories, *(upkeep.opened(entry, source, now) for entry in new)))
     if new:
-        after = _remember(after, [entry.id for entry in new], old, listed, _spare(listing))
+        listed, spare = {entry.id for entry in kept}, _spare(listing.kind, entries)
+        after = _remember(after, [entry.id for entry in new], old, listed, spare)
     after = replace(after, sightings=remembered(after, items))
-    too_old = _too_old(verdicts)
-    if newly_too_old := set(too_old).difference(state.too_old):
-        after = replace(after, too_old=tuple(dict.fromkeys((*too_old, *state.too_old)))[: 2 * TOO_OLD_AT_EACH_END])
+    # Only a listing's ends are watched, since a sitemap may hold a site's whole archive.
+    ends = [entry.id for entry in (*too_old[:TOO_OLD_AT_EACH_END], *too_old[-TOO_OLD_AT_EACH_END:])]
+    if newly_too_old := set(ends).difference(state.too_old):
+        after = replace(after, too_old=_first_of(ends, state.too_old, 2 * TOO_OLD_AT_EACH_END))
     if source.pages > 1:
-        rejected = (entry.id for entry, verdict in verdicts if verdict is Verdict.FILTERED)
-        after = replace(after, filtered=tuple(dict.fromkeys((*rejected, *state.filtered)))[:MOST_FILTERED])
+        after = replace(after, filtered=_first_of([entry.id for entry in filtered], state.filtered, MOST_FILTERED))
     rolled_over = False
     if listing.kind is not ListingKind.SITEMAP_INDEX:
         if new or listing.left_out or not state.landmarks:  # Otherwise a quiet pass could change the state.
-            after = replace(after, landmarks=rollover.landmarks(listing.entries))
+            after = replace(after, landmarks=rollover.landmarks(entries))
         same_listing = unedited and cache.url == state.cache.url
-        rolled_over = same_listing and rollover.rolled_over(state, listing.entries, source.cutoff(now))
-    return Intake(after, verdicts, rolled_over, len(old), len(new), len(newly_too_old), _dates(verdicts, now))
+        rolled_over = same_listing and rollover.rolled_over(state, entries, oldest)
+    groups = {
+        Verdict.NEW: new,
+        Verdict.KNOWN: [entry for entry in kept if entry.id in known],
+        Verdict.FILTERED: filtered,
+        Verdict.TOO_OLD: too_old,
+        Verdict.OLD: [entry for entry in unknown if not entry.published and entry.id in archive],
+    }
+    verdicts = [(entry, verdict) for verdict, group in groups.items() for entry in group]
+    return Intake(after, verdicts, kept, rolled_over, len(old), len(new), len(newly_too_old), _dates(kept, new, now))
 
 
-def _judge(listing: Listing, state: SourceState, source: Source, now: datetime) -> list[tuple[Entry, Verdict]]:
-    known = {*state.shown, *(story.id for story in state.open), *(one.id for one in state.sightings)}
-    old, oldest = set(state.old if source.max_age_days else ()), source.cutoff(now)
-
-    def verdict(entry: Entry) -> Verdict:
-        if entry.url in listing.left_out:
-            return Verdict.FILTERED
-        if entry.id in known:
-            return Verdict.KNOWN
-        if entry.published:
-            return Verdict.TOO_OLD if entry.published < oldest else Verdict.NEW
-        return Verdict.OLD if entry.id in old else Verdict.NEW
-
-    return [(entry, verdict(entry)) for entry in listing.entries]
+def _first_of(ids: Iterable[str], earlier: Iterable[str], most: int) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*ids, *earlier)))[:most]
 
 
-def _too_old(verdicts: Iterable[tuple[Entry, Verdict]]) -> list[str]:
-    """Only a listing's ends are watched, since a sitemap may hold a site's whole archive."""
-    ids = [entry.id for entry, verdict in verdicts if verdict is Verdict.TOO_OLD]
-    return [*ids[:TOO_OLD_AT_EACH_END], *ids[-TOO_OLD_AT_EACH_END:]]
-
-
-def _dates(verdicts: Iterable[tuple[Entry, Verdict]], now: datetime) -> frozenset[date]:
+def _dates(kept: Iterable[Entry], new: Iterable[Entry], now: datetime) -> frozenset[date]:
     """When the listed stories were published. A new one without a believable date is today's."""
-    return frozenset(
-        min(entry.published or now, now).date()
-        for entry, verdict in verdicts
-        if verdict is Verdict.NEW or (verdict is not Verdict.FILTERED and entry.published and entry.published <= now)
-    )
+    past = {entry.published.date() for entry in kept if entry.published and entry.published <= now}
+    return frozenset(past.union(min(entry.published or now, now).date() for entry in new))
 
 
 def _remember(
@@ -137,8 +125,7 @@ def _latest(ids: Iterable[str], listed: Container[str], most: int) -> tuple[str,
     return tuple(sorted(ids, key=lambda story: story in listed)[-most:])
 
 
-def _spare(listing: Listing) -> int:
-    if listing.kind is ListingKind.SITEMAP_INDEX:
+def _spare(kind: ListingKind, entries: Iterable[Entry]) -> int:
+    if kind is ListingKind.SITEMAP_INDEX:
         return SPARE_OF_INDEX
-    is_dated_feed = listing.kind.is_feed and all(entry.published for entry in listing.entries)
-    return SPARE_OF_DATED_FEED if is_dated_feed else SPARE
+    return SPARE_OF_DATED_FEED if kind.is_feed and all(entry.published for entry in entries) else SPARE

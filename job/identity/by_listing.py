@@ -21,9 +21,12 @@ _SAME_HEADLINE: tuple[Key, ...] = (attrgetter("headline", "date"), attrgetter("h
 _SAME_LABEL: tuple[Key, ...] = (attrgetter("label", "date"), attrgetter("label", "summary", "day"))
 
 
-def identify(listing: Listing, state: SourceState, source: Source, seen: Seen, now: datetime) -> list[Item]:
-    """Each story of the listing once, with its id."""
-    items = list(_distinct(listing, source.cutoff(now)))
+def identify(
+    listing: Listing, state: SourceState, source: Source, seen: Seen, now: datetime
+) -> tuple[list[Entry], list[Item]]:
+    """Each story of the listing once, with its id, and the items of those that there is more to remember of."""
+    places = list(_distinct(listing, state, source.cutoff(now)))
+    items = [place for place in places if isinstance(place, Item)]
     past, groups = _Past(state, source, seen, items), defaultdict(list)
     for item in items:
         groups[item.now.address].append(item)
@@ -36,7 +39,7 @@ def identify(listing: Listing, state: SourceState, source: Source, seen: Seen, n
         for item in group:
             is_first = len(group) == 1 and not past.has_used(address)
             _name(item, item.before.id if item.before else address if is_first else own_id_of(item.now))
-    return items
+    return [place.entry if isinstance(place, Item) else place for place in places], items
 
 
 class _Past:
@@ -105,23 +108,26 @@ class _Past:
         return next((item for item in group if _is_namesake(item.entry)), None)
 
 
-def _distinct(listing: Listing, oldest: datetime) -> Iterator[Item]:
-    """A listing may show one story twice. The items that are left may still share an address."""
-    met: dict[str, list[Item]] = {}
+def _distinct(listing: Listing, state: SourceState, oldest: datetime) -> Iterator[Item | Entry]:
+    """A listing may show one story twice. The items that are left may still share an address.
+
+    A sitemap may have 50,000 entries that are old or bare. One that nothing else bears on keeps its id, and is no item.
+    """
+    shared = {story_id for story_id, uses in Counter([entry.id for entry in listing.entries]).items() if uses > 1}
+    in_question = shared.union((story.id for story in state.open), *((one.id, one.address) for one in state.sightings))
     likenesses: set[object] = set()
+    is_page = listing.kind is ListingKind.PAGE  # A link's words come and go.
     for entry in listing.entries:
-        # A link's words on a page come and go, and a bare address has nothing else to be known by.
-        is_bare = listing.kind is ListingKind.PAGE or not (entry.title or entry.summary or entry.text or entry.guid)
-        is_old = (entry.published or oldest) < oldest  # A sitemap may have 50,000 of these, and none is wanted.
-        item = Item(entry, Sighting(entry.id, entry.id) if is_bare or is_old else sighting_of(entry))
-        group = met.setdefault(entry.id, [])
-        if len(group) == 1:
-            likenesses |= _likenesses(group[0])
-        group.append(item)
-        if len(group) == 1 or likenesses.isdisjoint(_likenesses(item)):
+        is_old = (entry.published or oldest) < oldest
+        is_bare = is_old or is_page or not (entry.title or entry.summary or entry.text or entry.guid)
+        if (is_old or (is_bare and not (entry.link or entry.guid))) and entry.id not in in_question:
+            yield entry
+            continue
+        item = Item(entry, Sighting(entry.id, entry.id) if is_bare else sighting_of(entry))
+        own = _likenesses(item) if entry.id in shared else set()
+        if likenesses.isdisjoint(own):
             yield item
-        if len(group) > 1:
-            likenesses |= _likenesses(item)
+        likenesses |= own
 
 
 def _likenesses(item: Item) -> set[object]:

@@ -28,7 +28,7 @@ async def read_later_pages(
 
     def stories_on(page: Listing) -> list[Entry]:
         """With their ids, since a link may change at each fetch."""
-        return [item.entry for item in identify(page, state, source, seen, reader.now)]
+        return identify(page, state, source, seen, reader.now)[0]
 
     # Half of the time is kept back, since a listing that the deadline cancels is not saved.
     pages = _Pages(reader, stories_on, deadline, deadline.crawl_left_s / 2, list(listing.entries))

@@ -16,7 +16,8 @@ def landmarks(entries: Sequence[Entry]) -> tuple[str, ...]:
 
 def rolled_over(state: SourceState, entries: Sequence[Entry], oldest: datetime) -> bool:
     """Whether nothing but pinned items is left of the last listing."""
-    known, moving = known_ids(state), _unpinned(state, entries)
+    known, pinned = known_ids(state), _pinned(state.landmarks, entries)
+    moving = [entry for entry in entries if entry.id not in pinned]
     overlap = any(entry.id in known or (entry.published or oldest) < oldest for entry in moving)
     return bool(known) and len(moving) > 1 and not overlap
 
@@ -28,11 +29,6 @@ def known_ids(state: SourceState) -> set[str]:
 def top(state: SourceState) -> tuple[str, ...]:
     """The ids with which the last listing began."""
     return tuple(_ends(state.landmarks)[0])
-
-
-def _unpinned(state: SourceState, entries: Sequence[Entry]) -> list[Entry]:
-    pinned = _pinned(state.landmarks, entries)
-    return [entry for entry in entries if entry.id not in pinned]
 
 
 def _pinned(before: Sequence[str], entries: Sequence[Entry]) -> set[str]:

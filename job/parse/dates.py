@@ -1,7 +1,7 @@
 """Dates as publishers write them. An incomplete or ambiguous date is read as None."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
@@ -30,20 +30,26 @@ class Stamp(NamedTuple):
     """Whether the date had a time and a zone. If not, it is taken as UTC and may be hours out."""
 
 
-def read_date(value: object, language: str | None = None) -> datetime | None:
-    stamp = read_stamp(value, language)
-    return stamp.moment if stamp else None
-
-
 def read_stamp(value: object, language: str | None = None) -> Stamp | None:
+    moment, exact = _read(value, language)
+    return Stamp(moment, exact) if moment else None
+
+
+def read_date(value: object, language: str | None = None) -> datetime | None:
+    return _read(value, language)[0] if value else None
+
+
+def _read(value: object, language: str | None) -> tuple[datetime | None, bool]:
     if not isinstance(value, str) or len(text := value.strip()) > 80:
-        return None
+        return None, False
     try:
         given = _parse(text, language)
-        moment = given.astimezone(UTC) if given.tzinfo else given.replace(tzinfo=UTC)
+        moment = given.astimezone(UTC) if given.tzinfo else datetime.combine(given, given.time(), UTC)
     except (ValueError, ArithmeticError):
-        return None
-    return Stamp(moment.replace(microsecond=0), given.tzinfo is not None) if moment.year in _YEARS else None
+        return None, False
+    if moment.microsecond:
+        moment -= timedelta(0, 0, moment.microsecond)  # Like `combine`, this is much quicker than `replace`.
+    return moment if moment.year in _YEARS else None, given.tzinfo is not None
 
 
 def _parse(text: str, language: str | None) -> datetime:

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from io import BytesIO
 from typing import Any
 
@@ -33,6 +34,8 @@ _IS_QUIET = etree.XPath(
 )
 # feedparser cuts an e-mail address out of a byline badly, leaving "nology" of "ann@x.technology", so hide the "@".
 _BYLINE_WITH_ADDRESS = re.compile(r"<(?:author|dc:creator)>(?:\s*<!\[CDATA\[)?[^<@]{0,200}@[^<]{0,500}")
+# feedparser joins the base address to itself at every element, which takes a quarter of its time.
+feedparser.mixin.make_safe_absolute_uri = lru_cache(8)(feedparser.urls.make_safe_absolute_uri)
 
 
 def xml_entries(markup: str, url: str, remove: str | None = None) -> Iterator[Entry]:

@@ -25,11 +25,11 @@ _REFERENCE = re.compile(r"&#?\w{1,32};")  # Without the semicolon, "&section=" w
 
 
 def unescape(text: str) -> str:
-    return _REFERENCE.sub(lambda match: html.unescape(match[0]), text)
+    return _REFERENCE.sub(lambda match: html.unescape(match[0]), text) if "&" in text else text
 
 
 def has_markup(text: str) -> bool:
-    return bool(_TAG.search(text))
+    return "<" in text and bool(_TAG.search(text))
 
 
 def tree_of(markup: str) -> HtmlElement | None:
@@ -87,9 +87,9 @@ def text(value: object) -> str | None:
 
 
 def link(value: object, base: str) -> str | None:
-    if not (isinstance(value, str) and value.strip()):
+    if not (isinstance(value, str) and (href := value.strip())):
         return None
-    return urls.clean(value, without_named_keys(base) if value.strip().startswith("#") else base)
+    return urls.clean(href, without_named_keys(base) if href[0] == "#" else base)
 
 
 def first_link(values: Iterable[object], base: str) -> str | None:

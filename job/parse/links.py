@@ -5,15 +5,22 @@ from urllib.parse import unquote, urlsplit
 
 _FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|pdf|mp[34]|zip|xml|rss|atom|json|css|js|ics)$")
 _PAGE_SUFFIX = re.compile(r"(?:/index)?\.(?:s?html?|php|aspx?|cms|ece|jsp)$")
-_LIST = re.compile(
-    r"/(?:tags?|topics?|themes?|thema|themen|temas?|sujets?|etiquetas?|categor(?:y|ies|ias?|ie)|kategorie?|sections?"
-    r"|rubri(?:k|que)|authors?|aut[eo]u?r(?:s|es|en|e)?|by|byline|staff|profiles?|contributors?|people|shows|page)"
-    r"(?:/[^/]*)?$"
+_LISTS = (
+    r"tags?|topics?|themes?|thema|themen|temas?|sujets?|etiquetas?|categor(?:y|ies|ias?|ie)|kategorie?|sections?"
+    r"|rubri(?:k|que)|authors?|aut[eo]u?r(?:s|es|en|e)?|by|byline|staff|profiles?|contributors?|people|shows|page"
 )
-_HOUSEKEEPING = re.compile(
-    r"/(?:search|about(?:-us)?|contact(?:-?us)?|help|privacy(?:-policy)?|terms(?:-of-\w+|-and-conditions)?|account"
+_HOUSEKEEPING = (
+    r"search|about(?:-us)?|contact(?:-?us)?|help|privacy(?:-policy)?|terms(?:-of-\w+|-and-conditions)?|account"
     r"|log-?in|sign-?(?:in|up)|register|subscribe|subscriptions?|advertise|careers|coupons?|vouchercodes|classifieds"
-    r"|sponsored|shop|feeds?|cdn-cgi|wp-admin)(?:/|$)"
+    r"|sponsored|shop|feeds?|cdn-cgi|wp-admin"
+)
+_NO_STORY = re.compile(rf"/(?:(?:{_LISTS})(?:/[^/]*)?$|(?:{_HOUSEKEEPING})(?:/|$))")
+_STEP = rf"/(?!(?:{_LISTS}|{_HOUSEKEEPING})\b)"
+_FOLDER, _WORD = rf"(?:{_STEP}[a-z0-9_-]++(?=/.))", "[a-z0-9]++[_-]"
+# A shortcut for the usual story: it ends in an id or in several words, and no step of its path counts against it.
+_USUAL_STORY = re.compile(
+    rf"https?://[^/]++(?:{_FOLDER}++{_STEP}(?:{_WORD}[a-z0-9]|[a-z]*+\d{{5}})|{_STEP}(?:{_WORD}{_WORD}[a-z0-9]|\d{{5}}))"
+    r"[a-z0-9_-]*+(?:/|\.s?html?)?"
 )
 _STORY_FOLDER = re.compile(r"/(?:articles?|artikel|articulo|story|stories|posts?)/.")
 _DATE = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[/-](?:[01]?\d|[a-z]{3})[/-](?:[0-3]?\d(?!\d))?|[01]\d[0-3]\d(?!\d))")
@@ -30,6 +37,8 @@ def is_story(url: str, label: str = "", prominence: int = 0) -> bool:
 
 def may_be_story(url: str) -> bool:
     """A looser test than `is_story`, for an address with no link text. It rules out only sections and the like."""
+    if _USUAL_STORY.fullmatch(url.lower()):
+        return True
     evidence = _evidence(url)
     folder, _, slug = _path(url).rpartition("/")
     return evidence > 0 or (evidence == 0 and bool(folder) and length(slug) > 1)
@@ -61,7 +70,7 @@ def _evidence(url: str, label: str = "") -> int:
         (1, _STORY_FOLDER.search(path) or re.search(r"/\d{1,4}$", path)),
         *((1, slug >= least) for least in (3, 4, 6)),
         *((1, headline >= least) for least in (4, 6)),
-        (-4, _LIST.search(path) or _HOUSEKEEPING.search(path)),
+        (-4, _NO_STORY.search(path)),
     )
     return sum(weight for weight, present in clues if present)
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
+from typing import TypeVar
 
 from job.errors import Cause, SourceError
-from job.models import Document, Entry, Listing, ListingKind, Refresh, Source
+from job.models import Document, Listing, ListingKind, Refresh, Source
 from job.parse.api import api_listing
 from job.parse.feeds import is_quiet, xml_entries
 from job.parse.fronts import announced_feeds, story_links
@@ -14,8 +15,11 @@ from job.parse.json_reply import find_json, load_json
 from job.parse.markup import decode, find_root, is_binary, parse_html, too_many
 from job.parse.onward import next_in_feed, next_in_json, next_in_page, refresh_in
 from job.parse.records import MAX_ENTRIES
-from job.parse.sitemaps import is_text_sitemap, sitemap_entries, text_sitemap_entries
+from job.parse.rows import Sitemap
+from job.parse.sitemaps import is_text_sitemap, sitemap_rows, text_sitemap_rows
 from job.parse.walls import BOT_CHECK, is_bot_check
+
+T = TypeVar("T")
 
 
 def refuse_unreadable(document: Document) -> None:
@@ -25,7 +29,7 @@ def refuse_unreadable(document: Document) -> None:
         raise SourceError(Cause.UNREADABLE, "a binary file, not a feed, a sitemap or an HTML page")
 
 
-def read_listing(document: Document, source: Source) -> Listing | Refresh:
+def read_listing(document: Document, source: Source) -> Listing | Sitemap | Refresh:
     refuse_unreadable(document)
     text, url = decode(document), document.url
     if source.json:
@@ -40,7 +44,7 @@ def read_listing(document: Document, source: Source) -> Listing | Refresh:
         )
     name, start = find_root(text)
     if name is None and is_text_sitemap(text):
-        return Listing(kind=ListingKind.SITEMAP, entries=_limited(text_sitemap_entries(text)))
+        return Sitemap(ListingKind.SITEMAP, _limited(text_sitemap_rows(text)))
     if name is None:
         raise SourceError(
             Cause.UNREADABLE, "not a feed, a sitemap or an HTML page" if document.body else "the reply is empty"
@@ -55,9 +59,9 @@ def read_listing(document: Document, source: Source) -> Listing | Refresh:
         )
     text = text[start:]  # Drop the DOCTYPE, so that the entities it declares are never expanded.
     if name == "sitemapindex":
-        return Listing(kind=ListingKind.SITEMAP_INDEX, sitemaps=_limited(sitemap_entries(text, url, index=True)))
+        return Sitemap(ListingKind.SITEMAP_INDEX, _limited(sitemap_rows(text, url, index=True)))
     if name == "urlset":
-        return Listing(kind=ListingKind.SITEMAP, entries=_limited(sitemap_entries(text, url, index=False)))
+        return Sitemap(ListingKind.SITEMAP, _limited(sitemap_rows(text, url, index=False)))
     kind = ListingKind.ATOM if name == "feed" else ListingKind.RSS
     entries = _limited(xml_entries(text, url, source.remove))
     return Listing(
@@ -73,7 +77,7 @@ def next_url_in(document: Document) -> str | None:
     return next_in_page(parse_html(text), url) if find_root(text).name == "html" else next_in_feed(text, url)
 
 
-def _limited(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+def _limited(entries: Iterable[T]) -> tuple[T, ...]:
     listed = tuple(islice(entries, MAX_ENTRIES + 1))
     if len(listed) > MAX_ENTRIES:
         raise too_many(MAX_ENTRIES, "entries")

@@ -4,8 +4,8 @@ It is known by its links and where they lead, so in any language. When in doubt,
 """
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from lxml import etree
@@ -40,8 +40,7 @@ _ANCHORS = etree.XPath(
 )
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     """What the trailer may link to, and quote."""
 
     url: str
@@ -68,15 +67,15 @@ def without_trailer(tree: HtmlElement, item: Item) -> str:
     if _MARKS.search(tree.text_content()):
         return _MARKS.sub("", text_of(tree))
     anchors = _ANCHORS(tree)[-MOST_LINKS:]
-    found, text = [_link(anchor, item) for anchor in anchors], _marked(tree, anchors)
-    while (start := _trailer_start(text, found, item)) is not None:
+    labels, text = [anchor.text_content()[:MOST_CHARS] for anchor in anchors], _marked(tree, anchors)
+    link_at = cache(lambda number: _link(anchors[number], labels[number], item))  # Few are ever asked for.
+    while (start := _trailer_start(text, link_at, item)) is not None:
         text = text[:start].rstrip(f" \n{_BREAK}")
     return paragraphs(_MARKS.sub("", text.replace(_BREAK, "\n")))
 
 
-def _link(anchor: HtmlElement, item: Item) -> Link:
-    label, url = anchor.text_content()[:MOST_CHARS], urls.clean(anchor.get("href", ""), item.url)
-    if not url:
+def _link(anchor: HtmlElement, label: str, item: Item) -> Link:
+    if not (url := urls.clean(anchor.get("href", ""), item.url)):
         return Link(False, False, False, False, False, MOST_CHARS)
     to_item = urls.identity(url) in map(urls.identity, (item.url, *item.other_urls))
     quotes_headline = to_item and holds(label, item.title)
@@ -110,12 +109,12 @@ def _marked(tree: HtmlElement, anchors: Sequence[HtmlElement]) -> str:
     return text_of(tree)
 
 
-def _trailer_start(text: str, found: Sequence[Link], item: Item) -> int | None:
+def _trailer_start(text: str, link_at: Callable[[int], Link], item: Item) -> int | None:
     """The longest trailer in the last paragraph."""
     starts = _START.finditer(text, max(text.rfind("\n"), len(text) - MOST_CHARS, 0))
     for start in [match.end() for match in starts][-MOST_STARTS:]:
         end = text[start:]
-        shown = [found[int(number)] for number, _ in _LINK.findall(end)]
+        shown = [link_at(int(number)) for number, _ in _LINK.findall(end)]
         between = _LINK.sub("\0", end).replace(_BREAK, " ").split("\0")
         if shown and _is_trailer(shown, between, text[max(start - 20, 0) : start], item):
             return start

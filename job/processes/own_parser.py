@@ -19,6 +19,7 @@ from job.models import Article, Document, Entry, Listing, ListingKind, Page, Ref
 from job.parse import listing, records
 from job.parse import page as pages
 from job.parse.own import Fetched, link_base, overlaid, undetected
+from job.parse.rows import Sitemap
 
 # Both are below the pool's limits, which end the process and so cannot name a line.
 STORIES_LIMIT_S = 20.0
@@ -29,7 +30,7 @@ class _OutOfTime(BaseException):
     """Not an `Exception`, which a scraper's retry loop would swallow."""
 
 
-def read_listing(document: Document, source: Source) -> Listing | Refresh:
+def read_listing(document: Document, source: Source) -> Listing | Sitemap | Refresh:
     if source.parser:
         listing.refuse_unreadable(document)
         if own := _stories(document, source.parser, source):

@@ -22,6 +22,7 @@ from typing import Any, Self, cast
 from job.config import parsers, secrets
 from job.errors import Cause, SourceError
 from job.models import Document, Entry, Listing, Page, Refresh, Source
+from job.parse.rows import Sitemap
 
 PAGE_LIMIT_S = 20
 LISTING_LIMIT_S = 60
@@ -69,7 +70,8 @@ class ParserPool:
         """Listings are parsed before pages, since they lead to more requests. Higher urgency goes first."""
         with self.holding(document), _blaming_own_parser(source):
             request = ("listing", (document, source), LISTING_LIMIT_S)
-            return cast(Listing | Refresh, await self._ask((_LISTING, -urgency), request))
+            answer = await self._ask((_LISTING, -urgency), request)
+        return answer.listing() if isinstance(answer, Sitemap) else cast(Listing | Refresh, answer)
 
     async def left_out(self, addresses: list[str], source: Source) -> frozenset[str]:
         """The addresses that the source's filters reject."""

@@ -9,7 +9,7 @@ MARCH = datetime(2026, 3, 4, tzinfo=UTC)
 
 
 def read(markup):
-    return read_listing(Document(url=f"{SITE}/sitemap.xml", body=markup.encode()), source(SITE))
+    return read_listing(Document(url=f"{SITE}/sitemap.xml", body=markup.encode()), source(SITE)).listing()
 
 
 def listed(*locations):
@@ -64,3 +64,15 @@ def test_an_address_that_is_cut_off_is_no_entry():
 def test_no_entry_is_lost_between_chunks():
     paths = [f"/?p={n}&x={'y' * 200}" for n in range(1000)]
     assert listed(*paths) == paths
+
+
+def test_fields_are_found_in_any_order_and_among_others_of_their_name():
+    [entry] = (
+        read("""<urlset><!-- <url><loc>/a/0</loc></url> --><URL id="1"><video:video><video:title>Clip</video:title>
+        <video:publication_date>2020-01-01</video:publication_date></video:video><lastmod>2026-03-04</lastmod>
+        <news:news><news:title><![CDATA[Tram <i>line</i>]]> opens</news:title></news:news><Loc>/a/1?utm_source=x</Loc>
+        <image:image><image:loc>/1.jpg</image:loc></image:image><image:image><image:loc>/2.jpg</image:loc></image:image>
+        </URL></urlset>""").entries
+    )
+    story = Entry(url=f"{SITE}/a/1", title="Tram line opens", published=MARCH, modified=MARCH, image=f"{SITE}/1.jpg")
+    assert (entry, entry.id, entry.link) == (story, story.id, f"{SITE}/a/1?utm_source=x")
