@@ -55,9 +55,6 @@ class Deadline:
         self._save_by = min(self._save_by, self._began + budget_s + CAP_GRACE_S)
         self.allow_saving()
 
-    def note_push(self, seconds: float) -> None:
-        self.push_s = max(self.push_s or 0, seconds)
-
     def allow_saving(self) -> None:
         """Overrunning the budget by seconds is better than losing the pass."""
         self._save_by = max(self._save_by, time.monotonic() + LEAST_TIME_TO_SAVE_S)

@@ -3,15 +3,17 @@
 import asyncio
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from job import urls
 from job.deadline import LEAST_TIME_TO_SAVE_S
 from job.errors import FatalError
 from job.models import Source
 from job.pool import run_pool
 from job.run.context import Context
-from job.run.order import Picker
+from job.run.order import spread
 from job.run.task import SourceTask
 
 POLL_S = 0.05
@@ -24,14 +26,15 @@ async def crawl(tasks: Sequence[SourceTask], context: Context, progress: Callabl
     """Start the tasks in this order, and return how many finished. `progress` is told that, and out of how many."""
     task_of = {task.source.id: task for task in tasks}
     context.claims.set_listers(tasks)
-    picker = Picker(task.source for task in tasks)
+    open_at: Counter[str] = Counter()
+    sources = spread((task.source for task in tasks), open_at)
     workers = max(1, min(context.settings.workers, len(tasks)))
-    over, finished = asyncio.Event(), 0
+    over, overdue, finished = asyncio.Event(), asyncio.Event(), 0
 
     def on_done(source: Source, error: BaseException | None) -> None:
         nonlocal finished
         finished += 1
-        picker.close(source)
+        open_at[urls.host(source.url)] -= 1
         if error:
             task_of[source.id].fail(error)
 
@@ -42,11 +45,10 @@ async def crawl(tasks: Sequence[SourceTask], context: Context, progress: Callabl
         over.set()
 
     watcher = asyncio.create_task(watch_the_deadline())
-    overdue = asyncio.Event()
     checkpoints = asyncio.create_task(_checkpoint(context, over, overdue))
     try:
         async with context.client.transport:
-            await run_pool(picker, lambda source: task_of[source.id].run(), on_done, workers=workers, stop=over)
+            await run_pool(sources, lambda source: task_of[source.id].run(), on_done, workers=workers, stop=over)
     finally:
         over.set()
         watcher.cancel()
@@ -73,4 +75,4 @@ async def _checkpoint(context: Context, over: asyncio.Event, overdue: asyncio.Ev
                 log.warning("A checkpoint failed; the last push will try again. %s", error)
         took_s = time.monotonic() - began
         if landed or took_s > LEAST_TIME_TO_SAVE_S:  # One that failed at once says nothing of a push's length.
-            context.deadline.note_push(took_s)
+            context.deadline.push_s = max(context.deadline.push_s or 0, took_s)

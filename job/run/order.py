@@ -1,6 +1,6 @@
 """Which sources this job takes, and which it opens next."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from statistics import median
@@ -9,6 +9,8 @@ from job import urls
 from job.models import Source
 from job.state import History, SourceState
 from job.text import hashed
+
+OPEN_PER_HOST = 2  # One source can make a request while the other's listing is parsed.
 
 
 def in_shard(sources: list[Source], shard: str) -> list[Source]:
@@ -36,22 +38,10 @@ def by_urgency(
     return sorted(sources, key=lambda source: (states[source.id].missed_since or now, -work_s[urls.host(source.url)]))
 
 
-class Picker(Iterator[Source]):
-    """Gives sources in order, but passes over those whose host is taken while another host stands idle."""
-
-    PER_HOST = 2  # One source can make a request while the other's listing is parsed.
-
-    def __init__(self, sources: Iterable[Source]) -> None:
-        self._left = deque(sources)
-        self._open: Counter[str] = Counter()
-
-    def __next__(self) -> Source:
-        if not self._left:
-            raise StopIteration
-        source = next((s for s in self._left if self._open[urls.host(s.url)] < self.PER_HOST), self._left[0])
-        self._left.remove(source)
-        self._open[urls.host(source.url)] += 1
-        return source
-
-    def close(self, source: Source) -> None:
-        self._open[urls.host(source.url)] -= 1
+def spread(sources: Iterable[Source], open_at: Counter[str]) -> Iterator[Source]:
+    """In order, but past those whose host is taken while another is idle. The caller counts down those that end."""
+    left = list(sources)
+    while left:
+        source = left.pop(next((n for n, one in enumerate(left) if open_at[urls.host(one.url)] < OPEN_PER_HOST), 0))
+        open_at[urls.host(source.url)] += 1
+        yield source

@@ -1,7 +1,7 @@
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
 
-from job.run.order import Picker, by_urgency, in_shard
+from job.run.order import by_urgency, in_shard, spread
 from job.state import SourceState
 from tests import support
 
@@ -27,4 +27,4 @@ def test_missed_sources_go_first_and_then_slow_hosts():
 
 def test_the_sections_of_one_paper_do_not_take_every_worker():
     sections, other = [source(f"paper.example/{n}") for n in range(5)], source("other.example/")
-    assert list(Picker([*sections, other])) == [*sections[:2], other, *sections[2:]]
+    assert list(spread([*sections, other], Counter())) == [*sections[:2], other, *sections[2:]]

@@ -94,3 +94,16 @@ async def test_a_request_says_who_asks_and_what_can_be_unpacked(site, new_client
     site.overrides["/echo"] = lambda request: reply(200, json.dumps(dict(request.headers)))(request)
     sent = json.loads((await get(await new_client(user_agent="digest/2"), site.url("/echo"))).body)
     assert (sent["User-Agent"], sent["Accept-Encoding"]) == ("digest/2", "gzip, deflate, br, zstd")
+
+
+@pytest.mark.parametrize(("in_flight", "needs_disk"), [(1, False), (8, False), (64, True)])
+async def test_more_requests_in_flight_leave_each_less_memory(site, new_client, monkeypatch, in_flight, needs_disk):
+    client = await new_client(max_in_flight=in_flight, retries=0)
+    site.overrides["/story"] = reply(200, body := "news " * 20_000, HTML)
+    assert (await get(client, site.url("/story"))).body == body.encode()
+    monkeypatch.setattr("tempfile.tempdir", "/no/such/folder")
+    if needs_disk:
+        message = "the reply could not be kept in TMPDIR: No such file or directory"
+        assert await error_of(get(client, site.url("/story"))) == (Cause.BROKEN, message)
+    else:
+        await get(client, site.url("/story"))
