@@ -9,7 +9,7 @@ from job.parse.evidence import is_headline, share_in, speaks_of
 from job.parse.markup import text_of
 from job.parse.metadata import Metadata
 from job.parse.prose import story_lines
-from job.text import tokens
+from job.text import shorten, tokens
 
 _NOT_PROSE = ("script", "style", "svg", "figcaption", "h1", "nav", "footer", "noscript", "title")
 _OTHER_STORIES = etree.XPath("/html[.//article//h1//text()]//article[not(.//h1 or ancestor::article)]")
@@ -30,7 +30,7 @@ def detected_text(tree: HtmlElement, meta: Metadata, entry: Entry) -> str:
     """Read the story, and check it against all else that is said of it. This may prune the tree."""
     quotes = [quote for quote in (meta.text, entry.text, meta.summary, entry.summary) if quote]
     lines = story_lines(tree, quotes, is_live=meta.is_live)
-    text = fields.text("\n".join(line.text for line in lines)) or ""
+    text = shorten("\n".join(line.text for line in lines), fields.MAX_TEXT_CHARS)
     if len(text) < _SURE_CHARS:
         return fuller(text, _second_opinion(tree))
     if meta.is_live or meta.paywalled:

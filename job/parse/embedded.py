@@ -1,8 +1,10 @@
-"""The story of a page that shows none, from the JSON state that its scripts would have drawn it from."""
+"""The story of a page that shows none, from the JSON that its scripts would have drawn it from. No script is run."""
 
 import html
 import re
+from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 from urllib.parse import unquote
 
 from lxml.html import HtmlElement
@@ -13,10 +15,9 @@ from job.parse import fields, walls
 from job.parse.body import is_cut
 from job.parse.evidence import NOTICE_CHARS
 from job.parse.lines import name_of, names_aside
-from job.parse.linked_data import Node
-from job.parse.markup import MAX_ELEMENTS, text_of
+from job.parse.linked_data import Node, json_at
+from job.parse.markup import MAX_ELEMENTS, MAX_TOKENS, text_of
 from job.parse.metadata import Metadata
-from job.parse.script_data import json_at, objects_in
 from job.text import tokens
 
 _TITLE = re.compile(r"(?:article|story|post)?_?(?:tit\w{2,4}|headlines?|heading)|name", re.I)
@@ -38,6 +39,11 @@ _LOCK = re.compile(
     re.I,
 )
 _NOT_PATH = re.compile(r"^(?:https?:)?//[^/]*|(?:\.[a-z]{3,5})?(?:[?#].*)?$")
+_ASSIGNED = re.compile(r"""=\s{0,99}(?=\{\s{0,99}"|\[\s{0,99}\{)|JSON\.parse\(\s{0,99}(["'])((?:(?!\1)[^\\]|\\.)*+)""")
+_UNDEFINED = re.compile(r"(?<=[:,\[])undefined(?=[,}\]])")
+_ESCAPE = re.compile(r'\\.|"')
+_AS_JSON = {"\\x": "\\u00", "\\'": "'", '"': '\\"'}
+_MOST_VALUES = 50
 _MOST_CLAIMS = 50
 _LEAST_BYTES = 100
 _OPENING_TOKENS = 10
@@ -58,12 +64,9 @@ def embedded_text(
     """None if the page has `shown` a text, holds its story back, or leaves in doubt which story is its own."""
     if meta.paywalled or len(shown[:NOTICE_CHARS].encode()) >= NOTICE_CHARS:
         return None
-    titles = [
-        tokens(title) for title in (meta.title, entry.title, *meta.headings[:1]) if title and title not in meta.site
-    ]
+    titles = [tokens(one) for one in (meta.title, entry.title, meta.first_heading) if one and one not in meta.site]
     ranks: list[list[Node]] = [[], [], [], []]
-    path = _path(url)
-    nodes = list(objects_in(scripts))
+    path, nodes = _path(url), list(_objects_in(scripts))
     for node in nodes if len(nodes) <= MAX_ELEMENTS else ():
         ranks[_rank(node, titles, path)].append(node)
     own = [ranks[3], ranks[2] if ranks[3] else ranks[2] + ranks[1]]
@@ -82,6 +85,49 @@ def embedded_text(
     parts = (line for line in shown.splitlines() if len(said := tokens(line)) >= _OPENING_TOKENS and said not in titles)
     is_withheld = any(_opens_in(part, text) for part in parts)
     return None if is_disputed or is_excerpt or is_withheld or len(text) <= len(meta.text or "") else text
+
+
+def _objects_in(scripts: list[HtmlElement]) -> Iterator[Node]:
+    """Every object at any depth, once. There are none if the scripts are past the limit for JSON."""
+    if sum((script.text or "").count(mark) for script in scripts for mark in ",[{") > MAX_TOKENS:
+        return
+    stack = list(islice((value for script in scripts for value in _values(script)), _MOST_VALUES))
+    seen: dict[int, object] = {}
+    while stack:
+        if isinstance(value := stack.pop(), dict | list) and id(value) not in seen:
+            seen[id(value)] = value
+            stack += value.values() if isinstance(value, dict) else value
+            if isinstance(value, dict):
+                yield value
+
+
+def _values(script: HtmlElement) -> Iterator[object]:
+    code, kind = _UNDEFINED.sub("null", script.text or "").strip(), script.get("type", "").lower()
+    if "json" not in kind:
+        for found in _ASSIGNED.finditer(code):
+            yield json_at(_unquoted(found[2])) if found[1] else json_at(code, found.end())
+    elif "ld+json" not in kind:
+        yield _linked(json_at(code))
+
+
+def _unquoted(literal: str) -> str:
+    """JavaScript has a few more escapes than JSON."""
+    escaped = _ESCAPE.sub(lambda found: _AS_JSON.get(found[0], found[0]), literal)
+    return json_at(f'"{escaped}"') or ""
+
+
+def _linked(state: Any) -> object:
+    """Nuxt flattens its state into one list, in which a number stands for the item at that place."""
+    if not isinstance(state, list) or all(isinstance(item, dict) for item in state):
+        return state
+    for item in state:
+        if isinstance(item, list) and item and isinstance(item[0], str):
+            item[0] = None  # The name of a wrapper, such as "Reactive".
+        places = item.items() if isinstance(item, dict) else enumerate(item) if isinstance(item, list) else ()
+        for key, place in places:
+            if type(place) is int and 0 <= place < len(state):
+                item[key] = state[place]
+    return state
 
 
 def _rank(node: Node, titles: list[list[str]], path: str) -> int:

@@ -1,6 +1,7 @@
 """Whether a page is the story that was listed, judged by its headline and without a list of words for any language."""
 
 import re
+from functools import lru_cache
 
 from job import urls
 from job.models import Entry, Evidence
@@ -54,11 +55,18 @@ def wording(entry: Entry, text: str, title: str = "") -> str:
 
 def without_headline(text: str, *headlines: str | None) -> str:
     """A quotation may differ in capitals and punctuation. One that has lost its first capital is part of a sentence."""
-    for headline in headlines:
-        if headline and (is_headline(headline) or " " in headline) and (found := re.findall(f"{LETTER}+", headline)):
+    for headline in filter(None, headlines):
+        found, folded = re.findall(f"{LETTER}+", headline), _folded(text)
+        may_be_quoted = found and all(_folded(word) in folded for word in found)  # Compiling a pattern is slow.
+        if may_be_quoted and (" " in headline or is_headline(headline)):
             quotation = r"\W{1,4}".join(found)
             text = re.sub(f"{quotation[0]}(?i:{quotation[1:]})", "", text)
     return text
+
+
+def _folded(text: str) -> str:
+    """To a pattern that ignores case, the Turkish forms of "i" are all one letter."""
+    return text.replace("İ", "i").replace("\N{LATIN SMALL LETTER DOTLESS I}", "i").casefold()
 
 
 def is_headline(line: str) -> bool:
@@ -77,7 +85,8 @@ def share_in(headline: str, text: str) -> float:
     return sum(len(term) ** 2 for term in terms if term in folded) / (sum(len(term) ** 2 for term in terms) or 1)
 
 
-def _terms(line: str) -> set[str]:
+@lru_cache(maxsize=16)  # A page is asked about the same few lines many times.
+def _terms(line: str) -> frozenset[str]:
     """The stems of its words, or pairs of characters in a script without spaces."""
     folded = line.casefold()
-    return {word[:_STEM_CHARS] for word in _WORD.findall(folded)} | set(_PAIRS.findall(folded))
+    return frozenset([word[:_STEM_CHARS] for word in _WORD.findall(folded)] + _PAIRS.findall(folded))

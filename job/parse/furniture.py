@@ -1,12 +1,12 @@
 """What stands round a story: asides, teasers and other stories, and the updates of a live blog that resemble them."""
 
 import re
-from collections import Counter, defaultdict
-from itertools import groupby, islice, takewhile
+from collections import defaultdict
+from itertools import groupby, takewhile
 
 from lxml.html import HtmlElement
 
-from job.parse.lines import LABEL_CHARS, Line, is_hidden, name_of
+from job.parse.lines import LABEL_CHARS, Line, Reader, is_hidden, name_of
 from job.parse.markup import HEADINGS
 
 _COMMENTS = re.compile(r"\b(?:comments?|commentlist|disqus)\b")
@@ -20,44 +20,42 @@ _RUN_CHARS = 1_500
 _LIST_ITEMS = 4
 
 
-def without_asides(lines: list[Line], headlines: list[HtmlElement]) -> list[Line]:
+def without_asides(page: Reader, frames: set[HtmlElement]) -> list[Line]:
     """A name can mislead, as in "sidebar-layout", so an element that holds most of the prose stays."""
-    frames = {outer for headline in headlines for outer in headline.iterancestors()}
-    asides = {aside for line in lines for aside in line.asides}
-    comments = {aside for aside in asides - frames if _COMMENTS.search(name_of(aside))}
-    lines = [line for line in lines if comments.isdisjoint(line.asides)]
-    held: Counter[HtmlElement] = Counter()
-    for line in lines:
-        for aside in line.asides:
-            held[aside] += line.prose
-    total = sum(line.prose for line in lines)
-    wrappers = {a for a in held if held[a] > total * (0.9 if is_hidden(a) else 0.2 if a in frames else 0.6)}
-    wrappers |= {a for a in held if held[a] > _RUN_CHARS and _continues_article(a)}
-    return [line for line in lines if wrappers.issuperset(line.asides)]
+    lines, asides = page.lines, page.asides
+    wordy = [aside for aside in asides if any(line.prose for line in asides[aside])]
+    comments = {line for a in wordy if a not in frames and _COMMENTS.search(name_of(a)) for line in asides[a]}
+    total = sum(line.prose for line in lines if line not in comments)
+
+    def is_wrapper(aside: HtmlElement) -> bool:
+        held = sum(line.prose for line in asides[aside] if line not in comments)
+        share = 0.9 if is_hidden(aside) else 0.2 if aside in frames else 0.6
+        return held > total * share or (held > _RUN_CHARS and _continues_article(aside))
+
+    unwanted = {line for aside in asides.keys() - filter(is_wrapper, wordy) for line in asides[aside]}
+    return [line for line in lines if line not in unwanted]
 
 
 def _continues_article(aside: HtmlElement) -> bool:
     """An advert's box that was never closed holds the rest of the story."""
-    in_article = next(aside.iterancestors("article"), None) is not None
-    return in_article and aside.tag == "div" and len(aside.findall("p")) >= 5 and not is_hidden(aside)
+    return aside.tag == "div" and bool(aside.xpath("ancestor::article and count(p) >= 5")) and not is_hidden(aside)
 
 
-def teasers(lines: list[Line]) -> set[HtmlElement]:
-    """The elements of each small box that has a linked headline, and a sentence or two about it."""
-    sizes: Counter[HtmlElement] = Counter()
+def teasers(lines: list[Line], frames: set[HtmlElement]) -> set[HtmlElement]:
+    """The small boxes that have a linked headline, and a sentence or two about it."""
+    sizes: defaultdict[HtmlElement, int] = defaultdict(int)
     for line in lines:
         size = len(line.text) + (_PARAGRAPH_COST if line.prose and line.block.tag == "p" else 0)
-        for holder in line.holders():
+        for holder in line.holders:
             sizes[holder] += size
 
     def is_small(box: HtmlElement) -> bool:
-        return sizes[box] <= _TEASER_CHARS and box.tag != "blockquote" and box.find(".//h1") is None
+        return sizes[box] <= _TEASER_CHARS and box.tag != "blockquote" and box not in frames
 
     found: set[HtmlElement] = set()
     for line in lines:
-        if _is_linked_headline(line) and line.block.tag not in ("p", "tr") and line.block not in found:
-            for box in takewhile(is_small, islice(line.block.iterancestors(), 4)):
-                found.update(box.iter())
+        if _is_linked_headline(line) and line.block.tag not in ("p", "tr") and not line.is_in(found):
+            found.update(takewhile(is_small, line.holders[1:5]))
     return found
 
 
@@ -80,7 +78,7 @@ def link_lists(lines: list[Line]) -> set[Line]:
 
 
 def _items_in(run: list[Line]) -> int:
-    return len({next((one for one in line.holders() if one.tag in ("li", "dt", "dd", "tr")), None) for line in run})
+    return len({next((one for one in line.holders if one.tag in ("li", "dt", "dd", "tr")), None) for line in run})
 
 
 def _announces(line: Line) -> bool:
@@ -90,17 +88,15 @@ def _announces(line: Line) -> bool:
 
 
 def other_stories(lines: list[Line], headlines: list[HtmlElement]) -> set[HtmlElement]:
-    """The elements of the stories that follow on the page, once the headline's own story is seen to have text."""
+    """The stories that follow on the page, once the headline's own story is seen to have text."""
     for headline in headlines[:5]:
         own = next(filter(_is_story, headline.iterancestors()), None)
-        inside = set() if own is None else set(own.iter())
-        if own is None or sum(line.prose for line in lines if line.block in inside) < _STORY_CHARS:
-            continue
-        related = inside.union(own.iterancestors())
-        others = (other for other in own.getroottree().iter(str(own.tag)) if other not in related and _is_story(other))
-        headed = [other for other in others if next(other.iter(*HEADINGS), None) is not None]
-        nested = _nested_stories(own, [line for line in lines if line.block in inside], headline)
-        return {inner for other in (*headed, *nested) for inner in other.iter()}
+        inside = [line for line in lines if own in line.path]
+        if own is not None and sum(line.prose for line in inside) >= _STORY_CHARS:
+            related = {*own.iter(str(own.tag)), *own.iterancestors()}
+            others = filter(_is_story, set(own.getroottree().iter(str(own.tag))) - related)
+            headed = {other for other in others if next(other.iter(*HEADINGS), None) is not None}
+            return headed.union(_nested_stories(own, inside, headline))
     return set()
 
 
@@ -111,7 +107,7 @@ def _nested_stories(own: HtmlElement, lines: list[Line], headline: HtmlElement) 
     openers: dict[HtmlElement, Line] = {}
     paragraphs: list[Line] = []
     for line in lines if alike else []:
-        story = next((holder for holder in line.holders() if holder in alike), None)
+        story = next((holder for holder in line.holders if holder in alike), None)
         if story is not None and (line.prose or line.block.tag in HEADINGS):
             openers.setdefault(story, line)
         elif line.prose and line.block.tag == "p" and not openers:
@@ -139,25 +135,25 @@ def _is_story(element: HtmlElement) -> bool:
     return element.tag == "div" and bool(twins) and all(one.find(".//h1") is not None for one in (element, twins[0]))
 
 
-def updates_in(lines: list[Line], *, is_live: bool) -> list[HtmlElement]:
+def updates_in(lines: list[Line], *, is_live: bool) -> set[HtmlElement]:
     """The posts of a live blog: like elements side by side, each with prose and a time of day.
 
     On a page that calls itself live, any time or any `article` will do.
     """
     runs: defaultdict[object, set[HtmlElement]] = defaultdict(set)
     for line in lines:
-        if (_CLOCK.match(line.text) and not line.prose) or (is_live and _is_in_post(line)):
-            for post in line.holders():
+        if (not line.prose and _CLOCK.match(line.text)) or (is_live and _is_in_post(line)):
+            for post in line.holders:
                 runs[post.getparent(), post.tag].add(post)
     posts = {post for run in runs.values() if len(run) >= (2 if is_live else 3) for post in run}
     if not posts:
-        return []
-    posts &= {holder for line in lines if line.prose for holder in line.holders()}
+        return posts
+    posts &= {holder for line in lines if line.prose for holder in line.holders}
     if not is_live:  # A list of the latest news has times too, but its headlines are links.
-        posts -= {holder for line in filter(_is_linked_headline, lines) for holder in line.holders()}
-    return list(posts)
+        posts -= {holder for line in filter(_is_linked_headline, lines) for holder in line.holders}
+    return posts
 
 
 def _is_in_post(line: Line) -> bool:
     is_timed = line.block.find(".//time") is not None
-    return is_timed or (bool(line.prose) and any(holder.tag == "article" for holder in line.holders()))
+    return is_timed or (bool(line.prose) and any(holder.tag == "article" for holder in line.holders))

@@ -47,15 +47,16 @@ class LinkedData:
         return value.get(inner, named.get(inner)) if isinstance(value, dict) else named.get(inner, value)
 
 
+def json_at(text: str, start: int = 0) -> Any:
+    try:
+        return json.JSONDecoder(strict=False).raw_decode(text, start)[0]
+    except (ValueError, RecursionError):
+        return None
+
+
 def _nodes(script: str) -> Iterator[Node]:
     start = re.search(r"\{|\[\s*[{n]", script)  # Past any comment or CDATA mark.
-    if not start:
-        return
-    try:
-        document, _ = json.JSONDecoder(strict=False).raw_decode(_TRAILING_COMMA.sub("", script[start.start() :]))
-    except (ValueError, RecursionError):
-        return
-    stack = [document]
+    stack = [json_at(_TRAILING_COMMA.sub("", script[start.start() :]))] if start else []
     while stack:
         value = stack.pop()
         if isinstance(value, list):

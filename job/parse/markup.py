@@ -26,7 +26,7 @@ _CROWDED_TAG = re.compile(rf"<(?=[^<]{{{2 * MAX_ATTRIBUTES}}})\w++(?:{_ATTRIBUTE
 _TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
 # lxml.html would call Python for each element that is touched, to give forms classes of their own.
 _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
-_NOT_IN_XML = [chr(code) for code in (*range(32), 0xFFFE, 0xFFFF) if chr(code) not in "\t\n\r"]
+_CONTROL_BYTES = [code for code in range(32) if code not in b"\t\n\r"]
 _BLOCKS = HEADINGS | {
     *("article", "blockquote", "br", "dd", "div", "dt", "figcaption", "footer", "header", "hr", "li", "p", "pre"),
     *("section", "tr"),
@@ -48,9 +48,13 @@ class Root(NamedTuple):
 
 
 def decode(document: Document) -> str:
-    text = decoded(document.body, document.charset, document.url)
-    for character in _NOT_IN_XML:
-        if character in text:  # They are rare, and this is several times quicker than a pattern or a bare `replace`.
+    """Its text, without the characters that XML forbids."""
+    text = document.body.decode("utf-8-sig", "replace")
+    if text.isascii() or "\ufffd" in text:  # Otherwise it is surely UTF-8, as nearly every page is.
+        text = decoded(document.body, document.charset, document.url)
+    # They are rare, and bytes are searched several times faster than text.
+    for character in ["\ufffe", "\uffff", *(chr(code) for code in _CONTROL_BYTES if code in document.body)]:
+        if character in text:
             text = text.replace(character, "")
     return text
 
@@ -140,4 +144,5 @@ def text_of(element: HtmlElement) -> str:
 
 
 def base_of(tree: HtmlElement, url: str) -> str:
-    return urls.absolute(tree.xpath("string(//base/@href)"), url) or url
+    hrefs = (base.get("href") for base in tree.iter("base"))
+    return urls.absolute(next((href for href in hrefs if href is not None), ""), url) or url

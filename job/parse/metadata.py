@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 from typing import TypeVar
@@ -30,7 +30,11 @@ _AUTHOR_TAGS = (
     *("authors", "sailthru.author", "og:article:author", "og:author"),
 )
 _WHOLE_NAME = re.compile(r"[^\W\da-z][\w.'’-]*(?: [^\W\d][\w.'’-]*){1,3}")
-_BYLINE = XPath("(//a[@rel='author'] | //*[@class='byline'][string-length() < 200])[position() <= 3]")
+_BYLINE = XPath(
+    "(descendant::a[@rel='author'] | descendant::*/@class[.='byline']/parent::*[string-length() < 200])[position() < 4]"
+)
+_TIMES = XPath("descendant::time[@itemprop='datePublished' or @pubdate]/@datetime")
+_IS_LOGO = XPath("boolean((.//a | parent::a)[@href='/' or @rel='home'])")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,10 +50,13 @@ class Metadata:
     image: str | None
     paywalled: bool
     canonical: str | None
-    credit: tuple[str, ...]
-    """The authors in JSON-LD, even if that is the site. They stand only if no person is named anywhere."""
+    own_title: str
+    """The page's title, without a look at the listing."""
     tab_title: str
-    headings: list[str]
+    heading: str
+    """The page's visible headlines, one a line."""
+    first_heading: str | None
+    """The first that is no logo."""
     site: Names
     """What the site calls itself, which is neither a headline nor an author."""
     site_name: str | None
@@ -57,48 +64,62 @@ class Metadata:
     """Whether the page calls itself an article. `og:type` is ignored, since sections and login pages set it too."""
 
 
-def read_metadata(tree: HtmlElement, base: str) -> Metadata:
+def read_metadata(tree: HtmlElement, base: str, entry: Entry, now: datetime) -> Metadata:
+    """Searching the page is slow and less sure, so it is done only for a field that its tags and the listing lack."""
     linked = LinkedData(tree)
     tags: dict[str, list[str]] = {}
     for meta in tree.iter("meta"):
-        for key in {meta.get(name, "").lower() for name in ("property", "name", "itemprop", "http-equiv")}:
-            tags.setdefault(key, []).append(meta.get("content", ""))
+        given = dict(meta.items())
+        for key in {given[name].lower() for name in ("property", "name", "itemprop", "http-equiv") if name in given}:
+            tags.setdefault(key, []).append(given.get("content", ""))
 
     def tagged(*keys: str) -> list[str]:
         return [value for key in keys for value in tags.get(key, ())]
 
-    times = tree.xpath("//time[@itemprop='datePublished' or @pubdate]/@datetime")
     languages = [tree.get("lang"), *linked.values("inLanguage"), *tagged("og:locale", "content-language")]
     language = _first(fields.language, languages)
-    dates = [*linked.values("datePublished"), *tagged(*_DATE_TAGS), *times]
-    stamps = filter(None, (read_stamp(date, language) for date in dates))
+    links = (link.get("href") for link in tree.iter("link") if link.get("rel") == "canonical")
+    canonical = fields.first_link(links, base)
+    published = _surest([*linked.values("datePublished"), *tagged(*_DATE_TAGS), *_TIMES(tree)], language)
+    if not (published or entry.published):
+        published = _shown_date(tree, canonical or entry.url, now)
+
     names = [*tagged("og:site_name"), *linked.values("publisher", "name"), *linked.site_names]
     host = urlsplit(base).hostname or ""
     site = Names([*map(fields.line, names), host, *host.split(".")[:-1]])
-    tab_title, headings = fields.line(tree.findtext(".//title")) or "", _headings(tree)
+    tab_title = fields.line(tree.findtext(".//title")) or ""
+    h1s = {h1: " ".join(text_of(h1).split()) for h1 in islice(tree.iter("h1"), 5)}
+    heading = "\n".join(text for text in h1s.values() if text and text not in site)
+    headings = list(filter(None, (fields.line(text) for h1, text in h1s.items() if not _IS_LOGO(h1))))
     claims = [*linked.values("headline")[:1], *tagged("og:title")[:1]]
     sections = Names([*tagged("article:section"), *linked.values("articleSection")])
-    bylines: list[Iterable[object]] = [linked.authors(), *map(tagged, _AUTHOR_TAGS)]
+    claimed = _title(tab_title, claims, headings, site, sections) if any(claims) else None
+    listed = entry.title and unsigned(entry.title, site, Names())
+    title = claimed or listed or _title(tab_title, [], headings, site, Names())
+    if listed and listed in headings and stands_alone(listed) and listed not in (title or ""):
+        title = listed  # The listing and the heading agree, against a claim that no reader sees.
+
+    bylines: list[Iterable[object]] = [linked.authors(), *map(tagged, _AUTHOR_TAGS), entry.authors]
     is_free = [*linked.values("isAccessibleForFree"), *linked.values("hasPart", "isAccessibleForFree")]
-    authors = _first(lambda byline: _people(byline, site), bylines) or ()
-    updates = linked.values("liveBlogUpdate", "articleBody")
+    texts = [*linked.values("articleBody")[:1], *linked.values("liveBlogUpdate", "articleBody")]
     return Metadata(
-        title=_title(tab_title, claims, headings, site, sections) if any(claims) else None,
-        published=_surest(stamps),
-        authors=authors,
+        title=title,
+        published=published,
+        authors=_first(lambda byline: _people(byline, site), bylines) or _shown_authors(tree, site, bylines[0]),
         summary=_first(fields.summary, [*tagged("og:description", "description"), *linked.values("description")]),
-        text=fields.text("\n".join(map(fields.plain, [*linked.values("articleBody")[:1], *updates]))),
+        text=fields.text("\n".join(map(fields.plain, texts))),
         word_count=next((int(n) for n in map(str, linked.values("wordCount")) if n.isdecimal() and len(n) < 7), None),
         is_live=linked.is_live,
         language=language,
-        credit=() if authors else fields.authors(bylines[0]),
-        site=site,
-        site_name=_first(fields.line, names),
-        tab_title=tab_title,
-        headings=headings,
         image=fields.first_link([*tagged("og:image"), *linked.values("image", "url"), *tagged("twitter:image")], base),
         paywalled="locked" in tagged("article:content_tier") or any(str(v).lower().endswith("false") for v in is_free),
-        canonical=fields.first_link(tree.xpath("//link[@rel='canonical']/@href"), base),
+        canonical=canonical,
+        own_title=claimed or tab_title or heading,
+        tab_title=tab_title,
+        heading=heading,
+        first_heading=next(iter(headings), None),
+        site=site,
+        site_name=_first(fields.line, names),
         is_article=linked.has_article or bool(tagged("article:published_time")),
     )
 
@@ -111,16 +132,10 @@ def _title(tab_title: str, claims: list[object], headings: list[str], site: Name
     return _first(lambda group: headline(filter(None, group), headings, site, sections), groups)
 
 
-def _headings(tree: HtmlElement) -> list[str]:
-    """A heading that links to the home page is the site's logo."""
-    headings = (h1 for h1 in islice(tree.iter("h1"), 5) if not h1.xpath("(.//a | parent::a)[@href='/' or @rel='home']"))
-    return list(filter(None, (fields.line(text_of(heading)) for heading in headings)))
-
-
-def _surest(stamps: Iterable[Stamp]) -> Stamp | None:
+def _surest(dates: Iterable[object], language: str | None) -> Stamp | None:
     """The first exact stamp, or else the first. Those after an exact one are never parsed."""
     first = None
-    for stamp in stamps:
+    for stamp in filter(None, (read_stamp(date, language) for date in dates)):
         if stamp.exact:
             return stamp
         first = first or stamp
@@ -136,29 +151,19 @@ def _first(read: Callable[[V], T | None], values: Iterable[V]) -> T | None:
     return next(filter(None, map(read, values)), None)
 
 
-def _shown_authors(tree: HtmlElement, meta: Metadata) -> tuple[str, ...]:
+def _shown_authors(tree: HtmlElement, site: Names, credited: Iterable[object]) -> tuple[str, ...]:
     """Only a byline that is marked as one, with whole names, outweighs the site's word that a story is its own."""
     bylines = ([text_of(byline).replace("\n", ";")] for byline in _BYLINE(tree))
-    marked = _first(lambda byline: tuple(filter(_WHOLE_NAME.fullmatch, _people(byline, meta.site))), bylines)
-    if authors := marked or meta.credit:
+    marked = _first(lambda byline: tuple(filter(_WHOLE_NAME.fullmatch, _people(byline, site))), bylines)
+    if authors := marked or fields.authors(credited):
         return authors
     from trafilatura.metadata import extract_author  # Slow to load, and most pages name their authors.
 
-    return _people((extract_author(tree) or "").split(";"), meta.site)
+    return _people((extract_author(tree) or "").split(";"), site)
 
 
-def completed(meta: Metadata, tree: HtmlElement, entry: Entry, now: datetime) -> Metadata:
-    """Searching the page is slow and less sure, so it is done only for a field that page and listing both lack."""
-    listed = entry.title and unsigned(entry.title, meta.site, Names())
-    title = meta.title or listed or _title(meta.tab_title, [], meta.headings, meta.site, Names())
-    if listed and listed in meta.headings and stands_alone(listed) and listed not in (title or ""):
-        title = listed  # The listing and the heading agree, against a claim that no reader sees.
-    authors = meta.authors or _people(entry.authors, meta.site) or _shown_authors(tree, meta)
-    published = meta.published
-    if not (published or entry.published):
-        from htmldate import find_date  # Slow to load, and most stories come with a date.
+def _shown_date(tree: HtmlElement, url: str, now: datetime) -> Stamp | None:
+    from htmldate import find_date  # Slow to load, and most stories come with a date.
 
-        latest = f"{now:%Y-%m-%d}T23:59:59"
-        url = meta.canonical or entry.url
-        published = read_stamp(find_date(tree, extensive_search=False, original_date=True, url=url, max_date=latest))
-    return replace(meta, title=title, published=published, authors=authors)
+    latest = f"{now:%Y-%m-%d}T23:59:59"
+    return read_stamp(find_date(tree, extensive_search=False, original_date=True, url=url, max_date=latest))

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from job import urls
 from job.models import Article, Document, Entry, Evidence, Page
 from job.parse import evidence
-from job.parse.article import NOT_SHOWN
 from job.parse.fields import unescape
 from job.parse.json_reply import load_json
 from job.parse.markup import base_of, check_size, decode, find_root, parse_html
+from job.parse.page import NOT_SHOWN
 from job.text import holds
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from lxml.html import HtmlElement
 
 from job.parse.furniture import link_lists, other_stories, teasers, updates_in, without_asides
-from job.parse.lines import NEAR_LEVELS, Line, name_of, read_lines
+from job.parse.lines import NEAR_LEVELS, Line, Reader, name_of
 from job.parse.markup import HEADINGS
 from job.text import tokens
 
@@ -28,27 +28,26 @@ _LEAD_IN_LINES = 2
 def story_lines(tree: HtmlElement, quotes: Sequence[str], *, is_live: bool) -> list[Line]:
     """`quotes` are texts that may begin as the story does, such as its description."""
     headlines = list(tree.iter("h1"))
-    page = without_asides(read_lines(tree), headlines)
+    frames = {outer for headline in headlines for outer in headline.iterancestors()}
+    page = without_asides(Reader(tree), frames)
     updates = updates_in(page, is_live=is_live)
     links = link_lists(page)
     for line in page:
         if line.block.tag in ("li", "dt", "dd") and line not in links:
             line.is_link = False  # A list of words keeps the odd item that is a link.
-    foreign = teasers(page) | (set() if is_live or updates else other_stories(page, headlines))
-    foreign -= {inner for update in updates for inner in update.iter()}
-    page = [line for line in page if line.block not in foreign and not line.is_link]
+    foreign = teasers(page, frames) | (set() if is_live or updates else other_stories(page, headlines))
+    page = [line for line in page if not line.is_link and (line.is_in(updates) or not line.is_in(foreign))]
     if not any(line.prose for line in page):
         return []
 
     if 2 * sum(line.prose for line in page if line.headlines_above) > sum(line.prose for line in page):
         page = [line for line in page if line.headlines_above]  # Only tickers and banners precede the headline.
     openings = _openings(page, quotes)
-    box = _box(page, openings, updates, [] if is_live else headlines)
-    inside = set(box.iter())
-    before = takewhile(lambda line: line.block not in inside, page)
-    body = [line for line in page if line.block in inside]
+    box = _box(page, openings, updates, set() if is_live else frames)
+    before = list(takewhile(lambda line: box not in line.path, page))
+    body = [line for line in page if box in line.path]
     body = body if updates else _trimmed(_without_labels(body, openings) + _list_after(box, page), links)
-    return _once([*_lead(list(before), openings), *body])
+    return _once([*_lead(before, openings), *body])
 
 
 def _openings(page: list[Line], quotes: Sequence[str]) -> set[Line]:
@@ -60,9 +59,7 @@ def _start(text: str) -> list[str]:
     return tokens(text[:120])[:_OPENING_TOKENS]
 
 
-def _box(
-    page: list[Line], openings: set[Line], updates: list[HtmlElement], headlines: list[HtmlElement]
-) -> HtmlElement:
+def _box(page: list[Line], openings: set[Line], updates: set[HtmlElement], frames: set[HtmlElement]) -> HtmlElement:
     """Start where the prose is densest, and step outwards for as long as that gains more story than clutter."""
     homes: Counter[HtmlElement] = Counter()
     loose: Counter[HtmlElement] = Counter()
@@ -79,7 +76,7 @@ def _box(
     shape = _shape(core)
     parts = [home for home in homes if home in vouched or _shape(home) == shape]
     prose, kin, live, clutter = map(_totals, (homes, Counter(parts), Counter(updates), loose))
-    frames = _frames(core, page, headlines)
+    frames = frames if _needs_frame(core, page) else set()
     is_whole = core in frames
     for outer in core.iterancestors():
         gain = prose[outer] - prose[box] - (clutter[outer] - clutter[box])
@@ -101,13 +98,10 @@ def _core(homes: Counter[HtmlElement], vouched: set[HtmlElement]) -> HtmlElement
     return max(weights, key=weights.__getitem__)
 
 
-def _frames(core: HtmlElement, page: list[Line], headlines: list[HtmlElement]) -> set[HtmlElement]:
+def _needs_frame(core: HtmlElement, page: list[Line]) -> bool:
     """Where no `article` bounds the story, the elements that hold a headline and some paragraphs do."""
-    if any(element.tag == "article" for element in (core, *core.iterancestors())):
-        return set()
-    if sum(_home(line) is core for line in page if line.prose and line.block.tag != "li") < _WHOLE_PARAGRAPHS:
-        return set()
-    return {outer for headline in headlines for outer in headline.iterancestors()}
+    paragraphs = (_home(line) is core for line in page if line.prose and line.block.tag != "li")
+    return not core.xpath("ancestor-or-self::article") and sum(paragraphs) >= _WHOLE_PARAGRAPHS
 
 
 def _is_marked_body(home: HtmlElement) -> bool:
@@ -116,7 +110,7 @@ def _is_marked_body(home: HtmlElement) -> bool:
 
 def _home(line: Line) -> HtmlElement:
     """The element that holds this line and its neighbours."""
-    return next((holder for holder in line.holders() if holder.tag not in _PARAGRAPHS), line.block)
+    return next((holder for holder in line.holders if holder.tag not in _PARAGRAPHS), line.block)
 
 
 def _shape(element: HtmlElement) -> list[tuple[object, list[str]]]:
@@ -145,8 +139,7 @@ def _lead(before: list[Line], openings: set[Line]) -> list[Line]:
 
 
 def _is_named_lead(line: Line) -> bool:
-    holders = islice(line.holders(), 2 if line.prose else 1)
-    return any(_LEAD.search(name_of(holder)) for holder in holders)
+    return any(_LEAD.search(name_of(holder)) for holder in line.holders[: 2 if line.prose else 1])
 
 
 def _is_plain_lead(line: Line) -> bool:
@@ -158,7 +151,7 @@ def _without_labels(lines: list[Line], openings: set[Line]) -> list[Line]:
     tagged = [line for line in lines if line.block.tag in _PARAGRAPHS]
     if sum(line.prose for line in tagged) <= 0.8 * sum(line.prose for line in lines):
         return lines
-    items = (line for line in lines if any(holder.tag in ("li", "dd") for holder in islice(line.holders(), 2)))
+    items = (line for line in lines if any(holder.tag in ("li", "dd") for holder in line.holders[:2]))
     kept = {*tagged, *items, *openings, *filter(_is_named_lead, lines[:3])}
     homes = {_home(line) for line in tagged if line.prose}
     return [line for line in lines if line in kept or line.prose > (0 if line.block in homes else 200)]
@@ -166,12 +159,10 @@ def _without_labels(lines: list[Line], openings: set[Line]) -> list[Line]:
 
 def _list_after(box: HtmlElement, page: list[Line]) -> list[Line]:
     """A list has too little prose to draw the box round it, so it may stand just outside."""
-    if (after := box.getnext()) is None or not (_shape(after) == _shape(box) or after.tag in _PARAGRAPHS):
+    if (after := box.getnext()) is None or not box.xpath("ancestor::article"):
         return []
-    if next(box.iterancestors("article"), None) is None:
-        return []
-    inside = set(after.iter())
-    return [line for line in page if line.block in inside and not line.prose]
+    is_alike = _shape(after) == _shape(box) or after.tag in _PARAGRAPHS
+    return [line for line in page if is_alike and not line.prose and after in line.path]
 
 
 def _trimmed(lines: list[Line], links: set[Line]) -> list[Line]:

@@ -10,6 +10,7 @@ _LABEL_WORDS = 2
 _SEPARATOR = re.compile(
     rf"\s[-–—―~/\\<>«»‹›:*∙⋅]{{1,2}}\s|\s?[|｜│¦·•_]+\s?|:\s|：|(?<=[{UNSPACED}])[-－–—]+|[-－–—]+(?=[{UNSPACED}])"
 )
+_NOT_IN_KEY = re.compile(r"^(?:the|www)|[\W_]+")
 _IN_PROSE = set("-–—―:：")
 
 
@@ -24,7 +25,7 @@ class Names:
 
     @staticmethod
     def _key(name: str) -> str:
-        return re.sub(r"^(?:the|www)|[\W_]", "", name.casefold())
+        return _NOT_IN_KEY.sub("", name.casefold())
 
 
 def headline(claims: Iterable[str], headings: Sequence[str], site: Names, sections: Names) -> str | None:

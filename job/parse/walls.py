@@ -1,6 +1,7 @@
 """Walls: bot checks, consent pages and subscription offers. The main process imports this, so it stays light."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 _HTML = re.compile(rb"<(?:!doctype html|html|head|body|title)\b", re.I)
@@ -25,7 +26,7 @@ def is_bot_check(body: bytes) -> bool:
     head = body[:_MOST_CHECK_BYTES]
     if not _HTML.search(head, 0, 4096):
         return False
-    content = len(re.findall(rb"<[ap][\s>]", head))
+    content = len(list(islice(re.finditer(rb"<[ap][\s>]", head), 30)))
     looks_like_one = (content < 30 and _CHECK_TITLE.search(head)) or (
         content < 8 and body == head and _CHECK_SCRIPT.search(head)
     )
@@ -90,10 +91,20 @@ def wall_in(title: str, text: str, *, is_article: bool) -> Wall | None:
             return wall
         if wall is OFFER and is_article:
             continue  # Its teaser is worth keeping.
-        spoken = sum(len(line) for line in text.splitlines() if _speaks(wall, line))
-        if spoken > len(text) * (0.5 if is_article else 0.25):
+        if _fills(wall, text, 0.5 if is_article else 0.25):
             return wall
     return None
+
+
+def _fills(wall: Wall, text: str, share: float) -> bool:
+    """Whether its lines are more than that share of the text. The search is slow, so it ends once they cannot be."""
+    lines = text.splitlines()
+    possible = sum(map(len, lines))
+    for line in lines:
+        possible -= 0 if _speaks(wall, line) else len(line)
+        if possible <= len(text) * share:
+            return False
+    return bool(lines)
 
 
 def before_offer(text: str) -> str | None:

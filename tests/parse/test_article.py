@@ -8,8 +8,7 @@ import pytest
 from job.errors import Cause, SourceError
 from job.models import Article, Document, Entry, Evidence
 from job.parse import walls
-from job.parse.article import NOT_SHOWN, OTHER_HEADLINE
-from job.parse.page import read_page
+from job.parse.page import NOT_SHOWN, OTHER_HEADLINE, read_page
 from tests.support import source
 
 SITE = "https://example.org"

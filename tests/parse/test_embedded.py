@@ -139,7 +139,7 @@ def test_a_numbered_address_goes_by_the_headline():
 
 
 def test_the_state_of_a_page_with_a_text_is_not_read(monkeypatch):
-    monkeypatch.delattr(embedded, "objects_in")
+    monkeypatch.delattr(embedded, "_objects_in")
     assert read(page(script(OWN))).text == TEXT
 
 

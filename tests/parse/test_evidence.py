@@ -79,5 +79,9 @@ def test_a_page_that_quotes_its_address_does_not_tell_its_story():
     assert not tells(entry("harbour-wall-rebuilt"), f"{NOTICE} /harbour-wall-rebuilt")
 
 
+def test_a_quotation_in_turkish_capitals_is_still_the_headline():
+    assert worded("LİMAN DUVARI YENİDEN YAPILACAK", "Liman duvar\u0131 yeniden yap\u0131lacak") == ""
+
+
 def test_a_page_that_is_only_its_headline_has_no_wording():
     assert worded(HEADLINE, HEADLINE) == ""

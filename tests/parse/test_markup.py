@@ -23,3 +23,9 @@ def test_a_page_with_no_label_reads_right(text, encoding):
 def test_utf8_beats_a_wrong_label(label, stray):
     page = '<html><meta charset="iso-8859-1"><p>L’été à Besançon</p>'
     assert decode(Document(url="https://paper.example/", body=page.encode() + stray, charset=label)).startswith(page)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_what_xml_forbids_is_left_out(encoding):
+    body = "<p>Be\x00san\x1bçon\uffff\n</p>".encode(encoding)
+    assert decode(Document(url="https://paper.example/", body=body)) == "<p>Besançon\n</p>"

@@ -6,7 +6,7 @@ import pytest
 from job.models import Entry
 from job.parse.feeds import xml_entries
 from job.parse.markup import parse_html
-from job.parse.metadata import completed, read_metadata
+from job.parse.metadata import read_metadata
 
 URL = "https://www.bugle.example/city/wall"
 HEADLINE = "Harbour wall to be rebuilt by spring"
@@ -26,8 +26,7 @@ SITE = meta("og:site_name", "The Daily Bugle")
 
 
 def read(markup, **listed):
-    tree = parse_html(markup)
-    return completed(read_metadata(tree, URL), tree, Entry(url=URL, **listed), datetime(2026, 3, 5, tzinfo=UTC))
+    return read_metadata(parse_html(markup), URL, Entry(url=URL, **listed), datetime(2026, 3, 5, tzinfo=UTC))
 
 
 @pytest.mark.parametrize("mark", [" | ", "|", " - ", " — ", " » ", " :: ", " / ", " · ", "_", "｜", " ~ ", ": "])
