@@ -1,7 +1,6 @@
 """The later pages of a listing. A walk that is interrupted goes on in the next pass, so that it leaves no gap."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from job.deadline import Deadline
 from job.errors import Cause, SourceError
@@ -25,14 +24,8 @@ async def read_later_pages(
         return first
     if first.cache.fingerprint != state.cache.fingerprint:
         state = SourceState()  # A longer JOB_MAX_AGE_DAYS, or another filter, wants stories beyond the known ones.
-
-    def stories_on(page: Listing) -> list[Entry]:
-        """With their ids, since a link may change at each fetch."""
-        return identify(page, state, source, seen, reader.now)[0]
-
-    # Half of the time is kept back, since a listing that the deadline cancels is not saved.
-    pages = _Pages(reader, stories_on, deadline, deadline.crawl_left_s / 2, list(listing.entries))
-    oldest, first_page = source.cutoff(reader.now), stories_on(listing)
+    pages = _Pages(reader, state, seen, deadline)
+    oldest, first_page = source.cutoff(reader.now), pages.add(listing)
     if (walk := Walk(state, oldest)).goes_on_after(first_page) and (second := following(1, listing, source)):
         await pages.read(second, walk)
     for gap in state.unread:
@@ -44,17 +37,20 @@ async def read_later_pages(
     return ListingResult(cache, listing, pages.error or first.partial_error, unread, has_gap)
 
 
-@dataclass
 class _Pages:
-    reader: ListingReader
-    stories_on: Callable[[Listing], list[Entry]]
-    deadline: Deadline
-    kept_back_s: float
-    entries: list[Entry]
-    unread: dict[str, ListingPage] = field(default_factory=dict)
-    error: SourceError | None = None
-    has_gap: bool = False
-    """Whether a walk has ended short of the known stories, and no later pass will go on with it."""
+    def __init__(self, reader: ListingReader, state: SourceState, seen: Seen, deadline: Deadline) -> None:
+        self.reader, self.state, self.seen, self.deadline = reader, state, seen, deadline
+        self.kept_back_s = deadline.crawl_left_s / 2  # A listing that the deadline cancels is not saved.
+        self.entries: list[Entry] = []
+        self.unread: dict[str, ListingPage] = {}
+        self.error: SourceError | None = None
+        self.has_gap = False
+        """Whether a walk has ended short of the known stories, and no later pass will go on with it."""
+
+    def add(self, page: Listing) -> list[Entry]:
+        """Returns its stories with their ids, since a link may change at each fetch."""
+        self.entries += page.entries
+        return identify(page, self.state, self.reader.source, self.seen, self.reader.now)[0]
 
     async def read(self, page: ListingPage | None, walk: Walk) -> None:
         source = self.reader.source
@@ -69,11 +65,10 @@ class _Pages:
             except SourceError as error:
                 self._stop_at(page, error, walk)
                 return
-            self.entries += listing.entries
             self.error = self.error or listing.flaw
             if not listing.entries:
                 self._doubt_end(page, walk)
-            page = following(page.number, listing, source) if walk.goes_on_after(self.stories_on(listing)) else None
+            page = following(page.number, listing, source) if walk.goes_on_after(self.add(listing)) else None
         self.has_gap |= walk.has_gap
 
     def _stop_at(self, page: ListingPage, error: SourceError, walk: Walk) -> None:

@@ -1,7 +1,7 @@
 """A sitemap index, read newest first and only as far back as needed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import datetime
 
 from job.errors import Cause, SourceError
@@ -26,17 +26,14 @@ async def read_index(reader: ListingReader, index: Listing, cache: ListingCache,
     return ListingResult(cache, replace(index, entries=tuple(walk.entries.values())) if walk.entries else None, error)
 
 
-@dataclass
 class _Walk:
-    reader: ListingReader
-    in_full: bool
-    read_before: dict[str, datetime]
-    read: dict[str, datetime] = field(default_factory=dict)
-    """The modification date that each sitemap had when it was last read whole."""
-    entries: dict[str, Entry] = field(default_factory=dict)
-    errors: list[SourceError] = field(default_factory=list)
-    _requested: set[str] = field(default_factory=set)
-    _too_old: set[str] = field(default_factory=set)
+    def __init__(self, reader: ListingReader, in_full: bool, read_before: dict[str, datetime]) -> None:
+        self.reader, self.in_full, self.read_before = reader, in_full, read_before
+        self.read: dict[str, datetime] = {}
+        """The modification date that each sitemap had when it was last read whole."""
+        self.entries: dict[str, Entry] = {}
+        self.errors: list[SourceError] = []
+        self._requested, self._too_old = set[str](), set[str]()
 
     async def visit(self, children: Sequence[Entry]) -> None:
         self.read |= {child.url: self.read_before[child.url] for child in children if child.url in self.read_before}

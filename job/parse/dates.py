@@ -1,14 +1,20 @@
-"""Dates as publishers write them. An incomplete or ambiguous date is read as None."""
+"""Dates as publishers write them. An incomplete or ambiguous date is read as None.
+
+dateparser knows the most languages and zones, but is slow to load, so it is imported only when all else fails.
+"""
 
 import re
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
-from typing import NamedTuple
+from functools import cache
+from importlib import import_module
+from typing import Any, NamedTuple
 
 from dateutil import parser
 
 _YEARS = range(1995, 2100)  # Any other is a placeholder, such as the Unix epoch.
 _MOVED_PLACEHOLDERS = (2000, 2001, 2069, 2070)  # dateutil gives the years 0, 1, 69 and 70 a century.
+_MONTHS = "january february march april may june july august september october november december"
 _HOURS_EAST = {
     "UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2,
     "EET": 2, "EEST": 3, "MSK": 3, "WAT": 1, "SAST": 2, "EAT": 3, "PKT": 5, "WIB": 7, "HKT": 8, "SGT": 8,
@@ -62,9 +68,7 @@ def _parse(text: str, language: str | None) -> datetime:
     except ValueError:
         if not (_YEAR.search(text) and _WORD.search(text)) or _AMBIGUOUS_ZONE.search(text):
             raise
-    from job.parse import foreign_dates
-
-    return foreign_dates.parse(text, language)
+    return _parse_foreign(text, language)
 
 
 def _parse_english(text: str) -> datetime:
@@ -88,6 +92,52 @@ def _offset(name: str | None, seconds: int | None) -> int | None:
         return _HOURS_EAST[name] * 3600
     if _AMBIGUOUS_ZONE.match(name):
         raise ValueError(name)
-    from job.parse import foreign_dates
+    from dateparser.timezones import timezone_info_list
 
-    return foreign_dates.zone_offset(name)
+    offsets = {east for group in timezone_info_list for zone, east in group["timezones"] if zone == name}
+    if len(offsets) != 1:
+        raise ValueError(name)
+    return int(offsets.pop())
+
+
+def _parse_foreign(text: str, language: str | None) -> datetime:
+    """Raises `ValueError` unless the text names its month, and every language with that name reads it alike.
+
+    "Listopad" is November in Polish and October in Croatian, so there the document's language decides.
+    """
+    lowered = text.lower()
+    readings: dict[str, datetime] = {}
+    for code, months in sorted(_month_names().items(), key=lambda item: item[0] != language):
+        named = {number for name, number in months if _holds(lowered, name)}
+        if named and (reading := _parser(code).get_date_data(text).date_obj) and reading.month in named:
+            readings[reading.isoformat()] = reading
+            if code == language:
+                break
+    if len(readings) != 1:
+        raise ValueError(text)
+    return readings.popitem()[1]
+
+
+def _holds(text: str, month: str) -> bool:
+    return month in text and bool(re.search(rf"(?<![a-zа-я]){re.escape(month)}(?![a-zа-я])", text))
+
+
+@cache
+def _month_names() -> dict[str, set[tuple[str, int]]]:
+    """Trying every language would take dateparser seconds, so it is given only those whose month is in the text."""
+    from dateparser.data.languages_info import language_order
+
+    codes = (code for code in language_order if len(code) == 2 or code == "fil")
+    words = {code: import_module(f"dateparser.data.date_translation_data.{code}").info for code in codes}
+    months = list(enumerate(_MONTHS.split(), 1))
+    return {
+        code: {(name.lower(), number) for number, month in months for name in info[month] if not name.isdigit()}
+        for code, info in words.items()
+    }
+
+
+@cache
+def _parser(language: str) -> Any:
+    from dateparser.date import DateDataParser
+
+    return DateDataParser([language], settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]})

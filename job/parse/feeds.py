@@ -1,11 +1,12 @@
-"""RSS and Atom."""
+"""RSS, Atom and JSON Feed."""
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from io import BytesIO
+from itertools import chain
 from typing import Any
 
 import feedparser
@@ -13,10 +14,10 @@ from lxml import etree
 
 from job import urls
 from job.config.access import without_named_keys
-from job.models import Entry
+from job.errors import Cause, SourceError
+from job.models import Entry, NoPage
 from job.parse import fields
 from job.parse.dates import read_date
-from job.parse.feed_items import RECORDING, addressed, pictures, summary_of
 from job.parse.markup import MAX_TOKENS, check_size, too_many, unreadable_as
 from job.parse.titles import without_outlet
 from job.parse.trailers import Item
@@ -34,6 +35,13 @@ _IS_QUIET = etree.XPath(
 )
 # feedparser cuts an e-mail address out of a byline badly, leaving "nology" of "ann@x.technology", so hide the "@".
 _BYLINE_WITH_ADDRESS = re.compile(r"<(?:author|dc:creator)>(?:\s*<!\[CDATA\[)?[^<@]{0,200}@[^<]{0,500}")
+_RECORDING = re.compile(r"\.(?:mp[34]|m4[abv]|aac|og[agv]|opus|wav|flac|mov|webm)(?:$|\?)", re.I)
+_TINY = re.compile(r"(?<![\w-])(?:width|height)[=:] ?[0-4]?\d(?![\d%])|display: ?none")
+_NO_PICTURE = re.compile(
+    r"(?<![a-z])(?:pixel|beacon|spacer|blank|1x1|track(?:er|ing)?|count(?:er)?|stats?|open)(?:[./?]|$| )"
+    r"|emoji|smiley|avatar|/~(?:r|ff)/",
+    re.I,
+)
 # feedparser joins the base address to itself at every element, which takes a quarter of its time.
 feedparser.mixin.make_safe_absolute_uri = lru_cache(8)(feedparser.urls.make_safe_absolute_uri)
 
@@ -52,8 +60,33 @@ def xml_entries(markup: str, url: str, remove: str | None = None) -> Iterator[En
     for item in feed.entries:
         files = [file.get("href") for file in sorted(item.get("enclosures", ()), key=_is_image)]
         files += [media.get("url") for media in item.get("media_content", ()) if not _is_image(media)]
-        if entry := addressed(_links(item, guids_are_links), files, item.get("id"), url):
+        if entry := _addressed(_links(item, guids_are_links), files, item.get("id"), url):
             yield _described(entry, item, feed, url, remove)
+
+
+def json_entries(feed: Any, url: str, remove: str | None) -> Iterator[Entry]:
+    if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
+        raise SourceError(Cause.UNREADABLE, "JSON, but not a JSON Feed: it has no list of items. An API needs `json`")
+    for item in _objects(feed["items"]):
+        guid = item.get("id") if re.match("https?://", str(item.get("id"))) else None
+        files = [file.get("url") for file in _objects(item.get("attachments"))]
+        if entry := _addressed((item.get("url"), item.get("external_url"), guid), files, item.get("id"), url):
+            people = item.get("authors") or item.get("author") or feed.get("authors") or feed.get("author")
+            plain, markup = item.get("content_text"), item.get("content_html")
+            title, modified = fields.line(item.get("title")), read_date(item.get("date_modified"))
+            about = Item(entry.url, url, title or "", fields.line(feed.get("title")) or "")
+            text = fields.text(fields.prose(markup, remove, about) if markup and (remove or not plain) else plain)
+            yield replace(
+                entry,
+                title=title,
+                published=read_date(item.get("date_published")) or modified,
+                modified=modified,
+                authors=fields.authors(person.get("name") for person in _objects(people)),
+                summary=_summary_of(fields.teaser(item.get("summary"), about), text or "", title),
+                text=text,
+                language=fields.language(item.get("language") or feed.get("language")),
+                image=fields.first_link(chain((item.get("image"), item.get("banner_image")), _pictures(markup)), url),
+            )
 
 
 def is_quiet(markup: str) -> bool:
@@ -63,6 +96,37 @@ def is_quiet(markup: str) -> bool:
     except etree.XMLSyntaxError:
         return False
     return bool(_IS_QUIET(root))
+
+
+def _addressed(links: Iterable[object], files: Iterable[object], guid: object, base: str) -> Entry | None:
+    """An entry at the item's first usable link, or else at its media file."""
+    for href, no_page in (*((link, None) for link in links), *((file, NoPage.MEDIA) for file in files)):
+        if isinstance(href, str) and (url := fields.link(href, base)):
+            link, file = urls.as_listed(href, base), url.partition("?")[0]
+            return Entry(
+                url=url,
+                link=link if link != url else None,
+                guid=one_line(str(guid)) if guid and urls.as_listed(str(guid), base) != link else None,
+                # A recording's query counts or signs the download, and often changes.
+                own_id=urls.identity(file) if no_page and _RECORDING.search(file) else None,
+                no_page=no_page,
+            )
+    return None
+
+
+def _summary_of(teaser: object, content: str, title: str | None) -> str | None:
+    """A post or a search alert has only content. It stands for the summary if it is as short, or there is no title."""
+    return fields.summary(teaser or (content if len(content) <= fields.MAX_SUMMARY_CHARS or not title else None))
+
+
+def _pictures(markup: object) -> Iterator[str]:
+    """The images in a field of HTML, apart from tracking pixels, icons and buttons."""
+    tree = fields.tree_of(markup) if isinstance(markup, str) and "<img" in markup.lower() else None
+    for image in () if tree is None else tree.iter("img"):
+        source = image.get("data-src") or image.get("src", "")
+        looks = " ".join(f"{name}={image.get(name, '')}" for name in ("width", "height", "style"))
+        if not _TINY.search(looks) and not _NO_PICTURE.search(f"{source} {image.get('class', '')}"):
+            yield source
 
 
 def _described(entry: Entry, item: Any, feed: Any, url: str, remove: str | None) -> Entry:
@@ -91,7 +155,7 @@ def _described(entry: Entry, item: Any, feed: Any, url: str, remove: str | None)
         published=read_date(item.get("published"), language) or modified,
         modified=modified,
         authors=next(filter(None, bylines), ()),
-        summary=summary_of(teaser or (_is_recording(item) and item.get("media_caption")), content, title),
+        summary=_summary_of(teaser or (_is_recording(item) and item.get("media_caption")), content, title),
         text=fields.text(content),
         language=language,
         image=fields.first_link(_images(item), url),
@@ -145,7 +209,7 @@ def _plain(detail: Any, item: Item, remove: str | None = None) -> str:
 
 def _is_image(media: Any) -> bool:
     kind = media.get("medium") or media.get("type")
-    return bool(kind.startswith("image") if kind else not RECORDING.search(media.get("url") or media.get("href", "")))
+    return bool(kind.startswith("image") if kind else not _RECORDING.search(media.get("url") or media.get("href", "")))
 
 
 def _is_recording(item: Any) -> bool:
@@ -159,4 +223,8 @@ def _images(item: Any) -> Iterator[object]:
         yield media.get("url") or media.get("href")
     yield from (thumbnail.get("url") for thumbnail in item.get("media_thumbnail", ()))
     for detail in (item.get("summary_detail", {}), *item.get("content", ())):
-        yield from pictures(detail.get("value"))
+        yield from _pictures(detail.get("value"))
+
+
+def _objects(value: object) -> list[dict[str, object]]:
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]

@@ -1,5 +1,6 @@
 """Any listing, told apart by its content: servers' content types are too often wrong."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
@@ -7,19 +8,18 @@ from typing import TypeVar
 
 from job.errors import Cause, SourceError
 from job.models import Document, Listing, ListingKind, Refresh, Source
-from job.parse.api import api_listing
-from job.parse.feeds import is_quiet, xml_entries
+from job.parse.feeds import is_quiet, json_entries, xml_entries
 from job.parse.fronts import announced_feeds, story_links
-from job.parse.json_feed import json_entries
 from job.parse.json_reply import find_json, load_json
 from job.parse.markup import decode, find_root, is_binary, parse_html, too_many
 from job.parse.onward import next_in_feed, next_in_json, next_in_page, refresh_in
-from job.parse.records import MAX_ENTRIES
+from job.parse.records import MAX_ENTRIES, api_listing
 from job.parse.rows import Sitemap
 from job.parse.sitemaps import is_text_sitemap, sitemap_rows, text_sitemap_rows
 from job.parse.walls import BOT_CHECK, is_bot_check
 
 T = TypeVar("T")
+_KINDS = {"feed": ListingKind.ATOM, "urlset": ListingKind.SITEMAP, "sitemapindex": ListingKind.SITEMAP_INDEX}
 
 
 def refuse_unreadable(document: Document) -> None:
@@ -58,11 +58,9 @@ def read_listing(document: Document, source: Source) -> Listing | Sitemap | Refr
             kind=ListingKind.PAGE, entries=entries, feeds=announced_feeds(tree, url), next_url=next_in_page(tree, url)
         )
     text = text[start:]  # Drop the DOCTYPE, so that the entities it declares are never expanded.
-    if name == "sitemapindex":
-        return Sitemap(ListingKind.SITEMAP_INDEX, _limited(sitemap_rows(text, url, index=True)))
-    if name == "urlset":
-        return Sitemap(ListingKind.SITEMAP, _limited(sitemap_rows(text, url, index=False)))
-    kind = ListingKind.ATOM if name == "feed" else ListingKind.RSS
+    kind = _KINDS.get(name, ListingKind.RSS)
+    if not kind.is_feed:
+        return Sitemap(kind, _limited(sitemap_rows(text, url, index=kind is ListingKind.SITEMAP_INDEX)))
     entries = _limited(xml_entries(text, url, source.remove))
     return Listing(
         kind=kind, entries=entries, next_url=next_in_feed(text, url), is_quiet=not entries and is_quiet(text)
@@ -75,6 +73,17 @@ def next_url_in(document: Document) -> str | None:
     if find_json(text) is not None:
         return next_in_json(text, url)
     return next_in_page(parse_html(text), url) if find_root(text).name == "html" else next_in_feed(text, url)
+
+
+def left_out(addresses: Iterable[str], source: Source) -> frozenset[str]:
+    """By `include` and `exclude`. A regular expression can take for ever, so this too runs in a parser process."""
+    include, exclude = ([re.compile(pattern) for pattern in given] for given in (source.include, source.exclude))
+
+    def is_wanted(url: str) -> bool:
+        included = not include or any(pattern.search(url) for pattern in include)
+        return included and not any(pattern.search(url) for pattern in exclude)
+
+    return frozenset(url for url in addresses if not is_wanted(url))
 
 
 def _limited(entries: Iterable[T]) -> tuple[T, ...]:

@@ -43,7 +43,8 @@ def next_in_page(tree: HtmlElement, url: str) -> str | None:
 
 def next_in_feed(markup: str, url: str) -> str | None:
     """The feed's own `rel=next` link (RFC 5005), with any namespace prefix."""
-    for tag in _FEED_LINK.finditer(markup):
+    may_have_one = '"next"' in markup or "'next'" in markup  # The pattern is slow over whole texts.
+    for tag in _FEED_LINK.finditer(markup) if may_have_one else ():
         if tag[2] and _REL_NEXT.search(tag[2]) and (href := _HREF.search(tag[2])):
             return urls.absolute(unescape(href[2]), url)
     return None

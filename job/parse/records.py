@@ -4,6 +4,7 @@ import difflib
 import re
 import reprlib
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -12,6 +13,7 @@ from job.errors import Cause, SourceError
 from job.models import Entry, Listing, ListingKind
 from job.parse import fields
 from job.parse.dates import read_date
+from job.parse.json_reply import load_json
 from job.parse.markup import too_many
 from job.parse.trailers import Item
 
@@ -24,6 +26,23 @@ _UNIX_TIME = re.compile(r"(\d{10})(?:\d{3}){0,3}(?:\.\d*)?")  # In seconds, or i
 
 class Mistake(ValueError):
     """What is wrong with one dict. Its catcher knows who gave it."""
+
+
+def api_listing(text: str, url: str, expression: str, remove: str | None) -> Listing:
+    """The reply of a JSON API, turned into a listing by the source's JMESPath expression."""
+    import jmespath  # Only a source with an API pays for the import.
+
+    reply = load_json(text)
+    try:
+        items = jmespath.search(expression, reply)
+    except (ValueError, TypeError) as error:
+        raise SourceError(Cause.MISCONFIGURED, f"`json` fails on the reply: {error}") from None
+    if items is None and reply:  # A reply of another shape, such as an error message, must not pass for no news.
+        raise SourceError(Cause.MISCONFIGURED, f"`json` matches nothing in the reply, {described(reply)}")
+    if not isinstance(items, list | None):
+        raise SourceError(Cause.MISCONFIGURED, f"`json` must give a list of objects, not {described(items)}")
+    listing = listing_of(items or [], ListingKind.API, url, "`json`", Cause.MISCONFIGURED, remove)
+    return replace(listing, is_quiet=items == [])
 
 
 def listing_of(

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from job.errors import Cause, SourceError
-from job.parse.filters import left_out
+from job.parse.listing import left_out
 from job.processes.own_parser import read_listing, read_page
 
 MEMORY_LIMIT = 3 * 2**30

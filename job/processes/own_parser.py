@@ -38,13 +38,12 @@ def read_listing(document: Document, source: Source) -> Listing | Sitemap | Refr
     return listing.read_listing(document, source)
 
 
-def read_page(document: Document, entry: Entry, source: Source, now: datetime, compare: bool = False) -> Page | Refresh:
+def read_page(document: Document, source: Source, entry: Entry, now: datetime, compare: bool) -> Page | Refresh:
     """With `compare`, the page also has all its words, in which to look for a stored text."""
-    page = (
-        _own_page(document, entry, source, now, source.parser)
-        if source.parser
-        else pages.read_page(document, entry, source, now)
-    )
+    if source.parser:
+        page = _own_page(document, entry, source, now, source.parser)
+    else:
+        page = pages.read_page(document, entry, source, now)
     return replace(page, all_words=pages.all_words(document)) if compare and isinstance(page, Page) else page
 
 
@@ -62,9 +61,8 @@ def _own_page(document: Document, entry: Entry, source: Source, now: datetime, p
             return detected
         raise
     if isinstance(detected, Page):
-        return overlaid(
-            replace(detected, article=replace(detected.article, note=detected.article.note or note)), known, entry
-        )
+        noted = replace(detected.article, note=detected.article.note or note)
+        return overlaid(replace(detected, article=noted), known, entry)
     if "text" in known:
         is_no_story = isinstance(detected, SourceError) and detected.cause in (Cause.GONE, Cause.WALL)
         return overlaid(undetected(document, entry, Article.of(entry, source.id, now), is_no_story), known, entry)

@@ -4,6 +4,7 @@ The standard library's pools fail every job when one process dies, and cannot re
 """
 
 import asyncio
+import ctypes
 import itertools
 import os
 import pickle
@@ -28,10 +29,11 @@ PAGE_LIMIT_S = 20
 LISTING_LIMIT_S = 60
 FILTER_LIMIT_S = 3
 MOST_BACKLOG_BYTES = 32_000_000
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _CLOSE, _FILTER, _LISTING, _PAGE = range(4)
 
 Request = tuple[str, tuple[object, ...], int]
-"""A reader's name, its arguments, and the seconds that it may take."""
+"""A reader's name, its arguments with the source second, and the seconds that it may take."""
 
 
 @dataclass(order=True)
@@ -53,6 +55,7 @@ class ParserPool:
         self._shrunk = asyncio.Event()
 
     def __enter__(self) -> Self:
+        _give_back_large_blocks()
         self._feeders = [_Feeder(self._jobs) for _ in range(self._processes)]
         return self
 
@@ -68,28 +71,20 @@ class ParserPool:
 
     async def listing(self, document: Document, source: Source, urgency: float = 0) -> Listing | Refresh:
         """Listings are parsed before pages, since they lead to more requests. Higher urgency goes first."""
-        with self.holding(document), _blaming_own_parser(source):
-            request = ("listing", (document, source), LISTING_LIMIT_S)
-            answer = await self._ask((_LISTING, -urgency), request)
+        with self.holding(document):
+            answer = await self._ask((_LISTING, -urgency), _request("listing", LISTING_LIMIT_S, document, source))
         return answer.listing() if isinstance(answer, Sitemap) else cast(Listing | Refresh, answer)
 
     async def left_out(self, addresses: list[str], source: Source) -> frozenset[str]:
         """The addresses that the source's filters reject."""
-        limit_s = FILTER_LIMIT_S + len(addresses) // 10_000
-        try:
-            return cast(frozenset[str], await self._ask((_FILTER, 0), ("filter", (addresses, source), limit_s)))
-        except SourceError as error:
-            if error.cause is not Cause.TOO_LARGE:
-                raise
-            message = f"`include` or `exclude` takes more than {limit_s} s to match; avoid nested repeats like (a+)+"
-            raise SourceError(Cause.MISCONFIGURED, message) from None
+        request = _request("filter", FILTER_LIMIT_S + len(addresses) // 10_000, addresses, source)
+        return cast(frozenset[str], await self._ask((_FILTER, 0), request))
 
     async def page(
         self, document: Document, entry: Entry, source: Source, now: datetime, compare: bool = False
     ) -> Page | Refresh:
-        request = ("page", (document, entry, source, now, compare), PAGE_LIMIT_S)
-        with _blaming_own_parser(source):
-            return cast(Page | Refresh, await self._ask((_PAGE, 0), request))
+        request = _request("page", PAGE_LIMIT_S, document, source, entry, now, compare)
+        return cast(Page | Refresh, await self._ask((_PAGE, 0), request))
 
     @contextmanager
     def holding(self, document: Document) -> Iterator[None]:
@@ -108,10 +103,7 @@ class ParserPool:
             await self._shrunk.wait()
 
     async def _ask(self, rank: tuple[float, ...], request: Request) -> object:
-        reader, arguments, limit_s = request
-        # A header may hold a cookie that was typed into the list.
-        arguments = tuple(replace(each, headers=()) if isinstance(each, Source) else each for each in arguments)
-        job = _Job((*rank, next(self._serial)), (reader, arguments, limit_s))
+        job = _Job((*rank, next(self._serial)), request)
         self._jobs.put(job)
         try:
             answer = await asyncio.wrap_future(job.answer)
@@ -153,9 +145,7 @@ class _Feeder(threading.Thread):
                 answer = self._exchange(job.request)
                 with self._lock:
                     self._job = None
-                if answer is None:
-                    answer = _exit_error(self._process.returncode, job.request[2])
-                job.answer.set_result(answer)
+                job.answer.set_result(_failure(job.request, self._process.returncode) if answer is None else answer)
                 del job, answer  # Or the last page would stay in memory.
         self._reap()
 
@@ -202,21 +192,26 @@ def _spawn() -> subprocess.Popen[bytes]:
     return process
 
 
-class _Ended(SourceError):
-    """The process gave no answer."""
+def _request(reader: str, limit_s: int, subject: object, source: Source, *arguments: object) -> Request:
+    return reader, (subject, replace(source, headers=()), *arguments), limit_s  # A header may hold a cookie.
 
 
-@contextmanager
-def _blaming_own_parser(source: Source) -> Iterator[None]:
-    try:
-        yield
-    except _Ended as error:
-        if source.parser:
-            raise parsers.fault(source.parser, None, error.message) from None
-        raise
+def _failure(request: Request, exit_code: int) -> SourceError:
+    """Why a process gave no answer."""
+    reader, (_, source, *_), limit_s = request
+    if exit_code != -signal.SIGALRM:
+        error = SourceError(Cause.BUG, f"the parser process died (exit {exit_code})")
+    elif reader == "filter":
+        message = f"`include` or `exclude` takes more than {limit_s} s to match; avoid nested repeats like (a+)+"
+        error = SourceError(Cause.MISCONFIGURED, message)
+    else:
+        error = SourceError(Cause.TOO_LARGE, f"takes more than {limit_s} s to parse")
+    own_parser = reader != "filter" and cast(Source, source).parser
+    return parsers.fault(own_parser, None, error.message) if own_parser else error
 
 
-def _exit_error(code: int, limit_s: int) -> SourceError:
-    if code == -signal.SIGALRM:
-        return _Ended(Cause.TOO_LARGE, f"takes more than {limit_s} s to parse")
-    return _Ended(Cause.BUG, f"the parser process died (exit {code})")
+def _give_back_large_blocks() -> None:
+    """Left to itself, glibc keeps freed documents of up to 32 MB in each thread's heap, which triples the memory."""
+    with suppress(AttributeError):  # Other C libraries have no such function.
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**21)
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2**22)
