@@ -169,6 +169,8 @@ class ListingKind(Enum):
 @dataclass(frozen=True, kw_only=True)
 class Listing:
     kind: ListingKind
+    name: str | None = None
+    """What the feed or the page calls itself."""
     entries: tuple[Entry, ...] = ()
     feeds: tuple[str, ...] = ()
     """The feeds that a page announces."""

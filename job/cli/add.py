@@ -61,7 +61,8 @@ class _Listed:
         return False
 
     def enter(self, trial: Trial) -> Source:
-        source = entries.named(trial.source, None, self._ids)
+        listing = trial.result.listing
+        source = entries.named(trial.source, listing.name if listing else None, self._ids)
         self._ids.add(source.id.lower())
         self._id_at |= {urls.identity(url): source.id for url in (source.url, trial.listing_url)}
         console.say(f"{source.id}: {source.name}, with {count(len(trial.taken), 'recent article')} at {_shown(source)}")

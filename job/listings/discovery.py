@@ -66,7 +66,8 @@ async def _best_for_page(
                 outage = SourceError(error.cause, f"{url}: {error}")
             continue
         if not page.entries or (result.listing and not candidates.is_frozen(result.listing, page, reader.now)):
-            return result
+            named = result.listing and replace(result.listing, name=result.listing.name or page.name)
+            return replace(result, listing=named)
     if outage and not page.entries:
         raise outage
     if outage:  # The page's links serve for this pass only. The next one looks for the feed again.

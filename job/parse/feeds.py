@@ -46,7 +46,8 @@ _NO_PICTURE = re.compile(
 feedparser.mixin.make_safe_absolute_uri = lru_cache(8)(feedparser.urls.make_safe_absolute_uri)
 
 
-def xml_entries(markup: str, url: str, remove: str | None = None) -> Iterator[Entry]:
+def read_xml_feed(markup: str, url: str, remove: str | None = None) -> tuple[str | None, Iterator[Entry]]:
+    """Its name and its entries."""
     if markup.count("&") + markup.count("<![") > MAX_TOKENS:
         raise too_many(MAX_TOKENS, "character references")
     check_size(_CDATA.sub("", markup))
@@ -57,6 +58,10 @@ def xml_entries(markup: str, url: str, remove: str | None = None) -> Iterator[En
         stream = BytesIO(_AMPERSAND.sub(_mend, _MEDIA_WORDS.sub(_set_aside, markup)).encode(errors="replace"))
         feed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
     guids_are_links = bool(_GUID_LINK.search(markup))  # feedparser takes even "4711" for a link.
+    return fields.name(feed.feed.get("title")), _xml_entries(feed, url, remove, guids_are_links=guids_are_links)
+
+
+def _xml_entries(feed: Any, url: str, remove: str | None, *, guids_are_links: bool) -> Iterator[Entry]:
     for item in feed.entries:
         files = [file.get("href") for file in sorted(item.get("enclosures", ()), key=_is_image)]
         files += [media.get("url") for media in item.get("media_content", ()) if not _is_image(media)]

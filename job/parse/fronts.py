@@ -35,6 +35,10 @@ def announced_feeds(tree: HtmlElement, url: str) -> tuple[str, ...]:
     return tuple(sorted(dict.fromkeys(feeds), key=lambda feed: not feed.startswith(section)))
 
 
+def site_name(tree: HtmlElement) -> str | None:
+    return fields.name(tree.xpath("string(//meta[@property='og:site_name']/@content)") or tree.findtext(".//title"))
+
+
 def story_links(tree: HtmlElement, url: str, selector: str | None) -> Iterator[Entry]:
     base = base_of(tree, url)
     mentions: dict[str, list[_Mention]] = {}

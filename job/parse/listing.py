@@ -8,8 +8,9 @@ from typing import TypeVar
 
 from job.errors import Cause, SourceError
 from job.models import Document, Listing, ListingKind, Refresh, Source
-from job.parse.feeds import is_quiet, json_entries, xml_entries
-from job.parse.fronts import announced_feeds, story_links
+from job.parse import fields
+from job.parse.feeds import is_quiet, json_entries, read_xml_feed
+from job.parse.fronts import announced_feeds, site_name, story_links
 from job.parse.json_reply import find_json, load_json
 from job.parse.markup import decode, find_root, is_binary, parse_html, too_many
 from job.parse.onward import next_in_feed, next_in_json, next_in_page, refresh_in
@@ -39,6 +40,7 @@ def read_listing(document: Document, source: Source) -> Listing | Sitemap | Refr
         return Listing(
             kind=ListingKind.JSON_FEED,
             entries=_limited(json_entries(feed, url, source.remove)),
+            name=fields.name(feed.get("title")),
             is_quiet=not feed["items"] and "jsonfeed.org" in str(feed.get("version")),
             next_url=next_in_json(text, url),
         )
@@ -55,15 +57,24 @@ def read_listing(document: Document, source: Source) -> Listing | Sitemap | Refr
         if len(entries) < 2 and (refresh := refresh_in(tree, url)):
             return refresh
         return Listing(
-            kind=ListingKind.PAGE, entries=entries, feeds=announced_feeds(tree, url), next_url=next_in_page(tree, url)
+            kind=ListingKind.PAGE,
+            name=site_name(tree),
+            entries=entries,
+            feeds=announced_feeds(tree, url),
+            next_url=next_in_page(tree, url),
         )
     text = text[start:]  # Drop the DOCTYPE, so that the entities it declares are never expanded.
     kind = _KINDS.get(name, ListingKind.RSS)
     if not kind.is_feed:
         return Sitemap(kind, _limited(sitemap_rows(text, url, index=kind is ListingKind.SITEMAP_INDEX)))
-    entries = _limited(xml_entries(text, url, source.remove))
+    title, items = read_xml_feed(text, url, source.remove)
+    entries = _limited(items)
     return Listing(
-        kind=kind, entries=entries, next_url=next_in_feed(text, url), is_quiet=not entries and is_quiet(text)
+        kind=kind,
+        name=title,
+        entries=entries,
+        next_url=next_in_feed(text, url),
+        is_quiet=not entries and is_quiet(text),
     )
 
 

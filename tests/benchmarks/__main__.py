@@ -6,12 +6,13 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import bill, growth, handing_on, health, reading, scenarios, searching
+from tests.benchmarks import bill, growth, handing_on, health, listings, reading, scenarios, searching
 
 BENCHMARKS = {
     "day": bill.day,
     "thousand": bill.thousand,
     "compare": scenarios.compare,
+    "sitemap": listings.sitemap,
     "advice": scenarios.advice,
     "growth": growth.growth,
     "growth-on-branch": partial(growth.growth, archive="branch"),

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from job.models import Entry
-from job.parse.feeds import xml_entries
+from job.parse.feeds import read_xml_feed
 from job.parse.markup import parse_html
 from job.parse.metadata import read_metadata
 
@@ -89,4 +89,4 @@ def test_a_name_in_two_halves():
 )
 def test_no_part_of_an_address_is_a_feeds_author(written, names):
     feed = f"<rss><channel><item><link>{URL}</link><author>{written}</author></item></channel></rss>"
-    assert [entry.authors for entry in xml_entries(feed, URL)] == [names]
+    assert [entry.authors for entry in read_xml_feed(feed, URL)[1]] == [names]
