@@ -1,6 +1,7 @@
 """How far a reader has come in the results. It goes by their files and not by a time, since a run may push late.
 
 A file that may still grow has a mark. A run that is over is known by three characters, so a year adds about 9 kB.
+Nothing rests on git's history, which a prune erases.
 """
 
 import hashlib
@@ -17,7 +18,8 @@ from job.storage import layout
 # Both count back from the latest run, so that a long pause in the passes ends no file's growth.
 MARK_FINISHED_FOR = timedelta(days=1)
 MARK_UNFINISHED_FOR = timedelta(days=15)  # The rest of a run that could not push waits in an artifact for 14 days.
-RUN_KEY_CHARS = 3  # It is compared only with those of its own day, and only if it arrives days late.
+# A key counts only for a run that arrives days late, which has a chance of 1 in 90,000 of passing for one of its day.
+RUN_KEY_CHARS = 3
 LINE_KEY_CHARS = 6
 
 

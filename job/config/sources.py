@@ -69,7 +69,10 @@ Patterns = Annotated[
 
 
 class SourceKeys(BaseModel):
-    """Each key but `enabled` goes to the field of the same name in `Source`."""
+    """Each key but `enabled` goes to the field of the same name in `Source`.
+
+    One that changes what a listing yields also belongs in `fingerprint`, in `listings/caching.py`.
+    """
 
     model_config = ConfigDict(
         extra="forbid", str_strip_whitespace=True, allow_inf_nan=False, coerce_numbers_to_str=True

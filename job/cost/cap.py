@@ -1,4 +1,7 @@
-"""`JOB_MONTHLY_USD`: how many minutes a run may take, so that no 30 days cost more than the cap."""
+"""`JOB_MONTHLY_USD`: how many minutes a run may take, so that no 30 days cost more than the cap.
+
+It goes by the recorded runs alone, so it has no counter to drift.
+"""
 
 import math
 from bisect import bisect_left

@@ -48,7 +48,7 @@ class Issue:
         if earlier == ours:  # Otherwise the last try went through, though its answer was lost.
             owner = repository["owner"]
             reader = owner["login"] if owner["type"] == "User" else os.environ.get("GITHUB_ACTOR")
-            if not (await self._open({"title": title, "body": body}, reader))["assignees"]:
+            if not (await self._open({"title": title, "body": body}, reader))["assignees"]:  # GitHub may drop one.
                 self._warn(_UNASSIGNED)
         try:
             for issue in earlier:

@@ -1,4 +1,8 @@
-"""One digest from end to end: read what is new, claim the ledger, deliver, and write down each success at once."""
+"""One digest from end to end: read what is new, claim the ledger, deliver, and write down each success at once.
+
+The claim comes first, so a run that cannot write sends nothing, and two that race send once. No service can take a
+message and move the ledger in one step, so a kill between the two repeats a digest.
+"""
 
 import logging
 import threading

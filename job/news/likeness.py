@@ -1,4 +1,7 @@
-"""Turns articles into TF-IDF vectors, whose dot product says how alike two of them are. It knows no language."""
+"""Turns articles into TF-IDF vectors, whose dot product says how alike two of them are. It knows no language.
+
+Extra weight for names, numbers, pairs of words or time does not raise the score, so there is none.
+"""
 
 import re
 from collections import Counter, defaultdict

@@ -1,4 +1,7 @@
-"""One word or phrase, and the form of text in which it is looked for."""
+"""One word or phrase, and the form of text in which it is looked for.
+
+FTS5's tokenizers are not used: they cannot keep capitals apart, allow for a hyphen or look inside Japanese.
+"""
 
 import re
 from bisect import bisect_left

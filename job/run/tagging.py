@@ -1,4 +1,7 @@
-"""Adds a source's tags to the stories that it lists and another source has stored."""
+"""Adds a source's tags to the stories that it lists and another source has stored.
+
+A story stays `untagged` until the next pass finds its tags in the index, since a racing run's record may win.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -2,6 +2,10 @@
 
 The branch gets a small pointer to each, in the commit of the state that counts on it. Only a pointer makes an asset
 part of the archive, so an upload whose push failed repeats nothing.
+
+This has met only a stand-in for GitHub. GitHub does not document these, which its users report or which are assumed:
+a second release for a tag gets a 422, though a close race can make two; a deleted tag leaves a draft; an asset's
+digest may be null; a full release and an empty repository answer 422; and a download's redirect needs no token.
 """
 
 import asyncio
@@ -207,7 +211,8 @@ class Releases(Api):
         return self._releases.get(tag)
 
     async def _find_or_create(self, tag: str, month: date) -> Json:
-        # The tag goes on the default branch. On the results branch it would keep alive what a prune drops.
+        # The tag goes on the default branch. On the results branch it would keep alive what a prune drops, and
+        # GITHUB_TOKEN may not tag a commit whose workflows differ from the default branch's.
         notes = NOTES.format(month=month, tag=tag)
         fields = {"tag_name": tag, "name": tag, "body": notes, "prerelease": True, "make_latest": "false"}
         tried = 0

@@ -1,4 +1,7 @@
-"""Reads and writes the files of a results folder. A write that fails is undone."""
+"""Reads and writes the files of a results folder. A write that fails is undone.
+
+Writes are not synced: a kill cannot tear one, and against a lost machine there is the push.
+"""
 
 import fcntl
 import os

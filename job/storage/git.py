@@ -1,4 +1,7 @@
-"""One branch of one remote, through the system's git in a directory of our own. It never prompts and never hangs."""
+"""One branch of one remote, through the system's git in a directory of our own. It never prompts and never hangs.
+
+A fetch is shallow and brings only the blobs that are asked for, so the archive's size costs a pass nothing.
+"""
 
 import hashlib
 import os

@@ -1,6 +1,7 @@
 """Lands a commit in spite of races and of GitHub's push protection, or says why it could not.
 
 Of a large push, GitHub may name only a blob. That file is then offered again in pieces, until it names a single line.
+Each such push goes to a spare branch and holds the refused file too, so none is accepted.
 """
 
 import math

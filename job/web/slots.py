@@ -1,4 +1,7 @@
-"""The two bounds: one request at a time per host, and a fixed number in flight over all hosts."""
+"""The two bounds: one request at a time per host, and a fixed number in flight over all hosts.
+
+A slot is taken last, after the host's turn and its pause, so that none is held by a request that only waits.
+"""
 
 import asyncio
 import math
