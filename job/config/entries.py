@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,15 +13,29 @@ from job.config.addresses import default_id
 from job.config.lists import as_text, toml_tables
 from job.errors import ConfigError, FatalError
 from job.models import Source
+from job.news.publishers import key
 from job.text import words
 
 # The console would drop or change these: odd and repeated spaces, unseen marks, and the start of a workflow command.
 _UNSAFE_TO_PRINT = re.compile(r"[^\S ]|(?<= ) |[\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff]|(?<=##)\[")
 
 
-def named(source: Source, own_name: str | None, taken: Container[str]) -> Source:
+def repeated(source: Source, listing_url: str | None, listed: Iterable[Source]) -> Source | None:
+    """The entry that has its address, or the feed that it leads to unless that would cost it a story or a key."""
+    address, feed = urls.identity(source.url), urls.identity(listing_url or source.url)
+    is_plain = dict(source.written).keys() <= {"url", "id", "name"}
+    for entry in listed:
+        at = urls.identity(entry.url)
+        if at == address or (at == feed and is_plain and not (entry.include or entry.exclude)):
+            return entry
+    return None
+
+
+def named(source: Source, own_name: str | None, listed: Sequence[Source]) -> Source:
     """With a name, and an id that is not taken. What the user wrote beats what the site calls itself."""
-    name = source.name or own_name or urls.host(source.url)
+    if own_name and any(key(e.name) == key(own_name) and not urls.same_site(e.url, source.url) for e in listed):
+        own_name += f" ({urls.host(source.url)})"  # A digest counts sources of one name as one outlet.
+    name, taken = source.name or own_name or urls.host(source.url), {entry.id.lower() for entry in listed}
     unaccented = re.sub("[\u0300-\u036f'’]", "", normalize("NFKD", name))
     slug = "-".join(words(unaccented)[:5])
     wanted = (str(dict(source.written).get("id", "")), slug if slug.isascii() else "")
@@ -42,7 +56,7 @@ def entry_lines(source: Source) -> Iterator[str]:
 
 def check_appendable(path: Path) -> None:
     if path.suffix.lower() != ".toml":
-        hint = f"To turn it into one, set JOB_SOURCES to a new .toml file, and run: newspool add {path}"
+        hint = "Try the source with `newspool check URL`, and add it to that list by hand."
         raise ConfigError(f"Sources can be added only to a TOML list, and {path} is none", hint=hint)
     try:
         toml_tables(as_text(_content(path)) + "\n[[source]]", "source")

@@ -4,12 +4,14 @@ import json
 import re
 import subprocess
 from importlib import metadata
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from job.config.settings import github_repository
 from job.errors import ConfigError
 
+_INSTALLED_IN = Path(__file__).parents[2]
 _HINT = (
     "Give --action OWNER/REPO@SHA: a public copy of newspool on GitHub, and all 40 characters of a commit in it. "
     "Nothing was written."
@@ -38,13 +40,16 @@ def installed_pin() -> Pin:
     if url.startswith("file:"):
         url, commit = _upstream(unquote(urlsplit(url).path), commit or "HEAD")
     if not (commit and (repository := github_repository(url))):
-        title = "This copy of newspool was not installed from a commit on GitHub, so the action cannot be pinned"
+        title = "This copy of newspool cannot be traced to a commit on GitHub, so the action cannot be pinned"
         raise ConfigError(title, hint=_HINT)
     return Pin(repository, commit)
 
 
 def _upstream(clone: str, revision: str) -> tuple[str, str]:
-    """A clone stands for its origin, if that has the commit."""
+    """A clone stands for its origin, if that has the commit and the commit has the code that is running.
+
+    No commit is recorded for a folder, and the clone may have moved on since.
+    """
 
     def git(*arguments: str) -> str:
         try:
@@ -54,5 +59,7 @@ def _upstream(clone: str, revision: str) -> tuple[str, str]:
 
     is_inside_another = git("rev-parse", "--show-prefix").strip()
     if is_inside_another or not git("branch", "--remotes", "--list", "origin/*", "--contains", revision):
+        return "", ""
+    if git(f"--work-tree={_INSTALLED_IN}", "diff", "--numstat", revision, "--", "job"):
         return "", ""
     return git("config", "remote.origin.url").strip(), git("rev-parse", revision).strip()

@@ -143,6 +143,7 @@ KEYS = [field.alias or name for name, field in SourceKeys.model_fields.items()]
 
 class SourceList(NamedTuple):
     sources: list[Source]
+    disabled: list[Source]
     complaints: list[str]
     """What is wrong with the other entries."""
     warnings: list[Notice]
@@ -150,7 +151,9 @@ class SourceList(NamedTuple):
 
 def load_sources(settings: Settings, warnings: list[Notice], *, public: bool = False) -> list[Source]:
     """The sources that are enabled, or those named in `JOB_ONLY`."""
-    sources, complaints, said = read_sources(settings.sources, settings, public=public)
+    sources, _, complaints, said = read_sources(settings.sources, settings, public=public)
+    if not (sources or complaints):
+        complaints = [f"{settings.sources} has no source that is enabled.", *map(str, said)]
     if complaints:
         raise ConfigError("The source list is not valid", *complaints)
     warnings += said
@@ -164,7 +167,7 @@ def read_sources(path: Path, settings: Settings, *, public: bool = False) -> Sou
     unused: dict[str, str] = {}
     place_of_id: dict[str, str] = {}
     place_of_url: dict[str, str] = {}
-    skipped = []
+    skipped, disabled = [], []
     for place, keys in read_list(path, KEYS, warnings.append):
         try:
             entry, dropped = _validated(keys, path, settings.sources.parent)
@@ -177,6 +180,7 @@ def read_sources(path: Path, settings: Settings, *, public: bool = False) -> Sou
         unused = {key: f"{path}, {place}: {why}" for key, why in dropped.items()} | unused
         source = entry.resolve(settings, public)
         if not entry.enabled and source.id not in settings.only:
+            disabled.append(source)
             continue
         if (first := place_of_url.setdefault(source.url, place)) != place:
             shown = access.without_keys(urls.as_typed(source.url))
@@ -192,10 +196,9 @@ def read_sources(path: Path, settings: Settings, *, public: bool = False) -> Sou
         Notice(why, f"Such cells are ignored. If the {key} column is not meant for newspool, rename it.")
         for key, why in unused.items()
     )
-    left_out = [skipped_notice(path, skipped)] if skipped else []
-    if not complaints and not by_place:
-        complaints += [f"{path} has no source that is enabled.", *map(str, left_out)]
-    return SourceList(list(by_place.values()), complaints, left_out + warnings)  # The summary shows only the first few.
+    if skipped:
+        warnings.insert(0, skipped_notice(path, skipped))  # The summary shows only the first few.
+    return SourceList(list(by_place.values()), disabled, complaints, warnings)
 
 
 def _validated(keys: dict[str, object], path: Path, folder: Path) -> tuple[SourceKeys, dict[str, str]]:

@@ -9,7 +9,7 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 from lxml.etree import XPath
-from lxml.html import HtmlElement
+from lxml.html import HtmlElement, tostring
 
 from job.models import Entry
 from job.parse import fields
@@ -34,6 +34,11 @@ _BYLINE = XPath(
     "(descendant::a[@rel='author'] | descendant::*/@class[.='byline']/parent::*[string-length() < 200])[position() < 4]"
 )
 _TIMES = XPath("descendant::time[@itemprop='datePublished' or @pubdate]/@datetime")
+# htmldate would give 2026-12 and 12/2026 a day, and guess at the order of 03/04/2026.
+_VAGUE_DATE = re.compile(
+    r"(?<!\d)(?<!\d[./-])(?:20\d\d[-/.]\d\d?|\d\d?[-/.]20\d\d"
+    r"|0?(\d|1[0-2])/(?!0?\1/)(?:0?\d|1[0-2])/(?:20)?\d\d)(?![-/.]?\d)"
+)
 _IS_LOGO = XPath("boolean((.//a | parent::a)[@href='/' or @rel='home'])")
 
 
@@ -165,5 +170,5 @@ def _shown_authors(tree: HtmlElement, site: Names, credited: Iterable[object]) -
 def _shown_date(tree: HtmlElement, url: str, now: datetime) -> Stamp | None:
     from htmldate import find_date  # Slow to load, and most stories come with a date.
 
-    latest = f"{now:%Y-%m-%d}T23:59:59"
-    return read_stamp(find_date(tree, extensive_search=False, original_date=True, url=url, max_date=latest))
+    page, latest = _VAGUE_DATE.sub("", tostring(tree, encoding="unicode")), f"{now:%Y-%m-%d}T23:59:59"
+    return read_stamp(find_date(page, extensive_search=False, original_date=True, url=url, max_date=latest))

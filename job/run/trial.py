@@ -32,6 +32,10 @@ class Trial:
     first: Article | None = None
 
     @property
+    def name(self) -> str | None:
+        return self.result.listing.name if self.result.listing else None
+
+    @property
     def listing_url(self) -> str:
         return self.result.cache.url or self.source.url
 

@@ -72,6 +72,39 @@ def test_a_list_gives_its_names_and_tags_and_each_id_is_free(web, runner, path):
     assert not runner.run().errors
 
 
+def test_two_sites_of_one_name_stay_two_outlets(web, path):
+    one, two = web.add(1), web.add(1)
+    for site in (one, two):
+        site.overrides["/feed.xml"] = reply(body=site.paper.listing("/feed.xml").replace(site.paper.name, "News"))
+    add([one.url(), two.url()])
+    assert [entry["name"] for entry in listed(path)] == ["News", f"News ({two.url('').removeprefix('http://')})"]
+
+
+@pytest.mark.parametrize(("page_keys", "feed_keys"), [("sport,", ","), (",", ",/sport/")])
+def test_a_page_is_no_repeat_of_its_feed_if_a_tag_or_a_story_would_be_lost(web, runner, path, page_keys, feed_keys):
+    site = web.add(1)
+    site.overrides["/"] = reply(body='<html><link rel="alternate" type="application/rss+xml" href="/feed.xml">')
+    (runner.folder / "a.csv").write_text(f"url,tags,exclude\n{site.url()},{feed_keys}\n{site.url('/')},{page_keys}")
+    assert add(["a.csv"]) == 0
+    assert [entry["url"] for entry in listed(path)] == [site.url(), site.url("/")]
+
+
+def test_a_repeat_keeps_its_tags_and_a_disabled_row_is_named(web, runner, path, capsys):
+    site, off = web.add(1), web.add(1)
+    (runner.folder / "a.csv").write_text(f"url,tags,enabled\n{site.url()},uk,\n{off.url()},,no")
+    assert add([site.url(), "a.csv", site.url()]) == 0
+    assert [(entry["url"], entry["tags"]) for entry in listed(path)] == [(site.url(), ["uk"])]
+    assert f"Skipped {off.url()}, which is disabled in a.csv." in capsys.readouterr().out
+
+
+def test_a_home_page_names_the_sitemap_that_it_leads_to(web, path):
+    site = web.add(1)
+    site.overrides["/"] = reply(body='<html><title>Home</title><meta property="og:site_name" content="The Bugle">')
+    site.overrides["/robots.txt"] = reply(body=f"Sitemap: {site.url('/news-sitemap.xml')}")
+    add([site.url("/")])
+    assert listed(path)[0]["name"] == "The Bugle"
+
+
 def test_a_moved_feed_is_added_at_its_new_address(web, path):
     site = web.add(1)
     site.overrides["/old"] = reply(301, headers={"Location": "/feed.xml"})
@@ -104,7 +137,12 @@ def test_another_encoding_becomes_utf_8(web, path, encoding):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("list.csv", "url\n"), ("list.toml", "[[source]\n"), ("list.toml", 'source = [{url = "paper.example"}]')],
+    [
+        ("list.csv", "url\n"),
+        ("list.toml", "[[source]\n"),
+        ("list.toml", 'source = [{url = "paper.example"}]'),
+        ("list.toml", '[[source]]\nurl = "paper.example"\nmax_artcles = 3'),
+    ],
 )
 def test_a_list_that_cannot_take_an_entry_is_refused_before_any_request(web, path, monkeypatch, name, content):
     path.with_name(name).write_text(content)

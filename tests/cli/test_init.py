@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from job import pool
 from job.cli.check import check
 from job.cli.init import FILES, init
 from job.errors import ConfigError
@@ -63,11 +64,12 @@ def test_zizmor_finds_nothing_in_the_workflow():
     assert found.returncode == 0, found.stdout
 
 
-def test_it_overwrites_nothing(capsys):
+def test_it_overwrites_nothing_and_needs_no_pin_for_a_workflow_that_exists(install, capsys):
+    install()
     for path in FILES[1:]:
         path.parent.mkdir(parents=True)
         path.write_text("# Mine")
-    assert init([], ACTION) == 0
+    assert init([], None) == 0
     assert [path.read_text() for path in FILES[1:]] == ["# Mine", "# Mine"]
     assert f"Kept {WORKFLOW}" in capsys.readouterr().out
 
@@ -80,21 +82,33 @@ def test_the_pin_is_where_it_was_installed_from(install, url):
 
 
 def test_a_clone_stands_for_its_origin(install, clone):
+    (clone / "job").mkdir()
+    (clone / "job/pool.py").write_bytes(Path(pool.__file__).read_bytes())
+    git("-C", clone, "add", "job")
+    git("-C", clone, "commit", "-m", "Add the pool")
+    git("-C", clone, "update-ref", "refs/remotes/origin/main", "HEAD")
     install(url=clone.as_uri(), dir_info={})
     init([], None)
     assert f"ada/spool/.github/actions/newspool@{git('-C', clone, 'rev-parse', 'HEAD')}" in WORKFLOW.read_text()
 
 
-@pytest.mark.parametrize("kind", ["index", "wheel", "other host", "unpushed", "vendored"])
+@pytest.mark.parametrize("kind", ["index", "wheel", "other host", "unpushed", "moved on", "vendored"])
 def test_without_a_commit_on_github_it_writes_nothing(install, clone, folder, kind):
     (clone / "vendor").mkdir()
     if kind == "unpushed":
         git("-C", clone, "commit", "--allow-empty", "-m", "Edit")
+    if kind == "moved on":
+        (clone / "job").mkdir()
+        (clone / "job/pool.py").write_text("# Not the code that is installed.")
+        git("-C", clone, "add", "job")
+        git("-C", clone, "commit", "-m", "Edit")
+        git("-C", clone, "update-ref", "refs/remotes/origin/main", "HEAD")
     origins = {
         "index": {},
         "wheel": {"url": (clone / "newspool.whl").as_uri(), "archive_info": {}},
         "other host": {"url": "https://git.example/ada/spool", "vcs_info": {"commit_id": COMMIT}},
         "unpushed": {"url": clone.as_uri(), "dir_info": {}},
+        "moved on": {"url": clone.as_uri(), "dir_info": {}},
         "vendored": {"url": (clone / "vendor").as_uri(), "dir_info": {}},
     }
     install(**origins[kind])

@@ -84,6 +84,23 @@ def test_a_page_without_metadata_is_searched():
     assert (article.title, article.authors, article.published.day) == ("Wall", ("Ann Lee",), 4)
 
 
+@pytest.mark.parametrize(
+    ("shown", "date"),
+    [
+        ("<h1>The season 2025-11 in review</h1>", None),
+        ("<h1>Issue 11/2025 is out</h1>", None),
+        ('<span class="date">03/02/2026</span>', None),
+        ('<span class="date">02/02/2026</span>', "2026-02-02"),
+        ('<span class="date">13/02/2026</span>', "2026-02-13"),
+        ('<span class="date">03.02.2026</span>', "2026-02-03"),
+        ('<span class="date">2026/02/01</span>', "2026-02-01"),
+    ],
+)
+def test_a_date_in_the_page_counts_only_if_it_is_whole_and_clear(shown, date):
+    published = read(page(extra=shown), Entry(url=LISTED.url)).published
+    assert (published and f"{published:%Y-%m-%d}") == date
+
+
 @pytest.mark.parametrize(("written", "listed", "day"), [("T09:00Z", NOW, 4), ("T09:00", NOW, 5), ("", None, 4)])
 def test_only_an_exact_date_beats_the_listing(written, listed, day):
     article = read(page(linked(datePublished=f"2026-03-04{written}")), replace(LISTED, published=listed))
