@@ -8,11 +8,11 @@ from job.config.settings import Settings
 from job.errors import ConfigError, FatalError, Notice, Warn
 from job.state import History
 from job.storage import layout
-from job.storage.assets import AssetMissing, Releases, ReleasesError
 from job.storage.branch import PUSHED_FILE, read_errors
 from job.storage.folder import Folder, os_errors
 from job.storage.git import open_git, with_retries
 from job.storage.places import Place, Store
+from job.storage.releases import AssetMissing, Releases, ReleasesError
 from job.storage.times import believable
 from job.text import count
 

@@ -1,11 +1,14 @@
-"""Sitemaps and their indexes. One may hold a site's whole archive, so each step here is taken 50,000 times.
+"""Sitemaps and their indexes, read as a stream: 50 MB of XML would be ten times that as a tree.
 
-They are read with patterns. A tree would take several times as long, and an XML parser would stop at a stray tag.
+One may hold a site's whole archive, so each step here is taken 50,000 times.
 """
 
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
+
+from lxml import etree
 
 from job import urls
 from job.config.access import without_named_keys
@@ -18,52 +21,39 @@ from job.parse.rows import Row
 MAX_SITEMAP_ELEMENTS = 1_000_000
 _CHUNK = 2**16
 _ADDRESS_LINE = re.compile(r"^[ \t]*(https?://.*\S)", re.I | re.M)
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
-_TOO_DEEP = re.compile(rf"<(?:\w[^>]{{0,999}}+(?<!/)>[^<]*+<){{{MAX_DEPTH}}}")  # That many start tags in a row.
-
-
-def _element(name: str, content: str) -> re.Pattern[str]:
-    """With any prefix, since sitemaps often leave out or misspell their namespaces."""
-    return re.compile(rf"<(?!/)(?:{name}|\w++:{name})(?:>|\s[^<>]*+(?<!/)>){content}", re.I | re.A)
-
-
-# Most records begin with their address and date, which then need no search.
-_RECORD = _element("(?:url|sitemap)", r"(?:\s*+<loc>([^<]*+)</loc>(?:\s*+<lastmod>([^<]*+)</lastmod>)?)?")
-# A value must reach the next tag, or it may have been cut off.
-_LOC, _LASTMOD, _DATE, _LANGUAGE = (
-    _element(name, "([^<]*+)<") for name in ("loc", "lastmod", "publication_date", "language")
+_FIELDS = {
+    *(("url", "loc"), ("url", "lastmod"), ("sitemap", "loc"), ("sitemap", "lastmod")),
+    *(("news", "title"), ("news", "publication_date"), ("publication", "language"), ("image", "loc")),
+}
+_PLAIN_RECORD = re.compile(
+    r"<url>\s*+<loc>([^<]*+)</loc>\s*+(?:<lastmod>([^<]*+)</lastmod>\s*+)?"
+    r"(?:(?:<changefreq>[^<]*+</changefreq>|<priority>[^<]*+</priority>)\s*+)*+</url>"
 )
-_IMAGE, _NEWS, _TITLE = (
-    _element(name, rf"((?:[^<]++|<(?!/(?:\w++:)?{name}\b(?!:)))*+)") for name in ("image", "news", "title")
-)
+_GAP = r"\s*+(?:<!--[^<>]*+(?<=--)>\s*+)*+"
+_PLAIN_SITEMAP = re.compile(rf"<urlset[^<>]*+>{_GAP}(?:{_PLAIN_RECORD.pattern}\s*+)*+</urlset>{_GAP}")
 
 
 def sitemap_rows(markup: str, url: str, *, index: bool) -> Iterator[Row]:
     base, unix_time, language = without_named_keys(url), cache(_unix_time), cache(fields.language)
-    for chunk in _chunks(markup):
-        lowered, parts = chunk.lower(), _RECORD.split(chunk)
-        locs, lastmods, rests = parts[1::3], parts[2::3], parts[3::3]
-        is_shallow = all(locs) and max(map(len, parts[::3])) < len("<a>") * MAX_DEPTH
-        if not is_shallow and _TOO_DEEP.search(chunk):
-            raise too_deep()
-        has_images, has_news = "image>" in lowered, "news>" in lowered
-        for loc, lastmod, rest in zip(locs, lastmods, rests, strict=True):
-            others: dict[str, str | None] = {}
-            published = None
-            if has_images and (image := _text(_IMAGE, rest)):
-                others["image"] = fields.link(fields.unescape(_text(_LOC, image)), url)
-                rest = _IMAGE.sub("", rest)  # A picture has a `loc` too.
-            if has_news and (news := _text(_NEWS, rest)):
-                others["title"] = fields.line(_text(_TITLE, news))
-                others["language"] = language(_text(_LANGUAGE, news))
-                published = unix_time(_text(_DATE, news))
-            href = fields.unescape(loc or _text(_LOC, rest)).strip()
-            link = href and urls.clean(href, base)
-            if link and (index or published or others.get("title") or may_be_story(link)):
-                if not link.endswith(href):
-                    others["link"] = urls.as_listed(href, url)
-                modified = unix_time(lastmod or _text(_LASTMOD, rest))
-                yield link, urls.identity(link), published or modified, modified, others or None
+    loc, lastmod = ("sitemap/loc", "sitemap/lastmod") if index else ("url/loc", "url/lastmod")
+    for record in _records(markup):
+        href = fields.unescape(record.get(loc, "")).strip()
+        link = href and urls.clean(href, base)
+        is_news = "news/title" in record or "news/publication_date" in record
+        if not link or not (index or is_news or may_be_story(link)):
+            continue
+        others: dict[str, str | None] = {}
+        published = modified = unix_time(record.get(lastmod))
+        if not link.endswith(href):
+            others["link"] = urls.as_listed(href, url)
+        if is_news:
+            others["title"] = fields.line(record.get("news/title"))
+            published = unix_time(record.get("news/publication_date")) or modified
+        if "publication/language" in record:
+            others["language"] = language(record["publication/language"])
+        if "image/loc" in record:
+            others["image"] = fields.link(record["image/loc"], url)
+        yield link, urls.identity(link), published, modified, others or None
 
 
 def is_text_sitemap(text: str) -> bool:
@@ -78,22 +68,66 @@ def text_sitemap_rows(text: str) -> Iterator[Row]:
             yield link, urls.identity(link), None, None, {"link": urls.as_listed(href, "")} if href != link else None
 
 
-def _chunks(markup: str) -> Iterator[str]:
-    """Runs of whole records. Each record ends where the next begins, since it may lack its end tag."""
+def _unix_time(text: str | None) -> float | None:
+    return date.timestamp() if (date := read_date(text)) else None
+
+
+def _records(markup: str) -> Iterator[dict[str, str]]:
+    """A pattern is several times quicker than the parser, so it reads a sitemap that is plain from end to end."""
     check_size(markup, MAX_SITEMAP_ELEMENTS)
-    markup = _COMMENT.sub("", markup)
     if "[" in markup:
         markup = markup.replace("<![CDATA[", "").replace("]]>", "")
+    if _PLAIN_SITEMAP.fullmatch(markup):
+        return ({"url/loc": loc, "url/lastmod": lastmod} for loc, lastmod in _PLAIN_RECORD.findall(markup))
+    return _parsed_records(markup)
+
+
+def _parsed_records(markup: str) -> Iterator[dict[str, str]]:
+    collector = _Collector()
+    target: Any = collector  # The stubs ask for every optional callback.
+    # After one stray end tag, the XML parser would drop all that follows. The HTML parser carries on.
+    parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
     start = 0
     while start < len(markup):
-        end = found.start() if (found := _RECORD.search(markup, start + _CHUNK)) else len(markup)
-        yield markup[start:end]
+        end = markup.find(">", start + _CHUNK) + 1 or len(markup)
+        # References are left for `fields`, since HTML would read "&copy=1" in an address as "©=1".
+        parser.feed(markup[start:end].replace("&", "&amp;").encode(errors="replace"))
+        yield from collector.records
+        collector.records.clear()
         start = end
+    collector.close()  # Closing the parser instead would accept an address that was cut off.
+    yield from collector.records
 
 
-def _text(element: re.Pattern[str], markup: str) -> str:
-    return found[1] if (found := element.search(markup)) else ""
+class _Collector:
+    """An lxml parser target. It goes by local names, since sitemaps often leave out or misspell their namespaces."""
 
+    def __init__(self) -> None:
+        self.records: list[dict[str, str]] = []
+        self._record: dict[str, str] = {}
+        self._path = [""]
+        self._text: list[str] = []
 
-def _unix_time(text: str) -> float | None:
-    return date.timestamp() if (date := read_date(text)) else None
+    def start(self, tag: str, attrib: object) -> None:
+        name = tag.rpartition(":")[2]
+        if name in ("url", "sitemap"):
+            self.close()  # The previous record may lack its end tag.
+        elif (self._path[-1], name) in _FIELDS:
+            self._text.clear()
+        self._path.append(name)
+        if len(self._path) > MAX_DEPTH:
+            raise too_deep()
+
+    def data(self, data: str) -> None:
+        self._text.append(data)
+
+    def end(self, tag: str) -> None:
+        name = self._path.pop()
+        if (self._path[-1], name) in _FIELDS:
+            self._record.setdefault(f"{self._path[-1]}/{name}", "".join(self._text))
+
+    def close(self) -> None:
+        """Finish the current record."""
+        if self._record:
+            self.records.append(self._record)
+            self._record = {}

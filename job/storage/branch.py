@@ -8,13 +8,14 @@ from importlib.resources import files
 
 from job.errors import FatalError
 from job.storage import layout
-from job.storage.assets import Part, Releases, Uploader
+from job.storage.assets import Part, Uploader
 from job.storage.bundle import StateAtTip
 from job.storage.folder import Folder
 from job.storage.git import Content, Git, GitError, blob_id, with_retries
+from job.storage.landing import land, push_errors
 from job.storage.merge import merge
 from job.storage.redaction import Redactor
-from job.storage.refusals import land, push_errors
+from job.storage.releases import Releases
 from job.text import hashed
 
 PUSHED_FILE = ".pushed"

@@ -13,8 +13,9 @@ from contextlib import suppress
 from job import clock
 from job.errors import FatalError
 from job.storage import layout
-from job.storage.assets import Asset, AssetMissing, Releases, ReleasesError, Uploader
+from job.storage.assets import Uploader
 from job.storage.git import Git, GitError, blob_id
+from job.storage.releases import Asset, AssetMissing, Releases, ReleasesError
 
 MOST_PLAIN_BYTES = 100_000
 """A push that rewrites less than this does not start a bundle, so a short source list keeps all its state in git."""

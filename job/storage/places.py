@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from job.storage import layout
-from job.storage.assets import Releases, ReleasesError
 from job.storage.folder import Folder
 from job.storage.git import Git
+from job.storage.releases import Releases, ReleasesError
 
 FILES_PER_REQUEST = 100
 

@@ -13,13 +13,14 @@ from job.deadline import Deadline, half_of
 from job.errors import FatalError
 from job.models import Remote, Source
 from job.storage import layout, seen
-from job.storage.assets import Releases, ReleasesError, Uploader
+from job.storage.assets import Uploader
 from job.storage.branch import PUSHED_FILE, Branch, Snapshot, read_errors
 from job.storage.folder import Folder, disk_errors
 from job.storage.git import open_git
 from job.storage.load import Restored, load
 from job.storage.lookup import Lookup
 from job.storage.places import Place
+from job.storage.releases import Releases, ReleasesError
 from job.storage.writer import Writer
 
 LONGEST_GIT_COMMAND_S = 60

@@ -1,9 +1,9 @@
 """One file of the results that runs change in turns: a write succeeds only if no other has come since the read."""
 
 from job.storage.folder import Folder, disk_errors
-from job.storage.git import Git, blob_id, with_retries
+from job.storage.git import Git, GitStalled, blob_id, with_retries
+from job.storage.landing import land, push_errors
 from job.storage.places import Store
-from job.storage.refusals import land, push_errors
 
 
 class SharedFile:
@@ -38,5 +38,10 @@ class SharedFile:
             return git.files.get(self.path, blob_id(b"")) == blob_id(content)
 
         with push_errors(self.path):
-            land(git, lambda: {self.path: data} if has(self._known) else {}, f"Update {self.path}")
+            try:
+                land(git, lambda: {self.path: data} if has(self._known) else {}, f"Update {self.path}")
+            except GitStalled:  # It may have landed all the same.
+                git.fetch()
+                if not has(data):
+                    raise
         return has(data)

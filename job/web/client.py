@@ -5,6 +5,7 @@ import logging
 import time
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from tempfile import SpooledTemporaryFile
@@ -191,12 +192,16 @@ class SourceSession:
 
     async def _request(self, url: str, headers: dict[str, str], limits: BodyLimits) -> Response:
         client, name = self._client, urls.host(url)
-        with SpooledTemporaryFile(client.spool_bytes) as spool:
+        spool = SpooledTemporaryFile(client.spool_bytes)  # noqa: SIM115
+        try:
             response = await self._download(url, headers, limits, spool)
             if spool.tell():
                 async with client.unpacking:
                     await client.room()
                     response = await with_body(response, spool, limits)
+        finally:
+            with suppress(OSError):  # On a full disk, closing repeats the write that failed.
+                spool.close()
         response = self.credentials.hide(response)
         if (seconds := response.retry_after_s) is not None:
             client.hold(name, seconds)

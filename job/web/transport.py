@@ -132,6 +132,7 @@ async def _download(reply: aiohttp.ClientResponse, limits: BodyLimits, spool: IO
     while spool.tell() <= limits.max_bytes and (chunk := await reply.content.readany()):
         try:
             spool.write(chunk)
+            spool.flush()
         except OSError as error:
             raise SourceError(Cause.BROKEN, f"the reply could not be kept in TMPDIR: {error.strerror}") from None
         del chunk  # A slow sender would keep it in memory.

@@ -61,7 +61,7 @@ def on_branch(remote, monkeypatch):
 @pytest.fixture
 def github(on_branch, monkeypatch):
     monkeypatch.setattr("job.storage.github.PAUSE_S", 0)
-    monkeypatch.setattr("job.storage.assets.PAUSE_S", 0)
+    monkeypatch.setattr("job.storage.releases.PAUSE_S", 0)
     with GitHub() as github:
         monkeypatch.setenv("JOB_RELEASES_API", github.api)
         monkeypatch.setenv("JOB_GIT_TOKEN", github.token)

@@ -17,6 +17,7 @@ from tests.support import Runner
 ENTRIES, ROUNDS = 50_000, 3
 ROOT = (
     '<?xml version="1.0" encoding="UTF-8"?>\n<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
+    ' xmlns:image="http://www.google.com/schemas/sitemap-image/1.1"'
     ' xmlns:news="http://www.google.com/schemas/sitemap-news/0.9">\n'
 )
 SHAPES = {
@@ -24,6 +25,10 @@ SHAPES = {
     "Times, gzipped": "<lastmod>{date:%Y-%m-%dT%H:%M:%S}.000Z</lastmod>",
     "Times and priorities": (
         "\n <lastmod>{date:%Y-%m-%dT%H:%M:%S}+02:00</lastmod>\n <changefreq>never</changefreq><priority>1</priority>"
+    ),
+    "Pictures": (
+        "<lastmod>{date:%Y-%m-%dT%H:%M:%S}Z</lastmod><image:image>"
+        "<image:loc>https://example.org/pictures/{date:%Y/%m/%d-%H%M}.jpg</image:loc></image:image>"
     ),
     "News": (
         "<news:news><news:publication><news:name>The Example</news:name><news:language>en</news:language>"

@@ -1,5 +1,9 @@
 from datetime import UTC, datetime
 
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 from job.models import Document, Entry, ListingKind
 from job.parse.listing import read_listing
 from tests.support import source
@@ -59,6 +63,31 @@ def test_damage_costs_no_later_entry():
 def test_an_address_that_is_cut_off_is_no_entry():
     entries = read("<urlset><url><loc>/a/1</loc></url><url><loc>/a/23").entries
     assert entries == (Entry(url=f"{SITE}/a/1"),)
+
+
+def test_an_address_that_an_error_message_cuts_off_is_no_entry():
+    entries = read("<urlset><url><loc>/a/1</loc></url><url><loc>/a/23<br /><b>Fatal error</b>").entries
+    assert entries == (Entry(url=f"{SITE}/a/1"),)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        "<s-m:url><s-m:loc>/a/1</s-m:loc></s-m:url>",
+        "<url><video:video><video:loc>/v/2</video:loc></video:video><loc>/a/1</loc></url>",
+        "<!--><url><loc>/a/1</loc></url>",
+        "<!-- <url><loc>/a/0</loc></url> --><url><loc>/a/1</loc></url>",
+    ],
+)
+def test_an_unusual_record_among_plain_ones(record):
+    entries = read(f"<urlset>{record}<url><loc>/a/2</loc></url></urlset>").entries
+    assert [entry.url for entry in entries] == [f"{SITE}/a/1", f"{SITE}/a/2"]
+
+
+@given(st.lists(st.tuples(st.text("a1 /?=&;#>é[]\n"), st.sampled_from(["", "soon", " 2026-03-04\n"])), max_size=4))
+def test_a_plain_sitemap_is_read_as_any_other(records):
+    plain = "".join(f"<url><loc>/a/1{tail}</loc><lastmod>{date}</lastmod></url>\n" for tail, date in records)
+    assert read(f"<urlset>{plain}</urlset>") == read(f"<urlset>{plain}<note/></urlset>")
 
 
 def test_no_entry_is_lost_between_chunks():

@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from contextlib import contextmanager
 
-from job.storage.assets import zstd
+from job.storage.releases import zstd
 from tests.storage.github import GitHub
 from tests.support import BareRemote
 

@@ -5,9 +5,9 @@ from datetime import date
 from unittest.mock import patch
 
 from job.models import ReleasesApi
-from job.storage import assets as client
 from job.storage import github as plumbing
-from job.storage.assets import Releases
+from job.storage import releases as client
+from job.storage.releases import Releases
 
 MONTH, TAG = date(2026, 1, 31), "articles-2026-01"
 

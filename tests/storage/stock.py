@@ -10,9 +10,9 @@ from job.deadline import Deadline
 from job.models import Article, Entry, Remote
 from job.receipts import Receipt
 from job.state import OpenStory, SourceState
-from job.storage.assets import Releases
 from job.storage.folder import Folder
 from job.storage.places import Place
+from job.storage.releases import Releases
 from job.storage.results import open_results
 
 NOW = datetime(2026, 1, 31, 9, 30, tzinfo=UTC)

@@ -5,7 +5,7 @@ import logging
 import pytest
 
 from job.storage import github as plumbing
-from job.storage.assets import ReleasesError
+from job.storage.releases import ReleasesError
 from tests.storage.github import BAD_GATEWAY, DROP, NOT_FOUND, STALL, GitHub
 from tests.storage.releasing import answer_once, download, upload, without_pauses
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from job.models import ReleasesApi
-from job.storage.assets import AssetMissing, Releases, ReleasesError
+from job.storage.releases import AssetMissing, Releases, ReleasesError
 from tests.storage.github import DROP, GitHub, invalid
 from tests.storage.releasing import MONTH, TAG, answer_once, download, never, upload, without_pauses
 

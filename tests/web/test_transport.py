@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import resource
 
 import pytest
 
@@ -94,6 +95,18 @@ async def test_a_request_says_who_asks_and_what_can_be_unpacked(site, new_client
     site.overrides["/echo"] = lambda request: reply(200, json.dumps(dict(request.headers)))(request)
     sent = json.loads((await get(await new_client(user_agent="digest/2"), site.url("/echo"))).body)
     assert (sent["User-Agent"], sent["Accept-Encoding"]) == ("digest/2", "gzip, deflate, br, zstd")
+
+
+async def test_a_disk_that_fills_at_the_last_byte_fails_only_that_request(site, new_client):
+    client = await new_client(max_in_flight=64, retries=0)
+    site.overrides["/story"] = reply(200, "news " * 40_000, HTML)
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (199_999, before[1]))
+    try:
+        error = await error_of(get(client, site.url("/story")))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert error == (Cause.BROKEN, "the reply could not be kept in TMPDIR: File too large")
 
 
 @pytest.mark.parametrize(("in_flight", "needs_disk"), [(1, False), (8, False), (64, True)])
