@@ -25,12 +25,12 @@ _FIELDS = {
     *(("url", "loc"), ("url", "lastmod"), ("sitemap", "loc"), ("sitemap", "lastmod")),
     *(("news", "title"), ("news", "publication_date"), ("publication", "language"), ("image", "loc")),
 }
-_PLAIN_RECORD = re.compile(
-    r"<url>\s*+<loc>([^<]*+)</loc>\s*+(?:<lastmod>([^<]*+)</lastmod>\s*+)?"
-    r"(?:(?:<changefreq>[^<]*+</changefreq>|<priority>[^<]*+</priority>)\s*+)*+</url>"
-)
 _GAP = r"\s*+(?:<!--[^<>]*+(?<=--)>\s*+)*+"
-_PLAIN_SITEMAP = re.compile(rf"<urlset[^<>]*+>{_GAP}(?:{_PLAIN_RECORD.pattern}\s*+)*+</urlset>{_GAP}")
+_PLAIN_SITEMAP = re.compile(
+    rf"<urlset[^<>]*+>{_GAP}(?:<url>\s*+<loc>[^<]*+</loc>\s*+(?:<lastmod>[^<]*+</lastmod>\s*+)?"
+    rf"(?:(?:<changefreq>[^<]*+</changefreq>|<priority>[^<]*+</priority>)\s*+)*+</url>\s*+)*+</urlset>{_GAP}"
+)
+_PLAIN_RECORD = re.compile(r"<loc>([^<]*+)</loc>\s*+(?:<lastmod>([^<]*+))?")
 
 
 def sitemap_rows(markup: str, url: str, *, index: bool) -> Iterator[Row]:

@@ -79,8 +79,11 @@ class Job:
         return minutes
 
     def coverage(self):
-        stored = urls_of(article for article in self.remote.articles() if article["text"])
-        return f"{len(set(stored)):,} of {len(published_by(*self.sites)):,} stories are stored with their text."
+        stored = set(urls_of(article for article in self.remote.articles() if article["text"]))
+        each = (set(published_by(site)) for site in self.sites)
+        short = [f"{len(its - stored)} of one site's {len(its)}" for its in each if its - stored]
+        said = f"{len(stored):,} of {len(published_by(*self.sites)):,} stories are stored with their text."
+        return f"{said} Missing: {', '.join(short) or 'none'}."
 
 
 def heavy_pages(paper):

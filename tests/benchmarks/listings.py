@@ -14,7 +14,7 @@ from tests.benchmarks.measure import measure, open_web, show
 from tests.benchmarks.wordy import words
 from tests.support import Runner
 
-ENTRIES, ROUNDS = 50_000, 3
+ENTRIES, ROUNDS = 50_000, 5
 ROOT = (
     '<?xml version="1.0" encoding="UTF-8"?>\n<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
     ' xmlns:image="http://www.google.com/schemas/sitemap-image/1.1"'

@@ -57,7 +57,7 @@ def advice(folder, seed):
     for bottleneck in ("requests in flight", "one slow host", "a source that hangs"):
         with open_web() as web:
             sites = [web.add(6, RESPONSE_S * 3) for _ in range(100 if bottleneck == "requests in flight" else 20)]
-            odd, limits = {}, {"host_delay_s": PAUSE_S, "request_timeout_s": 10}
+            odd, limits = {}, {"host_delay_s": PAUSE_S, "request_timeout_s": 10, "max_in_flight": 8}
             if bottleneck == "one slow host":
                 odd = {"url": web.add(29, 1).url(), "id": "odd"}
             elif bottleneck == "a source that hangs":
