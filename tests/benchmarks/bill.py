@@ -36,12 +36,14 @@ def day(folder, seed):
 
 
 def thousand(folder, seed):
-    """1,000 sources and 6,000 stories in one pass."""
+    """1,000 sources and 6,000 stories in one pass. Another then takes any that were left waiting."""
     with open_web() as web:
         job = Job(folder, web, 1000, seed)
         job.publish(6000)
         minutes = job.run("6,000 stories")
-        print(f"\nSeven a day: ${minutes * 210 * SLIM_USD:.2f} a month. {job.coverage()}")
+        print(f"\nSeven a day: ${minutes * 210 * SLIM_USD:.2f} a month. {job.coverage()}\n")
+        job.run("The next, with no news")
+        print(f"\n{job.coverage()}")
 
 
 class Job:
