@@ -9,10 +9,12 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from job.errors import Cause, SourceError
+from job.models import Document
 from job.parse.listing import left_out
 from job.processes.own_parser import read_listing, read_page
 
 MEMORY_LIMIT = 3 * 2**30
+LARGE_BYTES = 1_000_000
 READERS: dict[str, Callable[..., object]] = {"listing": read_listing, "page": read_page, "filter": left_out}
 
 
@@ -44,6 +46,8 @@ def serve() -> None:
             signal.alarm(limit_s)  # Unhandled on purpose: it ends the process even inside C code.
             result = answer(reader, arguments)
             signal.alarm(0)
+            if isinstance(arguments[0], Document) and len(arguments[0].body) > LARGE_BYTES:
+                gc.collect()  # An lxml parser holds its whole input, in a cycle too small to set off a collection.
 
 
 if __name__ == "__main__":

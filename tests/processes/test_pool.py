@@ -1,6 +1,8 @@
 import asyncio
 import os
 import signal
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -50,3 +52,14 @@ async def test_fetching_waits_while_too_much_is_unparsed():
         await asyncio.sleep(0)
         assert not room.done()
     await room
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_a_process_keeps_no_large_listing_that_it_has_read():
+    sitemap = Document(url=URL, body=b"<urlset>%b</urlset>" % (b"<url><x>%b</x></url>" % (b"y" * 100_000) * 100))
+    with ParserPool() as parsers:
+        statm, pages = Path(f"/proc/{parsers._feeders[0]._process.pid}/statm"), []
+        for _ in range(12):
+            asyncio.run(parsers.listing(sitemap, SOURCE))
+            pages.append(int(statm.read_text().split()[1]))
+    assert (pages[-1] - pages[0]) * os.sysconf("SC_PAGE_SIZE") < 3 * len(sitemap.body)
