@@ -35,10 +35,8 @@ _BYLINE = XPath(
 )
 _TIMES = XPath("descendant::time[@itemprop='datePublished' or @pubdate]/@datetime")
 # htmldate would give 2026-12 and 12/2026 a day, and guess at the order of 03/04/2026.
-_VAGUE_DATE = re.compile(
-    r"(?<!\d)(?<!\d[./-])(?:20\d\d[-/.]\d\d?|\d\d?[-/.]20\d\d"
-    r"|0?(\d|1[0-2])/(?!0?\1/)(?:0?\d|1[0-2])/(?:20)?\d\d)(?![-/.]?\d)"
-)
+_VAGUE_DATE = re.compile(r"20\d\d[-/.]\d\d?|\d\d?[-/.]20\d\d|0?(\d|1[0-2])/(?!0?\1/)(?:0?\d|1[0-2])/(?:20)?\d\d")
+_NUMBERS = re.compile(r"[0-9][0-9./-]{4,}[0-9]")
 _IS_LOGO = XPath("boolean((.//a | parent::a)[@href='/' or @rel='home'])")
 
 
@@ -170,5 +168,6 @@ def _shown_authors(tree: HtmlElement, site: Names, credited: Iterable[object]) -
 def _shown_date(tree: HtmlElement, url: str, now: datetime) -> Stamp | None:
     from htmldate import find_date  # Slow to load, and most stories come with a date.
 
-    page, latest = _VAGUE_DATE.sub("", tostring(tree, encoding="unicode")), f"{now:%Y-%m-%d}T23:59:59"
+    page = _NUMBERS.sub(lambda run: "" if _VAGUE_DATE.fullmatch(run[0]) else run[0], tostring(tree, encoding="unicode"))
+    latest = f"{now:%Y-%m-%d}T23:59:59"
     return read_stamp(find_date(page, extensive_search=False, original_date=True, url=url, max_date=latest))
