@@ -1,6 +1,6 @@
 """Opens the archive for reading, wherever the settings say that it is."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 
@@ -12,12 +12,11 @@ from job.storage.branch import PUSHED_FILE, read_errors
 from job.storage.folder import Folder, os_errors
 from job.storage.git import open_git, with_retries
 from job.storage.places import Place, Store
-from job.storage.releases import AssetMissing, Releases, ReleasesError
+from job.storage.releases import AssetMissing, GiveUp, Releases, ReleasesError
 from job.storage.times import believable
 from job.text import count
 
 LONGEST_GIT_COMMAND_S = 1800  # Long enough to move a gigabyte over a home line.
-GiveUp = Callable[[], bool]
 read_failures = partial(os_errors, "The results could not be read", "Check JOB_DATA_DIR, and that TMPDIR has room.")
 
 

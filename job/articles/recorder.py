@@ -51,10 +51,11 @@ class Recorder:
     @state.setter
     def state(self, state: SourceState) -> None:
         self._state, self.open = state, {story.id: story for story in state.open}
+        self._holders = holders(state.sightings)
 
     def has_lost_its_address(self, story: OpenStory) -> bool:
         address = urls.identity(story.entry.url) if story.entry.own_id else story.id
-        return holders(self._state.sightings).get(address, story.id) != story.id
+        return self._holders.get(address, story.id) != story.id
 
     def add(self, story: OpenStory, result: Page | Failure) -> None:
         """Write at once a page that tells its story. All else is held until the source's other pages are in."""

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import TextIO
 
 from job import clock
-from job.archive import read
+from job.archive import cursor_file, read
 from job.archive.arrivals import Arrivals
-from job.archive.cursor import Cursor
 from job.archive.export import write
 from job.archive.filter import Filter
 from job.archive.opening import open_place
@@ -27,8 +26,6 @@ from job.models import Article
 from job.news import front_page
 from job.news.headlines import Headlines
 from job.news.snippets import words_beyond_title
-from job.storage import checksummed
-from job.storage.folder import os_errors
 from job.storage.places import Place
 from job.text import count, first_few
 
@@ -98,7 +95,7 @@ def _exporting(
     settings: Settings, wanted: Filter, cursor: Path | None
 ) -> Iterator[tuple[Iterable[read.StoredArticle], TextIO]]:
     """The cursor moves only when the block has ended well, and all of its output is out."""
-    since = _load_cursor(cursor) if cursor else None
+    since = cursor_file.load(cursor) if cursor else None
     try:
         with (
             open_place(settings, console.notify) as place,
@@ -111,7 +108,7 @@ def _exporting(
         elif cursor and arrivals:
             if stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
                 os.fsync(sys.stdout.fileno())
-            _save_cursor(cursor, arrivals.cursor)
+            cursor_file.save(cursor, arrivals.cursor)
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -151,29 +148,3 @@ def _warn_of_filters(wanted: Filter, found_by_source: Counter[str], unfound_ids:
         console.warn(f"Warning: nothing from {name!r} matches. Is that its id? `newspool check` lists them.")
     if wanted.tags and not found_by_source:
         console.warn("Warning: nothing with that tag matches. Repeat --tag for several. Articles keep their old tags.")
-
-
-def _load_cursor(path: Path) -> Cursor:
-    """A file that could not be written later is refused now, before anything has been exported."""
-    try:
-        if not os.access(path.resolve().parent, os.W_OK):
-            raise ConfigError(f"The cursor {path} cannot be written", hint="Check that its folder exists.")
-        return checksummed.decode(Cursor, path.read_bytes())
-    except FileNotFoundError:
-        return Cursor()
-    except OSError as error:
-        raise ConfigError(f"The cursor {path} cannot be read", f"{error.strerror}.") from None
-    except ValueError:
-        hint = "Restore it from a copy, or name a new file to export everything again. Nothing was exported."
-        raise FatalError(f"{path} is damaged, or is not a cursor", hint=hint) from None
-
-
-def _save_cursor(path: Path, cursor: Cursor) -> None:
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.draft")
-    with os_errors(f"The cursor {path} could not be saved", "The export is whole, but the next one will repeat it."):
-        with draft.open("wb") as file:
-            file.write(checksummed.encode(cursor))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)

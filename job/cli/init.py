@@ -23,7 +23,9 @@ PUBLISH = (
 def init(arguments: Sequence[str], action: str | None) -> int:
     # The workflow reads the list from its usual place, whatever JOB_SOURCES says here.
     settings = configure().model_copy(update={"sources": SOURCES})
-    pin = typed_pin(action) if action is not None else None if WORKFLOW.exists() else installed_pin()
+    pin = None if action is None else typed_pin(action)
+    if not (pin or WORKFLOW.exists()):
+        pin = installed_pin()
     for path in FILES:
         _write(path, pin)
     code = add_to_list(arguments, settings) if arguments else 0

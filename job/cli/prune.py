@@ -5,6 +5,7 @@ from pathlib import Path
 
 from job import clock
 from job.archive import prune as pruning
+from job.archive import removal
 from job.archive.filter import Filter
 from job.archive.opening import open_store
 from job.cli import console
@@ -50,8 +51,8 @@ def _prune(store: Folder | Git, settings: Settings, wanted: Filter, target: Path
         erasing = ", and erase its history" if isinstance(store, Git) else ""
         console.say(f"The {kind} is as it was. To remove them from it{erasing}, run this {how}.")
     elif isinstance(store, Git):
-        pruning.replace_branch(store, leaving, clock.now())
+        removal.replace_branch(store, leaving, clock.now())
         console.say(f"The branch {store.branch} is now one commit without them. Keep {target}: it is their only copy.")
     else:
-        pruning.rewrite_folder(store, leaving, clock.now())
+        removal.rewrite_folder(store, leaving, clock.now())
         console.say(f"They are no longer in {store.root}. Keep {target}: it is their only copy.")

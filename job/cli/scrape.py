@@ -19,7 +19,7 @@ from job.outcomes import Run
 from job.processes.pool import ParserPool
 from job.report import record, summary
 from job.report.findings import findings
-from job.run.order import in_shard
+from job.run.order import in_pass
 from job.run.stages import run_pass
 
 
@@ -31,8 +31,7 @@ def scrape(started_at: datetime, parsers: ParserPool, deadline: Deadline, refetc
         _configure(run, deadline)
         sources = load_sources(run.settings, run.warnings, public=run.public)
         chosen = choose(run, refetch, sources, deadline) if refetch else None
-        in_pass = (s for s in in_shard(sources, run.settings.shard) if chosen is None or s.id in chosen)
-        run.settings = run.settings.for_sources(in_pass)
+        run.settings = run.settings.for_sources(in_pass(sources, run.settings.shard, chosen))
         run.shown_settings = run.settings.shown()
         with console.progress() as progress:
             headlines = run_pass(run, sources, parsers, deadline, progress, chosen)

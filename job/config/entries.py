@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from unicodedata import normalize
 
@@ -18,6 +19,8 @@ from job.text import words
 
 # The console would drop or change these: odd and repeated spaces, unseen marks, and the start of a workflow command.
 _UNSAFE_TO_PRINT = re.compile(r"[^\S ]|(?<= ) |[\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff]|(?<=##)\[")
+# Each new source is compared with the whole list.
+_identity, _key = cache(urls.identity), cache(key)
 
 
 def repeated(source: Source, listing_url: str | None, listed: Iterable[Source]) -> Source | None:
@@ -25,7 +28,7 @@ def repeated(source: Source, listing_url: str | None, listed: Iterable[Source]) 
     address, feed = urls.identity(source.url), urls.identity(listing_url or source.url)
     is_plain = dict(source.written).keys() <= {"url", "id", "name"}
     for entry in listed:
-        at = urls.identity(entry.url)
+        at = _identity(entry.url)
         if at == address or (at == feed and is_plain and not (entry.include or entry.exclude)):
             return entry
     return None
@@ -33,7 +36,7 @@ def repeated(source: Source, listing_url: str | None, listed: Iterable[Source]) 
 
 def named(source: Source, own_name: str | None, listed: Sequence[Source]) -> Source:
     """With a name, and an id that is not taken. What the user wrote beats what the site calls itself."""
-    if own_name and any(key(e.name) == key(own_name) and not urls.same_site(e.url, source.url) for e in listed):
+    if own_name and any(_key(e.name) == _key(own_name) and not urls.same_site(e.url, source.url) for e in listed):
         own_name += f" ({urls.host(source.url)})"  # A digest counts sources of one name as one outlet.
     name, taken = source.name or own_name or urls.host(source.url), {entry.id.lower() for entry in listed}
     unaccented = re.sub("[\u0300-\u036f'’]", "", normalize("NFKD", name))

@@ -74,6 +74,10 @@ def outlook(run: Run) -> Outlook:
     )
 
 
+def archive_bytes(run: Run) -> int:
+    return run.history.archive_bytes_now + run.archive_bytes
+
+
 def spares_the_branch(run: Run) -> bool:
     return run.settings.archive == "releases" and not run.archive_bytes
 
@@ -81,7 +85,7 @@ def spares_the_branch(run: Run) -> bool:
 def days_until_archive_is_large(run: Run) -> float | None:
     if spares_the_branch(run):
         return None
-    ahead, left = outlook(run), ADVISED_BYTES - run.history.archive_bytes_now - run.archive_bytes
+    ahead, left = outlook(run), ADVISED_BYTES - archive_bytes(run)
     if left <= 0:
         return 0
     return left / ahead.archive_bytes_per_day if ahead.settled and ahead.archive_bytes_per_day else None

@@ -13,7 +13,7 @@ from dataclasses import replace
 from datetime import date
 
 from job import clock
-from job.archive.opening import GiveUp, open_place, open_store, read_failures, refuse_copy, with_assets
+from job.archive.opening import open_place, open_store, read_failures, refuse_copy, with_assets
 from job.config.settings import Settings
 from job.delivery.addresses import Address
 from job.delivery.draft import Draft, Edition, Message
@@ -23,6 +23,7 @@ from job.models import NEVER
 from job.storage import checksummed, layout
 from job.storage.folder import Folder
 from job.storage.git import Git
+from job.storage.releases import GiveUp
 from job.storage.shared_file import SharedFile
 from job.text import count, duration
 

@@ -49,9 +49,7 @@ class Root(NamedTuple):
 
 def decode(document: Document) -> str:
     """Its text, without the characters that XML forbids."""
-    text = document.body.decode("utf-8-sig", "replace")
-    if text.isascii() or "\ufffd" in text:  # Otherwise it is surely UTF-8, as nearly every page is.
-        text = decoded(document.body, document.charset, document.url)
+    text = decoded(document.body, document.charset, document.url)
     # They are rare, and bytes are searched several times faster than text.
     for character in ["\ufffe", "\uffff", *(chr(code) for code in _CONTROL_BYTES if code in document.body)]:
         if character in text:

@@ -103,7 +103,7 @@ def _month(run: Run) -> str:
 
 
 def _archive(run: Run) -> str:
-    stored, days = run.history.archive_bytes_now + run.archive_bytes, bill.days_until_archive_is_large(run)
+    stored, days = bill.archive_bytes(run), bill.days_until_archive_is_large(run)
     if bill.spares_the_branch(run):
         return "New articles go to release assets" + (f"; about {size(stored)} are on the branch." if stored else ".")
     holds = f"The archive holds about {size(stored)}"

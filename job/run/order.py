@@ -1,7 +1,7 @@
 """Which sources this job takes, and which it opens next."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from statistics import median
 
@@ -24,6 +24,10 @@ def usual_response_s(history: History) -> Callable[[str], float]:
     paces = {host: pace.response_s for host, pace in history.paces.items()}
     typical = median(paces.values()) if paces else 1.0
     return lambda host: paces.get(host, typical)
+
+
+def in_pass(listed: list[Source], shard: str, refetched: Container[str] | None) -> list[Source]:
+    return [source for source in in_shard(listed, shard) if refetched is None or source.id in refetched]
 
 
 def by_urgency(

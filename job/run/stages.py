@@ -59,7 +59,7 @@ class _Pass:
     def __init__(self, run: Run, listed: list[Source], context: Context, refetch: Refetch | None) -> None:
         self.run, self._context, self.results, self.deadline = run, context, context.results, context.deadline
         restored, settings, now = self.results.restored, run.settings, run.started_at
-        sources = [s for s in order.in_shard(listed, settings.shard) if refetch is None or s.id in refetch]
+        sources = order.in_pass(listed, settings.shard, refetch)
         self._listed = {source.id: source for source in listed}
         self._states = follow_renames(restored.sources, sources, self._listed, context.writer)
         before = {source.id: self._states.get(source.id, SourceState()) for source in sources}

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from job.archive import prune as pruning
-from job.archive import read
+from job.archive import read, removal
 from job.archive.arrivals import Arrivals
 from job.archive.cursor import Cursor, Mark
 from job.archive.filter import Filter
@@ -229,7 +229,7 @@ def test_through_races_and_prunes_a_reader_gets_each_change_once(steps, indexed)
                 finished.add(run)
             elif action == "prune" and name in stored.keys() - pruned:
                 leaving = pruning.save(folder, Settings(), Filter(ids={story.id}), Path(scratch) / name)
-                pruning.rewrite_folder(folder, leaving, NOW)
+                removal.rewrite_folder(folder, leaving, NOW)
                 pruned.add(name)
                 table.pop(story.id, None)
             elif action == "read":

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from job.archive import prune as pruning
+from job.archive import removal
 from job.archive.filter import Filter
 from job.archive.opening import open_store
 from job.cli.prune import prune
@@ -95,7 +96,7 @@ def test_the_lease_spares_a_run_that_pushed_meanwhile(remote, used, target):
         with pushing(used, remote) as results:
             keep(results, "c")
         with pytest.raises(FatalError, match=r"not replaced.*prune again"):
-            pruning.replace_branch(git, leaving, NOW)
+            removal.replace_branch(git, leaving, NOW)
     assert names(remote.articles()) == ["a", "b", "c"]
 
 

@@ -8,9 +8,9 @@ import pytest
 from job.archive import read
 from job.archive.export import columns
 from job.archive.filter import Filter
+from job.archive.refetch import plan
 from job.cli.export import export
 from job.cli.prune import prune
-from job.cli.refetch import plan
 from job.errors import ConfigError
 from job.models import Reason, Revision
 from job.parse.evidence import wording
@@ -152,7 +152,7 @@ def test_a_refetch_says_what_it_leaves_out(folder):
 
 
 def test_more_than_may_wait_is_refused(folder, monkeypatch):
-    monkeypatch.setattr("job.cli.refetch.MOST_WAITING", 2)
+    monkeypatch.setattr("job.archive.refetch.MOST_WAITING", 2)
     store(folder, "a", None)
     store(folder, "b", None)
     assert len(plan(stories(folder, Filter()), Filter(), [source()], NOW, pytest.fail)["paper"]) == 2
